@@ -1,0 +1,320 @@
+"""The rules of the card game, as compiled functions on a `GAME` record.
+
+Nothing here checks its input: callers make sure of `is_legal` before they `apply` an action.
+"""
+
+from chicago_env.cards.hands import PAIR, category_of, combination, strength
+from chicago_env.cards.sets import DECK, cards_in_slots, random_card, slots_of_cards, suit_of
+from chicago_env.cards.state import (
+    ACTIONS,
+    CALL,
+    CALL_STAKE,
+    CHICAGO,
+    DISCARD,
+    FINAL_HAND,
+    GAME_OVER,
+    HAND_SIZE,
+    LAST_TRICK,
+    MAX_DRAWS,
+    MAX_PLAYERS,
+    NOBODY,
+    PASS,
+    PLAY,
+    ROUND_OVER,
+    SOURCES,
+    TRICK,
+)
+from chicago_env.chance import below, subkey
+from chicago_env.jit import Record, compiled, inlined
+from chicago_env.jit.intrinsics import clear_record, copy_record, lowest_bit
+
+_SOURCE_COUNT = len(SOURCES)
+
+
+@inlined
+def left_of(public: Record, seat: int) -> int:
+    return 0 if seat + 1 == public.players else seat + 1
+
+
+@inlined
+def may_call(public: Record, seat: int) -> bool:
+    return public.scores[seat] >= public.rules.chicago_minimum
+
+
+@inlined
+def first_leader(public: Record, caller: int) -> int:
+    """Who leads the first trick, given who called (or NOBODY)."""
+    if caller != NOBODY and public.rules.caller_leads:
+        return caller
+    return left_of(public, public.dealer)
+
+
+@inlined
+def playable(public: Record, hand: int) -> int:
+    following = hand & suit_of(public.best_card) if public.on_table else 0
+    return following if following else hand
+
+
+@inlined
+def beating(public: Record, cards: int) -> int:
+    """Those of `cards` that would top the trick on the table."""
+    return cards & suit_of(public.best_card) & -(2 << public.best_card)
+
+
+@inlined
+def legal_actions(public: Record, hand: int) -> int:
+    """A bit for each action open to the seat to move, which holds `hand`."""
+    if public.phase == DISCARD:
+        return (1 << PLAY) - 1
+    if public.phase == TRICK:
+        return slots_of_cards(hand, playable(public, hand)) << PLAY
+    return 1 << PASS | 1 << CHICAGO if public.phase == CALL else 0
+
+
+@inlined
+def is_legal(game: Record, action: int) -> bool:
+    legal = legal_actions(game.public, game.seats[game.public.turn].hand)
+    return 0 <= action < ACTIONS and (legal >> action) & 1 == 1
+
+
+@compiled
+def set_up(game: Record, rules: Record, players: int, key: int) -> None:
+    """A game before its first deal. Its dealer, scores and stacked cards may still be changed."""
+    clear_record(game)
+    copy_record(game.public.rules, rules)
+    game.key = key
+    game.public.players = players
+    game.public.dealer = below(subkey(key, 0), players)
+    game.public.phase = ROUND_OVER
+    game.public.turn = game.public.winner = NOBODY
+
+
+@compiled
+def deal(game: Record) -> None:
+    """Start the next round, and go on to its first decision."""
+    public = game.public
+    if public.round:
+        public.dealer = left_of(public, public.dealer)
+    public.round += 1
+    _clear_table(public)
+    game.round_key = subkey(game.key, public.round)
+    game.stock, game.pile, game.taken = DECK, 0, 0
+    for seat in range(public.players):
+        clear_record(game.seats[seat])
+        public.locked[seat] = public.scores[seat] >= public.rules.no_draw_from
+
+    seat = public.dealer
+    for _ in range(HAND_SIZE * public.players):
+        seat = left_of(public, seat)
+        own = game.seats[seat]
+        own.hand = own.poker_hand = own.hand | _take_card(game)
+    public.turn = left_of(public, public.dealer)
+    _find_discarder(game)
+
+
+@compiled
+def apply(game: Record, action: int) -> None:
+    """Make a legal move, and go on to the next decision or to the end of the round."""
+    public = game.public
+    if public.phase == TRICK:
+        _play(game, action - PLAY)
+    elif public.phase == DISCARD:
+        _exchange(game, action)
+        _pass_the_draw(game)
+        _find_discarder(game)
+    elif action == CHICAGO:
+        public.caller = public.turn
+        _start_tricks(public)
+    elif public.turn == public.dealer:
+        _start_tricks(public)
+    else:
+        _find_caller(public, left_of(public, public.turn))
+
+
+@compiled
+def step(game: Record, action: int) -> None:
+    """`apply`, and deal again if that ended the round."""
+    apply(game, action)
+    if game.public.phase == ROUND_OVER:
+        deal(game)
+
+
+@inlined
+def _clear_table(public: Record) -> None:
+    public.phase, public.draw, public.scorings, public.reshuffled = DISCARD, 1, 0, False
+    public.caller = NOBODY
+    public.played = public.trick = public.on_table = public.play_count = 0
+    public.best_card = public.best_seat = 0
+    for source in range(_SOURCE_COUNT):
+        public.awards[source], public.awarded_to[source] = 0, NOBODY
+    for seat in range(MAX_PLAYERS):
+        public.voids[seat] = 0
+        for draw in range(MAX_DRAWS):
+            public.drawn[seat, draw] = -1
+        for scoring in range(MAX_DRAWS - 1):
+            public.announced[scoring, seat] = public.shown[scoring] = 0
+    for play in range(MAX_PLAYERS * HAND_SIZE):
+        public.play_cards[play] = public.play_seats[play] = 0
+
+
+@inlined
+def _take_card(game: Record) -> int:
+    """The top card of the stock, as a mask. Picking it only now is the same as a shuffle."""
+    if game.stock == 0:
+        game.stock, game.pile = game.pile, 0
+        game.public.reshuffled = True
+        for seat in range(MAX_PLAYERS):
+            game.seats[seat].dead = 0
+    card = game.order[game.taken]
+    if game.taken >= game.stacked or not (game.stock >> card) & 1:
+        card = random_card(game.stock, subkey(game.round_key, game.taken))
+    game.order[game.taken] = card
+    game.taken += 1
+    game.stock ^= 1 << card
+    return 1 << card
+
+
+@inlined
+def _exchange(game: Record, slots: int) -> None:
+    public = game.public
+    seat, draw = public.turn, public.draw - 1
+    own = game.seats[seat]
+    discards = cards_in_slots(own.hand, slots)
+    just_scored = draw > 0 and public.awarded_to[draw - 1] == seat
+    if just_scored and discards & combination(own.hand, public.announced[draw - 1, seat]):
+        public.shown[draw - 1] = own.hand
+
+    hand, count = own.hand ^ discards, 0
+    while slots:
+        hand |= _take_card(game)
+        count += 1
+        slots &= slots - 1
+    own.hand = own.poker_hand = hand
+    own.discards[draw] = discards
+    # Only now do the discards join the pile, which keeps them out of a reshuffle.
+    own.dead |= discards
+    game.pile |= discards
+    public.drawn[seat, draw] = count
+
+
+@compiled
+def _pass_the_draw(game: Record) -> None:
+    """Give the turn to the next seat, with all that happens once the dealer has drawn."""
+    public = game.public
+    dealer_drew = public.turn == public.dealer
+    public.turn = left_of(public, public.turn)
+    if not dealer_drew:
+        return
+    if public.draw == public.rules.draws:
+        _find_caller(public, public.turn)
+        return
+    _score_best_hand(game, public.draw - 1)
+    if public.phase == DISCARD:
+        public.draw += 1
+
+
+@inlined
+def _find_discarder(game: Record) -> None:
+    public = game.public
+    while public.phase == DISCARD and public.locked[public.turn]:
+        public.drawn[public.turn, public.draw - 1] = 0
+        _pass_the_draw(game)
+
+
+@inlined
+def _find_caller(public: Record, seat: int) -> None:
+    while not may_call(public, seat):
+        if seat == public.dealer:
+            _start_tricks(public)
+            return
+        seat = left_of(public, seat)
+    public.phase, public.turn = CALL, seat
+
+
+@inlined
+def _start_tricks(public: Record) -> None:
+    public.phase, public.turn = TRICK, first_leader(public, public.caller)
+
+
+@inlined
+def _play(game: Record, slot: int) -> None:
+    public = game.public
+    seat = public.turn
+    own = game.seats[seat]
+    played = cards_in_slots(own.hand, 1 << slot)
+    card = lowest_bit(played)
+    own.hand ^= played
+    public.played |= played
+    public.play_cards[public.play_count], public.play_seats[public.play_count] = card, seat
+    public.play_count += 1
+    if public.on_table:
+        public.voids[seat] |= (played & suit_of(public.best_card) == 0) << (public.best_card & 3)
+    if public.on_table == 0 or beating(public, played):
+        public.best_card, public.best_seat = card, seat
+    public.on_table += 1
+    if public.on_table < public.players:
+        public.turn = left_of(public, seat)
+        return
+
+    public.on_table, public.turn = 0, public.best_seat
+    public.trick += 1
+    if public.caller != NOBODY and public.caller != public.best_seat:
+        _award(public, CALL_STAKE, public.caller, -public.rules.chicago_points)
+        _end_round(game)
+    elif public.trick == HAND_SIZE:
+        _score_last_trick(game)
+        _end_round(game)
+
+
+@compiled
+def _score_last_trick(game: Record) -> None:
+    public, rules = game.public, game.public.rules
+    points = rules.last_trick_points + (rules.deuce_bonus if public.best_card < 4 else 0)
+    if public.caller == NOBODY:
+        _award(public, LAST_TRICK, public.best_seat, points)
+    else:
+        extra = points if rules.chicago_adds_last_trick else 0
+        _award(public, CALL_STAKE, public.caller, rules.chicago_points + extra)
+    if public.phase != GAME_OVER and (public.caller == NOBODY or rules.chicago_scores_hand):
+        _score_best_hand(game, FINAL_HAND)
+
+
+@compiled
+def _score_best_hand(game: Record, source: int) -> None:
+    public = game.public
+    best, scorer, seat = 0, NOBODY, public.dealer
+    for _ in range(public.players):
+        seat = left_of(public, seat)
+        value = strength(game.seats[seat].poker_hand)
+        if source != FINAL_HAND and category_of(value) >= category_of(best):
+            public.announced[source, seat] = category_of(value)
+        if value >= best:
+            best, scorer = value, seat if value > best else NOBODY
+    if source != FINAL_HAND:
+        public.scorings += 1
+    if scorer != NOBODY and category_of(best) >= PAIR:
+        _award(public, source, scorer, public.rules.hand_points[category_of(best)])
+
+
+@inlined
+def _award(public: Record, source: int, seat: int, points: int) -> None:
+    public.awards[source], public.awarded_to[source] = points, seat
+    public.scores[seat] += points
+    if public.scores[seat] >= public.rules.target and not public.rules.win_at_round_end:
+        public.phase, public.turn, public.winner = GAME_OVER, NOBODY, seat
+
+
+@compiled
+def _end_round(game: Record) -> None:
+    public = game.public
+    if public.phase == GAME_OVER:
+        return
+    if public.rules.win_at_round_end:
+        best = public.rules.target - 1
+        for seat in range(public.players):
+            if public.scores[seat] >= best:
+                public.winner = seat if public.scores[seat] > best else NOBODY
+                best = public.scores[seat]
+    over = public.winner != NOBODY or public.round >= public.rules.max_rounds
+    public.phase, public.turn = GAME_OVER if over else ROUND_OVER, NOBODY
+    game.stacked = 0

@@ -1,0 +1,97 @@
+"""Moves as text: naming an action, reading a typed move, and saying why one is refused."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from chicago_env.cards.notation import CARDS, SUIT_NAMES, SUITS, parse_cards, words_of
+from chicago_env.cards.state import ACTIONS, CHICAGO, KEEP, PASS, PLAY
+
+if TYPE_CHECKING:
+    from chicago_env.cards.view import View
+
+_WORDS = {"keep": KEEP, "pass": PASS, "chicago": CHICAGO}
+_WORD_OF = {action: word for word, action in _WORDS.items()}
+_EXPECTED = {
+    "discard": "it is time to draw: 'keep', or 'discard' and the cards",
+    "call": "it is time to call: 'chicago' or 'pass'",
+    "trick": "it is time to play a card",
+}
+
+
+def move_name(hand: Sequence[str], action: int) -> str:
+    """The move that an action stands for with this sorted hand, whose slots it must fit."""
+    if action in _WORD_OF:
+        return _WORD_OF[action]
+    if action >= PLAY:
+        return f"play {hand[action - PLAY]}"
+    return " ".join(["discard", *(card for slot, card in enumerate(hand) if action >> slot & 1)])
+
+
+def legal_action(view: "View", move: Any) -> int:
+    """The action number of a legal move, given as text or a number; else `ValueError` says why."""
+    if isinstance(move, np.ndarray) and move.size == 1:
+        move = move.item()
+    if isinstance(move, bool) or not isinstance(move, str | Integral):
+        raise ValueError(f"illegal move {move!r}: give an action number or a move such as 'keep'")
+    try:
+        if not view.moves:
+            raise ValueError("the game is over" if view.finished else "it is not this seat's turn")
+        if isinstance(move, str):
+            action = view.moves[move] if move in view.moves else _parse(view, move)
+        else:
+            action = int(move)
+        if action not in view.moves.values():
+            raise ValueError(_objection(view, action))
+    except ValueError as reason:
+        raise ValueError(f"illegal {_described(view, move)}: {reason}") from None
+    return action
+
+
+def _parse(view: "View", text: str) -> int:
+    verb, *rest = words_of(text.lower()) or [""]
+    if verb in _WORDS and not rest:
+        return _WORDS[verb]
+    if verb not in ("discard", "play"):
+        raise ValueError(_EXPECTED[view.phase])
+    if view.phase != ("discard" if verb == "discard" else "trick"):
+        raise ValueError(_EXPECTED[view.phase])
+    cards = [CARDS[number] for number in parse_cards(rest)]
+    for card in cards:
+        if card not in view.hand:
+            raise ValueError(f"you do not hold {card}; your hand is {' '.join(view.hand)}")
+    if verb == "discard":
+        if not cards:
+            raise ValueError("name the cards to discard, or say 'keep'")
+        return sum(1 << view.hand.index(card) for card in cards)
+    if len(cards) != 1:
+        raise ValueError("play exactly one card")
+    return PLAY + view.hand.index(cards[0])
+
+
+def _fits(view: "View", action: int) -> bool:
+    """Whether the slots that an action names all hold cards."""
+    if PLAY <= action < PASS:
+        return action - PLAY < len(view.hand)
+    return action in _WORD_OF or 0 <= action < 1 << len(view.hand)
+
+
+def _described(view: "View", move: str | Integral) -> str:
+    if isinstance(move, str):
+        return f"move {move!r}"
+    action = int(move)
+    name = f" ({move_name(view.hand, action)})" if _fits(view, action) else ""
+    return f"action {action}{name}"
+
+
+def _objection(view: "View", action: int) -> str:
+    if not 0 <= action < ACTIONS:
+        return f"actions run from 0 to {ACTIONS - 1}"
+    if view.phase != "trick" or not PLAY <= action < PASS:
+        return _EXPECTED[view.phase]
+    if not _fits(view, action):
+        return f"slot {action - PLAY} of the hand is empty"
+    led = view.trick[0][1][1]
+    return f"you hold a {SUIT_NAMES[SUITS.index(led)]} and must follow suit"

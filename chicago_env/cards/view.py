@@ -1,0 +1,199 @@
+"""A seat's knowledge in plain Python terms."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from chicago_env.cards.hands import CATEGORIES
+from chicago_env.cards.knowledge import actions_open, knowledge_of
+from chicago_env.cards.moves import legal_action, move_name
+from chicago_env.cards.notation import CARDS, names_of
+from chicago_env.cards.observation import observe
+from chicago_env.cards.rules import Rules
+from chicago_env.cards.state import ACTIONS, GAME_OVER, KNOWLEDGE, NOBODY, PHASES, SOURCES
+
+Cards = tuple[str, ...]
+
+
+def _seat_or_none(seat: int) -> int | None:
+    return None if seat == NOBODY else int(seat)
+
+
+class View:
+    """An immutable snapshot of all that one seat knows, and nothing more.
+
+    It holds a copy of the seat's knowledge record, and decodes each field when it is first read.
+    """
+
+    rules: Rules
+    _bytes: bytes
+
+    def __init__(self, knowledge: bytes, rules: Rules) -> None:
+        vars(self).update(_bytes=knowledge, rules=rules)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a view is a snapshot, so {name} cannot be changed")
+
+    def __delattr__(self, name: str) -> None:
+        self.__setattr__(name, None)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self._bytes == other._bytes
+
+    def __hash__(self) -> int:
+        return hash(self._bytes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return View, (self._bytes, self.rules)
+
+    def __repr__(self) -> str:
+        fields = ("seat", "round", "phase", "scores", "hand")
+        return f"View({', '.join(f'{name}={getattr(self, name)!r}' for name in fields)})"
+
+    def action(self, move: str | int) -> int:
+        """The action number of a move as a person might type it. `ValueError` says why not."""
+        return legal_action(self, move)
+
+    @cached_property
+    def _knowledge(self) -> np.ndarray:
+        return np.frombuffer(self._bytes, KNOWLEDGE)
+
+    @cached_property
+    def _public(self) -> np.void:
+        return self._knowledge[0]["public"]
+
+    def _by_seat(self, field: str) -> list[Any]:
+        return self._public[field][: self._public["players"]].tolist()
+
+    @cached_property
+    def seat(self) -> int:
+        return int(self._knowledge[0]["seat"])
+
+    @cached_property
+    def dealer(self) -> int:
+        return int(self._public["dealer"])
+
+    @cached_property
+    def round(self) -> int:
+        """From 1."""
+        return int(self._public["round"])
+
+    @cached_property
+    def scores(self) -> tuple[int, ...]:
+        return tuple(self._by_seat("scores"))
+
+    @cached_property
+    def phase(self) -> str:
+        """`discard`, `call`, `trick`, or `over` when the round or the game has ended."""
+        return PHASES[self._public["phase"]]
+
+    @cached_property
+    def turn(self) -> int | None:
+        """The seat to move."""
+        return _seat_or_none(self._public["turn"])
+
+    @cached_property
+    def finished(self) -> bool:
+        """Whether the whole game is over."""
+        return bool(self._public["phase"] == GAME_OVER)
+
+    @cached_property
+    def winner(self) -> int | None:
+        return _seat_or_none(self._public["winner"])
+
+    @cached_property
+    def draw(self) -> int:
+        """Which draw this is, from 1. After the draws it stays at the last."""
+        return int(self._public["draw"])
+
+    @cached_property
+    def hand(self) -> Cards:
+        """The cards still held, from low to high."""
+        return names_of(self._knowledge[0]["own"]["hand"])
+
+    @cached_property
+    def locked(self) -> tuple[bool, ...]:
+        """By seat, whether the 46 rule bars its discards this round."""
+        return tuple(map(bool, self._by_seat("locked")))
+
+    @cached_property
+    def discarded(self) -> Cards:
+        """This seat's discards of this round, draw by draw."""
+        draws = self._knowledge[0]["own"]["discards"].tolist()
+        return tuple(card for cards in draws for card in names_of(cards))
+
+    @cached_property
+    def drawn(self) -> tuple[tuple[int, ...], ...]:
+        """By seat, how many cards it took at each draw so far."""
+        return tuple(tuple(n for n in counts if n >= 0) for counts in self._by_seat("drawn"))
+
+    @cached_property
+    def announced(self) -> tuple[tuple[str | None, ...], ...]:
+        """For each scoring so far, by seat: a category, or `None` for a pass."""
+        claims = self._public["announced"][: self._public["scorings"], : len(self.scores)].tolist()
+        return tuple(tuple(CATEGORIES[c] if c else None for c in scoring) for scoring in claims)
+
+    @cached_property
+    def scorers(self) -> tuple[int | None, ...]:
+        return tuple(map(_seat_or_none, self._public["awarded_to"][: self._public["scorings"]]))
+
+    @cached_property
+    def awards(self) -> tuple[tuple[str, int, int], ...]:
+        """`(source, seat, points)` for each award of this round, in order."""
+        seats, points = self._public["awarded_to"].tolist(), self._public["awards"].tolist()
+        return tuple(a for a in zip(SOURCES, seats, points, strict=True) if a[1] != NOBODY)
+
+    @cached_property
+    def shown(self) -> tuple[tuple[int, Cards], ...]:
+        """`(seat, cards)` for each hand broken up this round."""
+        hands = zip(self._public["awarded_to"].tolist(), self._public["shown"], strict=False)
+        return tuple((seat, names_of(cards)) for seat, cards in hands if cards)
+
+    @cached_property
+    def caller(self) -> int | None:
+        return _seat_or_none(self._public["caller"])
+
+    @cached_property
+    def plays(self) -> tuple[tuple[int, str], ...]:
+        """`(seat, card)` for each card played this round, in order."""
+        cards = self._public["play_cards"][: self._public["play_count"]].tolist()
+        seats = self._public["play_seats"].tolist()
+        return tuple((seat, CARDS[card]) for seat, card in zip(seats, cards, strict=False))
+
+    @cached_property
+    def trick(self) -> tuple[tuple[int, str], ...]:
+        """The end of `plays` that lies on the table now."""
+        return self.plays[len(self.plays) - int(self._public["on_table"]) :]
+
+    @cached_property
+    def moves(self) -> Mapping[str, int]:
+        """Each legal move and its action number; empty when it is not this seat's turn."""
+        legal = actions_open(self._knowledge[0])
+        actions = (action for action in range(ACTIONS) if legal >> action & 1)
+        return MappingProxyType({move_name(self.hand, action): action for action in actions})
+
+    @cached_property
+    def _arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        observations, masks = observe(self._knowledge.copy())
+        observations.flags.writeable = masks.flags.writeable = False
+        return observations[0], masks[0]
+
+    @property
+    def observation(self) -> np.ndarray:
+        return self._arrays[0]
+
+    @property
+    def action_mask(self) -> np.ndarray:
+        return self._arrays[1]
+
+
+def view_of(games: np.ndarray, row: int, seat: int, rules: Rules) -> View:
+    return View(knowledge_of(games, np.array([row]), np.array([seat])).tobytes(), rules)
+
+
+def knowledge_in(view: View) -> np.ndarray:
+    """A view's knowledge, as a new array of one record for compiled code."""
+    return np.frombuffer(bytearray(view._bytes), KNOWLEDGE)

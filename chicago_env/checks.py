@@ -1,0 +1,40 @@
+"""Checks on arguments, with messages that name the argument and the fix."""
+
+import difflib
+from collections.abc import Collection, Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+
+def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or int(value) < low
+        or (high is not None and int(value) > high)
+    ):
+        span = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
+        raise ValueError(f"{name} must be a whole number {span}, not {value!r}")
+    return int(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be true or false, not {value!r}")
+    return bool(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+    """The choice that `value` spells, in any letter case."""
+    if not isinstance(value, str) or value.lower() not in choices:
+        raise ValueError(f"unknown {name} {value!r}; {suggestion(value, choices)}")
+    return value.lower()
+
+
+def suggestion(word: object, known: Iterable[str]) -> str:
+    """The end of an error message: the nearest known name, or else all of them."""
+    names = list(known)
+    nearest = difflib.get_close_matches(str(word).lower(), names, n=1)
+    return f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"

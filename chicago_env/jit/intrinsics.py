@@ -1,0 +1,82 @@
+"""Single machine operations that Numba lacks. They can be called from compiled code only."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+def _bit_operation(emit: Any) -> Any:
+    def typed(_typing: Any, bits: Any) -> Any:
+        return types.int64(types.int64), lambda _c, builder, _s, args: emit(builder, args[0])
+
+    return intrinsic(typed)
+
+
+count_bits = _bit_operation(lambda builder, bits: builder.ctpop(bits))
+lowest_bit = _bit_operation(lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
+# Gives -1 when no bit is set.
+highest_bit = _bit_operation(
+    lambda builder, bits: builder.sub(bits.type(63), builder.ctlz(bits, cgutils.false_bit))
+)
+
+
+@intrinsic
+def copy_record(_typing: Any, target: Any, source: Any) -> Any:
+    """One memcpy, where plain assignment would move the record byte by byte."""
+    if target != source:
+        return None
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        cgutils.raw_memcpy(builder, args[0], args[1], cgutils.intp_t(target.size), 1)
+
+    return types.void(target, source), emit
+
+
+@intrinsic
+def clear_record(_typing: Any, target: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        start = builder.bitcast(args[0], cgutils.voidptr_t)
+        cgutils.memset(builder, start, cgutils.intp_t(target.size), 0)
+
+    return types.void(target), emit
+
+
+@intrinsic
+def scratch_record(_typing: Any, dtype: Any) -> Any:
+    """An uninitialised record on the stack, which must not outlive the calling function."""
+
+    def emit(context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
+        words = ir.ArrayType(ir.IntType(64), (dtype.dtype.size + 7) // 8)
+        memory = cgutils.alloca_once(builder, words)
+        return builder.bitcast(memory, context.get_value_type(dtype.dtype))
+
+    return dtype.dtype(dtype), emit
+
+
+@intrinsic
+def record_at(_typing: Any, address: Any, dtype: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], context.get_value_type(dtype.dtype))
+
+    return dtype.dtype(types.int64, dtype), emit
+
+
+@intrinsic
+def address_of(_typing: Any, record: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.ptrtoint(args[0], ir.IntType(64))
+
+    return types.int64(record), emit
+
+
+@intrinsic
+def pointer_to(_typing: Any, address: Any) -> Any:
+    """An address in the form that `numba.carray` takes."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], cgutils.voidptr_t)
+
+    return types.voidptr(types.int64), emit
