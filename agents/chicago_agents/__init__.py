@@ -1,0 +1,5 @@
+"""Agents for Chicago: bots, search, networks and the single-seat environments."""
+
+from chicago_agents.registry import make
+
+__all__ = ["make"]

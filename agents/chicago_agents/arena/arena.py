@@ -1,0 +1,116 @@
+"""Seating agents at tables and playing their games."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from chicago_agents.agent import Agent, Outside
+from chicago_agents.arena import loop
+from chicago_agents.arena.plugin_seats import Fault, PluginSeats
+from chicago_agents.compiled import POLICY, CompiledAgent
+from chicago_agents.plugins import Plugin
+from chicago_env.cards.knowledge import knowledge_of
+from chicago_env.cards.rules import Rules, rules_record
+from chicago_env.cards.state import GAME, GAME_OVER
+from chicago_env.cards.view import View, view_of
+
+_FIRST_LOG_LENGTH = 1024
+
+
+class Arena:
+    """Tables of card games. `start` some, `advance` them all, and read `status`.
+
+    `advance` leaves each started table in one of these states:
+
+    - FINISHED: its game is over. `games` and `tables` hold the result and the totals.
+    - WAITING: an `Outside` agent has a real choice; `submit` its action. Forced moves are made.
+    - ROUND_ENDED, only with `stop_after_rounds`: a round ended and the game did not. The next
+      `advance` deals again once the table has been passed to `resume`.
+    - FAULTED: a plug-in failed, as `faults` tells.
+
+    A game depends only on its keys and its line-up, never on its row or on the other tables.
+    """
+
+    def __init__(
+        self,
+        agents: Sequence[Agent],
+        tables: int,
+        players: int,
+        rules: Rules,
+        *,
+        stop_after_rounds: bool = False,
+        time_limit: float | None = None,
+    ) -> None:
+        self.players, self.rules = players, rules
+        self.games, self.tables = np.zeros(tables, GAME), np.zeros(tables, loop.TABLE)
+        self._log = np.zeros((tables, _FIRST_LOG_LENGTH), np.int8)
+        self._stop_after_rounds = stop_after_rounds
+        self.parts = list(dict.fromkeys(part for agent in agents for part in agent.parts()))
+        self._parts_of = np.array(
+            [[self.parts.index(part) for part in agent.parts()] for agent in agents], np.int32
+        )
+        for part in self.parts:
+            part.check_game(rules, players)
+        plugins = {index: part for index, part in enumerate(self.parts) if isinstance(part, Plugin)}
+        self._plugins = PluginSeats(self, plugins, time_limit)
+
+    @property
+    def status(self) -> np.ndarray:
+        return self.tables["status"]
+
+    @property
+    def faults(self) -> dict[int, Fault]:
+        """By row."""
+        return self._plugins.faults
+
+    def start(
+        self, rows: np.ndarray, lineups: np.ndarray, deal_keys: np.ndarray, agent_keys: np.ndarray
+    ) -> None:
+        """New games at these tables. `lineups[i, seat]` is an index into the arena's agents."""
+        self._plugins.clear(rows)
+        stops = self._stop_after_rounds or self._plugins.want_news
+        rules, parts = rules_record(self.rules), self._parts_of[lineups]
+        loop.start_tables(self.games, self.tables, rules, rows, deal_keys, agent_keys, parts, stops)
+
+    def submit(self, rows: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """Hand in the actions of waiting tables, and say which were legal. The rest wait on."""
+        return loop.hand_in(self.games, self.tables, rows, np.require(actions, np.int64, "CW"))
+
+    def resume(self, rows: np.ndarray) -> None:
+        self.status[rows] = loop.RUNNING
+
+    def advance(self) -> None:
+        # Read afresh each time, since addresses do not survive a copy or a change of weights.
+        policies = np.array([_policy_of(part) for part in self.parts], POLICY)
+        while loop.play_tables(self.games, self.tables, policies, self._log):
+            if len(full := np.flatnonzero(self.status == loop.LOG_FULL)):
+                self._log = np.concatenate([self._log, np.zeros_like(self._log)], axis=1)
+                self.resume(full)
+            self._close_rounds(np.flatnonzero(self.status == loop.ROUND_NEWS))
+            self._plugins.ask(np.flatnonzero(self.status == loop.ASKING_PLUGIN))
+
+    def _close_rounds(self, rows: np.ndarray) -> None:
+        over = self.games["public"]["phase"][rows] == GAME_OVER
+        going_on = loop.ROUND_ENDED if self._stop_after_rounds else loop.RUNNING
+        self.status[rows] = np.where(over, loop.FINISHED, going_on)
+        self._plugins.tell_round_over(rows)
+
+    def turn(self, rows: np.ndarray) -> np.ndarray:
+        return self.games["public"]["turn"][rows]
+
+    def knowledge(self, rows: np.ndarray, seats: np.ndarray | None = None) -> np.ndarray:
+        """What these seats know; by default, the seats to move."""
+        return knowledge_of(self.games, rows, self.turn(rows) if seats is None else seats)
+
+    def view(self, row: int, seat: int) -> View:
+        return view_of(self.games, row, seat, self.rules)
+
+    def actions(self, row: int) -> list[int]:
+        """Every action of the table's game so far. With its deal key they replay the game."""
+        return self._log[row, : self.tables["move_count"][row]].tolist()
+
+
+def _policy_of(part: Agent) -> tuple[int, int]:
+    if isinstance(part, CompiledAgent):
+        return part.policy.item()
+    return loop.OUTSIDE if isinstance(part, Outside) else loop.PLUGIN, 0

@@ -1,0 +1,153 @@
+"""The compiled loop that plays each table as far as it can go without Python."""
+
+import numpy as np
+
+from chicago_agents.compiled import decide
+from chicago_env.cards import core
+from chicago_env.cards.knowledge import actions_open, copy_knowledge
+from chicago_env.cards.state import (
+    CALL_STAKE,
+    GAME_OVER,
+    KNOWLEDGE,
+    MAX_DRAWS,
+    MAX_PLAYERS,
+    NOBODY,
+    ROUND_OVER,
+    SOURCES,
+)
+from chicago_env.chance import subkey
+from chicago_env.jit import Record, compiled, inlined
+from chicago_env.jit.intrinsics import clear_record, lowest_bit, scratch_record
+
+# A table's status. Only RUNNING tables are played on.
+IDLE, RUNNING, WAITING, ROUND_ENDED, FINISHED, FAULTED, ASKING_PLUGIN, ROUND_NEWS, LOG_FULL = range(
+    9
+)
+
+# In place of a policy's function: who decides when it is not compiled code.
+PLUGIN, OUTSIDE = 0, 1
+
+_SOURCE_COUNT = len(SOURCES)
+
+TABLE = np.dtype(
+    [
+        ("agent_key", "i8"),
+        ("parts", "i4", (MAX_PLAYERS, 3)),  # by seat and phase: an index into the policies
+        ("status", "i4"),
+        ("stops_after_rounds", "i4"),
+        ("rounds_counted", "i4"),
+        ("pending", "i4"),  # a legal action handed in from Python, or NOBODY
+        ("move_count", "i8"),
+        # The game's totals, by seat.
+        ("points", "i8", (MAX_PLAYERS, _SOURCE_COUNT)),
+        ("moves", "i8", MAX_PLAYERS),
+        ("calls", "i8", MAX_PLAYERS),
+        ("calls_lost", "i8", MAX_PLAYERS),
+        ("cards_drawn", "i8", MAX_PLAYERS),
+        ("plugin_seconds", "f8", MAX_PLAYERS),
+    ],
+    align=True,
+)
+
+
+@compiled
+def start_tables(
+    games: np.ndarray,
+    tables: np.ndarray,
+    rules: Record,
+    rows: np.ndarray,
+    deal_keys: np.ndarray,
+    agent_keys: np.ndarray,
+    parts: np.ndarray,
+    stops_after_rounds: bool,
+) -> None:
+    players = parts.shape[1]
+    for index in range(len(rows)):
+        game, table = games[rows[index]], tables[rows[index]]
+        core.set_up(game, rules, players, deal_keys[index])
+        clear_record(table)
+        table.agent_key, table.status, table.pending = agent_keys[index], RUNNING, NOBODY
+        table.stops_after_rounds = stops_after_rounds
+        for seat in range(players):
+            for phase in range(3):
+                table.parts[seat, phase] = parts[index, seat, phase]
+
+
+@compiled
+def hand_in(
+    games: np.ndarray, tables: np.ndarray, rows: np.ndarray, actions: np.ndarray
+) -> np.ndarray:
+    """Set tables running with these actions, and say which were legal. The others stay put."""
+    legal = np.empty(len(rows), np.bool_)
+    for index in range(len(rows)):
+        legal[index] = core.is_legal(games[rows[index]], actions[index])
+        if legal[index]:
+            tables[rows[index]].pending, tables[rows[index]].status = actions[index], RUNNING
+    return legal
+
+
+@inlined
+def _count_round(public: Record, table: Record) -> None:
+    table.rounds_counted += 1
+    for source in range(_SOURCE_COUNT):
+        if public.awarded_to[source] != NOBODY:
+            table.points[public.awarded_to[source], source] += public.awards[source]
+    for seat in range(public.players):
+        for draw in range(MAX_DRAWS):
+            table.cards_drawn[seat] += max(public.drawn[seat, draw], 0)
+    if public.awarded_to[CALL_STAKE] != NOBODY:
+        table.calls[public.caller] += 1
+        table.calls_lost[public.caller] += public.best_seat != public.caller
+
+
+@inlined
+def _play_table(
+    game: Record, table: Record, policies: np.ndarray, log: np.ndarray, row: int
+) -> int:
+    public = game.public
+    know = scratch_record(KNOWLEDGE)
+    while True:
+        if public.phase >= ROUND_OVER:
+            if table.rounds_counted < public.round:
+                _count_round(public, table)
+                if table.stops_after_rounds:
+                    return ROUND_NEWS
+            if public.phase == GAME_OVER:
+                return FINISHED
+            core.deal(game)
+            continue
+        if table.move_count == log.shape[1]:
+            return LOG_FULL
+
+        seat, action = public.turn + 0, table.pending + 0
+        if action == NOBODY:
+            policy = policies[table.parts[seat, public.phase]]
+            if policy.function == PLUGIN:
+                return ASKING_PLUGIN
+            copy_knowledge(game, seat, know)
+            if policy.function == OUTSIDE:
+                legal = actions_open(know)
+                if legal & (legal - 1):
+                    return WAITING
+                action = lowest_bit(legal)
+            else:
+                action = decide(policy, know, subkey(table.agent_key, table.move_count))
+        table.pending = NOBODY
+        log[row, table.move_count] = action
+        table.move_count += 1
+        table.moves[seat] += 1
+        core.apply(game, action)
+
+
+@compiled
+def play_tables(
+    games: np.ndarray, tables: np.ndarray, policies: np.ndarray, log: np.ndarray
+) -> bool:
+    """Play on at each running table, and say whether any stopped for the arena's own attention."""
+    attention = False
+    for row in range(len(games)):
+        table = tables[row]
+        if table.status == RUNNING:
+            table.status = _play_table(games[row], table, policies, log, row)
+            attention |= table.status >= ASKING_PLUGIN
+    return attention

@@ -1,0 +1,1 @@
+"""Trained networks: their files, and running them in compiled code without torch."""

@@ -1,0 +1,21 @@
+"""The agent `random`."""
+
+from chicago_agents.compiled import CompiledAgent
+from chicago_env.cards.knowledge import actions_open
+from chicago_env.cards.sets import random_card
+from chicago_env.jit import Record, addressable
+
+
+@addressable
+def random_policy(know: Record, settings: int, key: int) -> int:
+    return random_card(actions_open(know), key)
+
+
+class Random(CompiledAgent):
+    """Any legal move, each as likely as the next."""
+
+    name = "random"
+    function = random_policy
+
+    def __init__(self) -> None:
+        super().__init__()

@@ -1,0 +1,15 @@
+"""Configs, training runs, tournaments, statistics and reports for Chicago."""
+
+import importlib
+from typing import Any
+
+# Each function is imported when first used, so that the command starts at once.
+_HOMES: dict[str, str] = {}
+
+__all__: list[str] = []
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
