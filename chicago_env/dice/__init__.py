@@ -1,0 +1,1 @@
+"""The dice game: pure luck, and so the null case for every statistic."""
