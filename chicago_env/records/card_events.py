@@ -1,0 +1,108 @@
+"""The card game's events, read off the views from before and after each step of the core."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from chicago_env.cards.hands import hand_category
+from chicago_env.cards.notation import CARD_NUMBERS
+from chicago_env.cards.state import HAND_SIZE, SOURCES
+from chicago_env.cards.view import View, knowledge_in
+from chicago_env.records.events import Event
+from chicago_env.records.record import Moment
+
+
+def card_events(moment: Moment, names: Sequence[str]) -> list[Event]:
+    return _Teller(moment, names).events
+
+
+def _public(view: View, field: str) -> int:
+    return int(knowledge_in(view)["public"][field][0])
+
+
+class _Teller:
+    """One step can set off many things, which this lists in the order they happen at a table."""
+
+    def __init__(self, moment: Moment, names: Sequence[str]) -> None:
+        before: View | None = moment.asked
+        self._views: tuple[View, ...] = moment.views
+        self._now = now = self._views[0]
+        self._names, players = names, len(names)
+        self._in_order = [(now.dealer + 1 + step) % players for step in range(players)]
+        fresh = now.awards[len(before.awards) if before else 0 :]
+        self._awards = {source: (seat, points) for source, seat, points in fresh}
+        self._scores = list(now.scores)
+        for seat, points in self._awards.values():
+            self._scores[seat] -= points
+
+        self.events: list[Event] = []
+        if before is None:
+            self._deal()
+        elif before.phase == "discard":
+            self._draw(before, moment.move)
+        elif before.phase == "call":
+            self._add("call", before.seat, move=moment.move)
+        else:
+            self._play(before, moment.move)
+        for scoring in range(len(before.announced) if before else 0, len(now.announced)):
+            self._announce(scoring)
+        if now.finished:
+            self._add("end", now.winner)
+
+    def _add(self, kind: str, seat: int | None, **details: Any) -> None:
+        name = "" if seat is None else self._names[seat]
+        self.events.append(Event(kind, self._now.round, tuple(self._scores), seat, name, **details))
+
+    def _pay(self, source: str, told_as: str | None = None, category: str | None = None) -> None:
+        seat, points = self._awards.get(source, (None, 0))
+        if seat is not None:
+            self._scores[seat] += points
+        self._add("points", seat, source=told_as or source, points=points, category=category)
+
+    def _deal(self) -> None:
+        self._add("round", self._now.dealer)
+        for seat in self._in_order:
+            self._add("deal", seat, cards=self._views[seat].hand, count=HAND_SIZE)
+        for seat in self._in_order:
+            if self._now.locked[seat]:
+                self._add("locked", seat)
+
+    def _draw(self, before: View, move: str | None) -> None:
+        after = self._views[before.seat]
+        for seat, cards in after.shown[len(before.shown) :]:
+            self._add("show", seat, cards=cards, category=hand_category(cards))
+        if _public(after, "reshuffled") > _public(before, "reshuffled"):
+            self._add("reshuffle", None)
+        drawn = tuple(card for card in after.hand if card not in before.hand)
+        details = {"cards": drawn, "discarded": after.discarded[len(before.discarded) :]}
+        self._add("draw", before.seat, move=move, number=before.draw, count=len(drawn), **details)
+
+    def _announce(self, scoring: int) -> None:
+        claims, scorer = self._now.announced[scoring], self._now.scorers[scoring]
+        for seat in self._in_order:
+            self._add("announce", seat, number=scoring + 1, category=claims[seat])
+        self._pay(SOURCES[scoring], category=None if scorer is None else claims[scorer])
+
+    def _play(self, before: View, move: str | None) -> None:
+        now, players = self._now, len(self._names)
+        number = len(before.plays) // players + 1
+        self._add("play", before.seat, move=move, number=number, cards=(now.plays[-1][1],))
+        if now.trick:
+            return
+        taker = _public(now, "best_seat")
+        self._add("trick", taker, number=number, cards=(dict(now.plays[-players:])[taker],))
+        failed = now.caller not in (None, taker)
+        for source in ("last_trick", "chicago"):
+            if source in self._awards:
+                self._pay(source, "failed_chicago" if failed else None)
+        if "final_hand" in self._awards or (number == HAND_SIZE and not (failed or now.finished)):
+            self._show_final_hands()
+
+    def _show_final_hands(self) -> None:
+        categories: dict[int | None, str] = {}
+        for seat in self._in_order:
+            played = (card for player, card in self._now.plays if player == seat)
+            cards = tuple(sorted(played, key=CARD_NUMBERS.__getitem__))
+            categories[seat] = hand_category(cards)
+            self._add("hand", seat, cards=cards, category=categories[seat])
+        scorer, _ = self._awards.get("final_hand", (None, 0))
+        self._pay("final_hand", category=categories.get(scorer))

@@ -1,0 +1,100 @@
+"""Versioned JSON files: laid out for reading, and checked on the way back in."""
+
+import json
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from chicago_env.checks import suggestion, whole_number
+from chicago_env.files import write_atomically
+
+MAX_BYTES = 32 * 2**20
+
+
+def document_text(document: Any, indent: str = "") -> str:
+    """JSON with a line for each field of the document, and for each object in a list."""
+    inner = indent + "  "
+    if isinstance(document, dict) and "format" in document:
+        lines = [f'{inner}"{key}": {document_text(item, inner)}' for key, item in document.items()]
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(document, list) and document and isinstance(document[0], dict):
+        return "[\n" + ",\n".join(inner + document_text(item) for item in document) + f"\n{indent}]"
+    return json.dumps(document, ensure_ascii=False)
+
+
+def write_new(path: Path, text: str, overwrite: bool) -> Path:
+    """Write a file and any folders that it needs. An existing file is replaced only on request."""
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder; give the name of a file")
+    if path.exists() and not overwrite:
+        raise FileExistsError(f"{path} exists; choose another name, or ask to overwrite it")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, text)
+    return path
+
+
+def read_document(path: Path) -> Any:
+    if not path.is_file():
+        problem = "is a folder, not a file" if path.is_dir() else "does not exist"
+        raise FileNotFoundError(f"{path} {problem}")
+    with path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    try:
+        return parse_document(data)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def parse_document(text: str | bytes) -> Any:
+    """Bytes may be UTF-8, UTF-16 or UTF-32, with a byte-order mark or without."""
+    if len(text) > MAX_BYTES:
+        raise ValueError(f"it is over the limit of {MAX_BYTES // 2**20} MiB")
+    try:
+        plain = text.removeprefix("\ufeff") if isinstance(text, str) else text
+        return json.loads(plain, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise ValueError(f"it is not valid JSON ({where}: {error.msg})") from None
+    except UnicodeDecodeError:
+        raise ValueError("it is not JSON text; if you edited it, save it as UTF-8") from None
+    except RecursionError:
+        raise ValueError("its JSON is nested too deeply") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key.lower() in found:
+            raise ValueError(f"the field {key!r} is repeated")
+        found[key.lower()] = value
+    return found
+
+
+def check_format(document: Any, name: str, newest: int) -> None:
+    found = document.get("format") if isinstance(document, dict) else None
+    if str(found).lower() != name:
+        raise ValueError(f'it is not a {name} file, which has the field "format": "{name}"')
+    version = whole_number("version", document.get("version"), 1)
+    if version > newest:
+        raise ValueError(
+            f"it is version {version} of the {name} format, and this release reads up to "
+            f"version {newest}; upgrade chicago-lab"
+        )
+
+
+def check_fields(what: str, value: Any, needed: Collection[str], optional: Collection[str]) -> None:
+    if not isinstance(value, dict):
+        raise ValueError(f"{what} must be an object with {', '.join(needed)}, not {value!r:.60}")
+    for key in value:
+        if key not in needed and key not in optional:
+            hint = suggestion(key, [*needed, *optional])
+            raise ValueError(f"{what} has the unknown field {key!r:.60}; {hint}")
+    for key in needed:
+        if key not in value:
+            raise ValueError(f"{what} lacks the field {key!r}")
+
+
+def listed(what: str, value: Any) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        raise ValueError(f"{what} must be a list, not {value!r:.60}")
+    return list(value)

@@ -1,0 +1,133 @@
+"""The things that happen in a game, and the sentence for each."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+Cards = tuple[str, ...]
+
+_ORDINALS = ("first", "second", "third", "fourth", "last")
+_UNCOUNTED = ("two_pair", "three_of_a_kind", "four_of_a_kind")
+
+
+def printable(text: str) -> str:
+    """Users' text without the control characters that could steer a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def seat_labels(names: Sequence[str]) -> tuple[str, ...]:
+    """The names, with its seat's number after each that is used twice."""
+    counts = Counter(names)
+    return tuple(f"{name} #{seat}" if counts[name] > 1 else name for seat, name in enumerate(names))
+
+
+def category_phrase(category: str) -> str:
+    """`a flush`, `two pair` or `nothing`."""
+    if category == "high_card":
+        return "nothing"
+    return ("" if category in _UNCOUNTED else "a ") + category.replace("_", " ")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+@dataclasses.dataclass(frozen=True)
+class Event:
+    """One thing that happened. `str(event)` is a sentence; fields that do not apply are empty."""
+
+    kind: str
+    round: int
+    scores: tuple[int, ...]  # just after the event
+    seat: int | None = None
+    name: str = ""
+    move: str | None = None
+    number: int = 0  # which draw or trick this is; in the dice game, which game
+    cards: Cards = ()
+    discarded: Cards = ()
+    count: int = 0  # how many cards were dealt or drawn
+    category: str | None = None
+    source: str | None = None
+    points: int = 0
+    faces: tuple[int, ...] = ()
+    target: int | None = None
+
+    def seen_by(self, seat: int | None) -> "Event":
+        """The event as this seat saw it. `None` sees everything."""
+        if self.kind in ("deal", "draw") and self.count and seat not in (None, self.seat):
+            return dataclasses.replace(self, move=None, cards=(), discarded=())
+        return self
+
+    def __str__(self) -> str:
+        return self.sentence()
+
+    def sentence(self, write_card: Callable[[str], str] = str) -> str:
+        you = self.name == "You"
+        return self._template().format(
+            who=self.name,
+            s="" if you else "s",
+            es="" if you else "es",
+            be="are" if you else "is",
+            cards=" ".join(map(write_card, self.cards)) or counted(self.count, "card"),
+            discarded=" ".join(map(write_card, self.discarded)),
+            hand=category_phrase(self.category or "high_card"),
+        )
+
+    def _template(self) -> str:
+        match self.kind:
+            case "round" if self.target is not None:
+                game = f"Game {self.number}, round" if self.number else "Round"
+                return f"{game} {self.round}: the target is {self.target}."
+            case "round":
+                return f"Round {self.round}: {{who}} deal{{s}}."
+            case "deal":
+                return "{who} {be} dealt {cards}."
+            case "locked":
+                return "{who} {be} barred from drawing this round, with " + self._score() + "."
+            case "show":
+                return "{who} break{s} up {hand} and show{s} {cards}."
+            case "reshuffle":
+                return "The stock runs out, and the discards are shuffled into a new one."
+            case "draw" if self.discarded:
+                return "{who} discard{s} {discarded} and draw{s} {cards}."
+            case "draw":
+                return "{who} draw{s} {cards}." if self.count else "{who} keep{s} all five cards."
+            case "announce":
+                return "{who} announce{s} {hand}." if self.category else "{who} pass{es}."
+            case "call":
+                return (
+                    "{who} call{s} Chicago!" if self.move == "chicago" else "{who} do{es} not call."
+                )
+            case "play":
+                return "{who} play{s} {cards}."
+            case "trick":
+                return f"{{who}} take{{s}} the {_ORDINALS[self.number - 1]} trick with {{cards}}."
+            case "hand":
+                return "{who} held {hand}: {cards}."
+            case "points":
+                return self._points_template()
+            case "roll_off":
+                return f"A roll-off decides who {'starts' if self.source == 'start' else 'wins'}."
+            case "roll":
+                return self._roll_template()
+        if self.seat is None:
+            return "The game stops at its limit of rounds, with no winner."
+        return "{who} win{s} with " + self._score() + "."
+
+    def _score(self) -> str:
+        return counted(self.scores[self.seat or 0], "point")
+
+    def _points_template(self) -> str:
+        hand = "the final hand" if self.source == "final_hand" else "for the best hand"
+        if self.seat is None:
+            return f"Nobody scores {hand}."
+        if self.source == "failed_chicago":
+            return f"{{who}} fail{{s}} the Chicago and lose{{s}} {-self.points}."
+        reasons = {"chicago": "making the Chicago", "last_trick": "the last trick"}
+        return f"{{who}} score{{s}} {self.points} for {reasons.get(self.source or '', '{hand}')}."
+
+    def _roll_template(self) -> str:
+        rolled = f"{{who}} roll{{s}} {' + '.join(map(str, self.faces))} = {sum(self.faces)}"
+        if self.points > 0:
+            return f"{rolled} and score{{s}} {self.points}."
+        return f"{rolled} and lose{{s}} {-self.points}." if self.points else f"{rolled}."
