@@ -24,7 +24,7 @@ class _Teller:
 
     def __init__(self, moment: Moment, names: Sequence[str]) -> None:
         before: View | None = moment.asked
-        self._views: tuple[View, ...] = moment.views
+        self._views: Sequence[View] = moment.views
         self._now = now = self._views[0]
         self._names, players = names, len(names)
         self._in_order = [(now.dealer + 1 + step) % players for step in range(players)]

@@ -106,8 +106,12 @@ class Event:
                 return "{who} held {hand}: {cards}."
             case "points":
                 return self._points_template()
+            case "opening":
+                return "Everyone rolls to see who starts."
+            case "start":
+                return "{who} start{s}."
             case "roll_off":
-                return f"A roll-off decides who {'starts' if self.source == 'start' else 'wins'}."
+                return "The tied leaders roll off."
             case "roll":
                 return self._roll_template()
         if self.seat is None:

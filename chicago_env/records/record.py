@@ -29,7 +29,7 @@ class Moment(NamedTuple):
 
     asked: Any  # the view of the seat that moved, from just before it did; None for a deal
     move: str | None
-    views: tuple[Any, ...]  # every seat's, just afterwards
+    views: Sequence[Any]  # every seat's, just afterwards
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -65,7 +65,7 @@ class Record(abc.ABC):
         return tuple(e.seen_by(seat) for moment in self.moments() for e in self.events_of(moment))
 
     @cached_property
-    def views(self) -> tuple[Any, ...]:
+    def views(self) -> Sequence[Any]:
         """Each seat's view where the record ends."""
         return deque(self.moments(), maxlen=1)[0].views
 
