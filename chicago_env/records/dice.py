@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from chicago_env.dice.game import DiceGame, Faces
-from chicago_env.dice.rules import DiceRulesLike, as_dice_rules
+from chicago_env.dice.rules import DiceRulesLike
 from chicago_env.dice.view import DiceView
+from chicago_env.records.documents import listed
 from chicago_env.records.events import Event
 from chicago_env.records.record import Moment, Record, checked_names, checked_note
 
@@ -106,16 +107,17 @@ def _stage(view: DiceView) -> tuple[str, int, int]:
 def dice_record(
     rules: DiceRulesLike,
     players: int,
-    rolls: Iterable[Iterable[int]],
+    rolls: Sequence[Sequence[int]],
     *,
     names: Sequence[str] | None = None,
     note: str = "",
 ) -> Record:
     """The record of the game with these rolls, the opening and the roll-off included."""
+    rolls = listed("rolls", rolls)
     checked = DiceGame(rules, players, rolls=rolls)
     return DiceRecord(
-        rules=as_dice_rules(rules),
+        rules=checked.rules,
         names=checked_names(names, checked.players),
         note=checked_note(note),
-        rolls=tuple(checked._stacked),
+        rolls=tuple(tuple(map(int, faces)) for faces in rolls),
     )

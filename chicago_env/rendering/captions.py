@@ -1,0 +1,48 @@
+"""The words that the text table and the picture share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from chicago_env.cards.state import HAND_SIZE
+from chicago_env.cards.view import View
+
+_SHORT = {"three_of_a_kind": "trips", "four_of_a_kind": "quads", "straight_flush": "str. flush"}
+
+
+def headline(view: Any, names: Sequence[str]) -> tuple[str, str]:
+    """The round, and what is going on in it."""
+    if isinstance(view, View):
+        stage = f"Round {view.round}"
+        doing = {
+            "discard": f"draw {view.draw} of {view.rules.draws}",
+            "call": "any call of Chicago?",
+            "trick": f"trick {len(view.plays) // len(names) + 1} of {HAND_SIZE}",
+            "over": "the game stops with no winner" if view.finished else "the round is over",
+        }.get(view.phase, "")
+    elif view.phase == "round":
+        stage = f"Round {view.round} of {len(view.rules.targets)}"
+        if view.rules.games > 1:
+            stage = f"Game {view.game} of {view.rules.games}, {stage.lower()}"
+        doing = f"the target is {view.target}"
+    elif view.phase == "opening":
+        stage, doing = "Opening", "the highest roll starts"
+    else:
+        stage, doing = "Roll-off", "the highest roll wins"
+    if view.winner is not None:
+        return "Game over", f"won by {names[view.winner]}"
+    return stage, doing
+
+
+def claims(view: View, seat: int) -> list[str]:
+    """What a seat announced at each scoring, with the points where it scored."""
+    points = {source: points for source, scorer, points in view.awards if scorer == seat}
+    said = []
+    for source, scoring in zip(("first_hand", "second_hand"), view.announced, strict=False):
+        category = scoring[seat] or "pass"
+        name = _SHORT.get(category, category.replace("_", " "))
+        said.append(f"{name} +{points[source]}" if source in points else name)
+    return said
+
+
+def cards_played(view: View, seat: int) -> list[str]:
+    return [card for player, card in view.plays if player == seat]

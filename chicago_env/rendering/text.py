@@ -1,0 +1,154 @@
+"""The table as text, within 80 columns."""
+
+import dataclasses
+import os
+import unicodedata
+from collections.abc import Sequence
+from typing import Any, TextIO
+
+from chicago_env.cards.notation import SUIT_SYMBOLS, SUITS
+from chicago_env.cards.view import View
+from chicago_env.dice.view import DiceView
+from chicago_env.rendering.captions import cards_played, claims, headline
+
+_NAME_WIDTH = 14
+_BLACK_ON_WHITE, _RED_ON_WHITE = "38;5;16;48;5;231", "38;5;160;48;5;231"
+
+
+@dataclasses.dataclass(frozen=True)
+class Style:
+    """How cards are written. Without colour they are in the notation that moves use."""
+
+    colour: bool = False
+    symbols: bool = False
+
+    @classmethod
+    def of(cls, stream: TextIO, colour: bool | None = None) -> "Style":
+        """What a stream can show, unless `colour` settles it."""
+        if colour is None:
+            # The old Windows console prints escape codes as they are; its successors set these.
+            able = os.name != "nt" or bool({"WT_SESSION", "TERM", "TERM_PROGRAM"} & {*os.environ})
+            unwanted = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+            colour = stream.isatty() and able and not unwanted
+        return cls(colour, colour and "utf" in (stream.encoding or "").lower())
+
+    def paint(self, text: str, code: str) -> str:
+        return f"\x1b[{code}m{text}\x1b[0m" if self.colour and text else text
+
+    def bold(self, text: str) -> str:
+        return self.paint(text, "1")
+
+    def faint(self, text: str) -> str:
+        return self.paint(text, "2")
+
+    def _parts(self, card: str) -> tuple[str, str, str]:
+        ink = _RED_ON_WHITE if card[1] in "dh" else _BLACK_ON_WHITE
+        if self.symbols:
+            return card[0].replace("T", "10"), SUIT_SYMBOLS[SUITS.index(card[1])], ink
+        return card[0], card[1], ink
+
+    def card(self, card: str) -> str:
+        rank, suit, ink = self._parts(card)
+        return self.paint(rank + suit, ink)
+
+    def cards(self, cards: Sequence[str]) -> str:
+        return " ".join(map(self.card, cards))
+
+    def large_cards(self, cards: Sequence[str]) -> list[str]:
+        """Three lines that show these cards side by side."""
+        faces = []
+        for rank, suit, ink in map(self._parts, cards):
+            if self.colour:
+                lines = (f"{rank:<5}", f"{suit:^5}", f"{rank:>5}")
+                faces.append([self.paint(line, ink) for line in lines])
+            else:
+                faces.append([".----.", f"| {rank}{suit} |", "'----'"])
+        return [" ".join(line) for line in zip(*faces, strict=True)]
+
+    def dice(self, faces: Sequence[int]) -> str:
+        return " ".join(
+            self.paint(f" {f} ", _BLACK_ON_WHITE) if self.colour else f"[{f}]" for f in faces
+        )
+
+
+PLAIN = Style()
+
+
+def columns_of(text: str) -> int:
+    """How wide a text is in a terminal, its colour codes aside."""
+    first, *coded = text.split("\x1b[")
+    letters = first + "".join(part.partition("m")[2] for part in coded)
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in letters)
+    return len(letters) + wide - sum(unicodedata.combining(letter) > 0 for letter in letters)
+
+
+def shortened(name: str, width: int = _NAME_WIDTH) -> str:
+    """The name with its middle cut out to fit, since its ends tell it from others."""
+    head, tail = name[:width], name[-4:]
+    while columns_of(name) > width:
+        head = head[:-1]
+        name = f"{head}..{tail}"
+    return name
+
+
+def aligned(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> list[str]:
+    """Rows as lines with their cells in columns; those at `right` are set flush right."""
+    widths = [max(map(columns_of, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        gaps = [" " * (width - columns_of(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = (gaps[i] + cell if i in right else cell + gaps[i] for i, cell in enumerate(row))
+        lines.append("  ".join(cells).rstrip())
+    return lines
+
+
+def table_text(views: Sequence[Any], names: Sequence[str], style: Style) -> str:
+    """The table as these seats see it: the hands of the other seats stay hidden."""
+    view = views[0]
+    title = style.bold(": ".join(headline(view, [shortened(name, 40) for name in names])))
+    names = [shortened(name) for name in names]
+    if isinstance(view, View):
+        return "\n".join([title, *_card_lines(view, {v.seat: v.hand for v in views}, names, style)])
+    return "\n".join([title, *_dice_lines(view, names, style)])
+
+
+def _seat_cell(view: Any, seat: int, name: str, style: Style) -> str:
+    return style.bold(f"> {name}") if seat == view.turn else f"  {name}"
+
+
+def _card_lines(
+    view: View, hands: dict[int, Sequence[str]], names: Sequence[str], style: Style
+) -> list[str]:
+    heading = "played | held" if view.plays else "held"
+    rows = [[style.faint(title) for title in ("", "score", "drew", "announced", heading)]]
+    for seat, name in enumerate(names):
+        played = cards_played(view, seat)
+        backs = style.faint(" ".join(["##"] * (5 - len(played))))
+        held = style.cards(hands[seat]) if seat in hands else backs
+        drew = "-" if view.locked[seat] else " ".join(map(str, view.drawn[seat]))
+        cards = f"{style.cards(played)} | {held}".strip() if view.plays else held
+        said = ", ".join(claims(view, seat))
+        rows.append(
+            [_seat_cell(view, seat, name, style), str(view.scores[seat]), drew, said, cards]
+        )
+    lines = aligned(rows, right=[1])
+    if max(map(columns_of, lines)) > 80:
+        lines = aligned([row[:3] + row[4:] for row in rows], right=[1])
+        lines += [f"  {names[s]} announced {row[3]}" for s, row in enumerate(rows[1:]) if row[3]]
+
+    lines.append(style.faint(f"  Dealt by {names[view.dealer]}; playing to {view.rules.target}."))
+    lines += [f"  {names[seat]} showed {style.cards(cards)}" for seat, cards in view.shown]
+    if view.caller is not None:
+        lines.append(style.bold(f"  {names[view.caller]} called Chicago."))
+    if view.trick:
+        leader, trick = names[view.trick[0][0]], [card for _, card in view.trick]
+        lines.append(f"  On the table: {style.cards(trick)}, led by {leader}")
+    return lines
+
+
+def _dice_lines(view: DiceView, names: Sequence[str], style: Style) -> list[str]:
+    rows = [[style.faint(title) for title in ("", "score", "last roll")]]
+    for seat, (name, faces) in enumerate(zip(names, view.last_rolls, strict=True)):
+        roll = f"{style.dice(faces)} = {sum(faces)}" if faces else ""
+        rows.append([_seat_cell(view, seat, name, style), str(view.scores[seat]), roll])
+    return aligned(rows, right=[1])
