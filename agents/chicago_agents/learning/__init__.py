@@ -1,0 +1,1 @@
+"""Learning to play one seat: its environments, its networks and MaskablePPO tuned for them."""

@@ -1,0 +1,103 @@
+"""Agents that play a trained network."""
+
+import dataclasses
+import hashlib
+import json
+import warnings
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from chicago_agents.agent import DECISIONS, Agent
+from chicago_agents.compiled import CompiledAgent
+from chicago_agents.mixed import MixedPlayer
+from chicago_agents.models.forward import network_policy, pack_network
+from chicago_agents.models.model import Model, load_model
+from chicago_agents.models.references import is_code, relocate
+from chicago_agents.registry import resolve
+from chicago_env.cards.rules import Rules
+
+
+class NetworkAgent(CompiledAgent):
+    """Plays a model's decisions, and leaves the others to a partner."""
+
+    name = "model"
+    function = network_policy
+
+    def __init__(self, model: Model, temperature: float = 0, partner: Any = "basic") -> None:
+        if isinstance(temperature, bool) or not (
+            isinstance(temperature, Real) and 0 <= float(temperature) <= 1000
+        ):
+            raise ValueError(f"temperature must be a number from 0 to 1,000, not {temperature!r}")
+        super().__init__(temperature=float(temperature))
+        self.model = model
+        self.partner = resolve(partner) if set(model.decisions) != set(DECISIONS) else None
+
+    def pack_settings(self) -> np.ndarray:
+        return pack_network(self.model, self.settings["temperature"])
+
+    def parts(self) -> tuple[Agent, ...]:
+        others = super().parts() if self.partner is None else self.partner.parts()
+        made = self.model.decisions
+        return tuple(
+            self if d in made else other for d, other in zip(DECISIONS, others, strict=True)
+        )
+
+    def new_player(self, seed: int | None) -> Any:
+        player = super().new_player(seed)
+        if self.partner is None:
+            return player
+        partner = self.partner.new_player(seed)
+        return MixedPlayer({d: player if d in self.model.decisions else partner for d in DECISIONS})
+
+    def fingerprint(self) -> str:
+        described = self.model.describe() | {"partner": self.partner and self.partner.fingerprint()}
+        return hashlib.sha256((super().fingerprint() + json.dumps(described)).encode()).hexdigest()
+
+    def check_game(self, rules: Rules, players: int) -> None:
+        model = self.model
+        if players not in model.players:
+            counts = " or ".join(map(str, model.players))
+            self._warn(f"for {counts} players, and is now at a table of {players}")
+        # The round limit only stops games that would not end, so it changes no good move.
+        if rules != model.rules and rules != dataclasses.replace(
+            model.rules, max_rounds=rules.max_rounds
+        ):
+            changed = [key for key, value in vars(rules).items() if vars(model.rules)[key] != value]
+            then, now = (
+                ", ".join(f"{key}={vars(side)[key]}" for key in changed)
+                for side in (model.rules, rules)
+            )
+            self._warn(f"under the rules {then}, and now plays under {now}")
+
+    def _warn(self, how: str) -> None:
+        warnings.warn(f"{self.name} was trained {how}, so it may play badly", stacklevel=1)
+
+
+class ModelAgent(NetworkAgent):
+    """A model file, or a run folder's model. It plays its best move unless `temperature` > 0."""
+
+    def __init__(self, path: Path, temperature: float = 0, partner: Any = None) -> None:
+        model = load_model(Path(path))
+        if partner is None and set(model.decisions) != set(DECISIONS):
+            partner = _recorded_partner(model, Path(path))
+        super().__init__(model, temperature, partner)
+
+
+def _recorded_partner(model: Model, path: Path) -> Agent:
+    """A run folder may run the plug-ins that it holds, as a config does. A file never runs code."""
+    folder = path if path.is_dir() else path.parent
+    name = relocate(model.partner, folder)
+    if is_code(name) and not path.is_dir():
+        raise ValueError(
+            f"{path} plays with the plug-in {model.partner} as its partner, and a model file never "
+            f"runs code; name its run folder, or say '{path}(partner=...)'"
+        )
+    try:
+        return resolve(name)
+    except ValueError as error:
+        raise ValueError(f"the partner of {path} cannot be loaded: {error}") from None
+    except RecursionError:
+        raise ValueError(f"{path} is its own partner; say '{path}(partner=basic)'") from None

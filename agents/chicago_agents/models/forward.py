@@ -1,0 +1,144 @@
+"""A model's policy in compiled code. `learning.networks` is the same network in torch."""
+
+import numba
+import numpy as np
+
+from chicago_agents.models.layers import MAX_WIDTH, dense
+from chicago_agents.models.model import CARD_FEATURES, CARD_SCORES, MAX_LAYERS, Model
+from chicago_env.cards.knowledge import actions_open
+from chicago_env.cards.layout import OBSERVATION
+from chicago_env.cards.observation import write_observation
+from chicago_env.cards.state import ACTIONS, CHICAGO, HAND_SIZE, PLAY
+from chicago_env.chance import subkey, uniform
+from chicago_env.jit import Record, addressable, compiled, inlined
+from chicago_env.jit.intrinsics import (
+    address_of,
+    count_bits,
+    pointer_to,
+    record_at,
+    scratch_record,
+)
+
+_ROWS = MAX_LAYERS + 5  # the trunk, the head and the card scorer's four
+
+NETWORK = np.dtype(
+    [
+        # By layer, in the order of `Shape.layers`. The first two are addresses.
+        ("weights", "i8", _ROWS),
+        ("bias", "i8", _ROWS),
+        ("inputs", "i8", _ROWS),
+        ("outputs", "i8", _ROWS),
+        ("depth", "i8"),  # of the trunk
+        ("card_width", "i8"),
+        ("input_shift", "i8"),
+        ("input_scale", "i8"),
+        ("input_clip", "f4"),
+        ("temperature", "f4"),
+        ("tanh", "?"),
+    ],
+    align=True,
+)
+
+_SCRATCH = np.dtype(
+    [
+        *((name, "f4", MAX_WIDTH) for name in ("first", "second", "context")),
+        ("card", "f4", CARD_FEATURES),
+        ("scores", "f4", CARD_SCORES),
+        ("logits", "f4", ACTIONS),
+    ],
+    align=True,
+)
+
+
+def pack_network(model: Model, temperature: float) -> np.ndarray:
+    """A `NETWORK` that points into the model's tensors."""
+    packed, shape = np.zeros(1, NETWORK), model.shape
+    network = packed[0]
+    for row, (name, size) in enumerate(shape.layers().items()):
+        network["weights"][row] = model.tensors[f"{name}.weight"].ctypes.data
+        network["bias"][row] = model.tensors[f"{name}.bias"].ctypes.data
+        network["inputs"][row], network["outputs"][row] = size
+    if shape.input_clip:
+        network["input_shift"] = model.tensors["input.shift"].ctypes.data
+        network["input_scale"] = model.tensors["input.scale"].ctypes.data
+    network["depth"], network["card_width"] = len(shape.hidden), shape.card_width
+    network["input_clip"], network["temperature"] = shape.input_clip, temperature
+    network["tanh"] = shape.activation == "tanh"
+    return packed
+
+
+@inlined
+def _floats(address: int, count: int) -> np.ndarray:
+    return numba.carray(pointer_to(address), count, np.float32)
+
+
+@compiled
+def _layer(network: Record, row: int, source: int, bias: int, target: int, activate: bool) -> None:
+    """One dense layer between addresses. With a `bias` of 0 it uses its own."""
+    inputs, outputs = network.inputs[row], network.outputs[row]
+    weights = numba.carray(pointer_to(network.weights[row]), (inputs, outputs), np.float32)
+    out = _floats(target, outputs)
+    start = _floats(bias if bias else network.bias[row], outputs)
+    dense(_floats(source, inputs), weights, start, out, activate and not network.tanh)
+    if activate and network.tanh:
+        for unit in range(outputs):
+            out[unit] = np.tanh(out[unit])
+
+
+@inlined
+def _normalise(network: Record, features: np.ndarray) -> None:
+    shift = _floats(network.input_shift, len(features))
+    scale = _floats(network.input_scale, len(features))
+    for index in range(len(features)):
+        scaled = (features[index] - shift[index]) * scale[index]
+        features[index] = min(max(scaled, -network.input_clip), network.input_clip)
+
+
+@inlined
+def _add_card_scores(network: Record, seen: int, trunk: int, held: int, work: Record) -> None:
+    row, own = network.depth + 1, np.int64(0)
+    first, second = np.int64(work.first.ctypes.data), np.int64(work.second.ctypes.data)
+    context = np.int64(work.context.ctypes.data)
+    _layer(network, row, trunk, own, context, np.bool_(False))
+    bias = _floats(network.bias[row + 1], network.card_width)
+    for unit in range(network.card_width):
+        work.context[unit] += bias[unit]
+    slots = _floats(seen, CARD_FEATURES * HAND_SIZE)
+    for slot in range(held):
+        for feature in range(CARD_FEATURES):
+            work.card[feature] = slots[feature * HAND_SIZE + slot]
+        _layer(network, row + 1, np.int64(work.card.ctypes.data), context, first, np.bool_(True))
+        _layer(network, row + 2, first, own, second, np.bool_(True))
+        _layer(network, row + 3, second, own, np.int64(work.scores.ctypes.data), np.bool_(False))
+        for discard in range(PLAY):
+            work.logits[discard] += work.scores[0] if (discard >> slot) & 1 else np.float32(0)
+        work.logits[PLAY + slot] += work.scores[1]
+        work.logits[CHICAGO] += work.scores[2]
+
+
+@addressable
+def network_policy(know: Record, settings: int, key: int) -> int:
+    network, work = record_at(settings, NETWORK), scratch_record(_SCRATCH)
+    observation = scratch_record(OBSERVATION)
+    write_observation(know, observation)
+    source = seen = address_of(observation)
+    if network.input_clip > 0:
+        _normalise(network, _floats(seen, network.inputs[0]))
+    own = np.int64(0)
+    for row in range(network.depth):
+        target = np.int64((work.second if row & 1 else work.first).ctypes.data)
+        _layer(network, row, source, own, target, np.bool_(True))
+        source = target
+    _layer(network, network.depth, source, own, np.int64(work.logits.ctypes.data), np.bool_(False))
+    if network.card_width:
+        _add_card_scores(network, seen, source, count_bits(know.own.hand), work)
+
+    legal, chosen, best = actions_open(know), -1, 0.0
+    for action in range(ACTIONS):
+        if (legal >> action) & 1:
+            value = np.float64(work.logits[action])
+            if network.temperature > 0:  # Gumbel noise makes the best a sample of the softmax
+                value -= network.temperature * np.log(-np.log(uniform(subkey(key, action))))
+            if chosen < 0 or value > best:
+                chosen, best = action, value
+    return chosen
