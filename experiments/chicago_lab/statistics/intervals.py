@@ -1,0 +1,77 @@
+"""95% intervals in which all the games of one deal count as a single sample."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Z95 = 1.959963984540054
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float | None
+    high: float | None
+
+
+def _unseen_spread(games_per_deal: float) -> float:
+    """Squares added to those observed, for deals of a kind too rare to have come up yet."""
+    return Z95**2 / (2 * games_per_deal)
+
+
+def rate_bounds(
+    rate: float, squares: float, deals: int, games_per_deal: float = 2
+) -> tuple[float, float]:
+    """The Agresti-Coull interval, for as many single games as would be equally precise.
+
+    `squares` is the sum of the squared deviations of the deals' own rates from `rate`. When every
+    deal went one way, each counts as one game; so does each when a deal is one game.
+    """
+    if deals == 0:
+        return 0.0, 1.0
+    unseen = _unseen_spread(games_per_deal)
+    worth = deals * (deals * rate * (1 - rate) + unseen) / (max(squares, 0.0) + unseen)
+    padded = worth + Z95**2
+    centre = (worth * rate + Z95**2 / 2) / padded
+    half = Z95 * math.sqrt(centre * (1 - centre) / padded)
+    return max(0.0, min(rate, centre - half)), min(1.0, max(rate, centre + half))
+
+
+def _samples(values: ArrayLike) -> np.ndarray:
+    samples = np.asarray(values, float)
+    if samples.ndim != 1 or not len(samples) or not np.isfinite(samples).all():
+        raise ValueError("an interval needs a list of one or more finite numbers")
+    return samples
+
+
+def rate_interval(rates: ArrayLike, games_per_deal: float = 2) -> Estimate:
+    """The mean of the deals' win rates."""
+    samples = _samples(rates)
+    if samples.min() < 0 or samples.max() > 1:
+        raise ValueError("win rates must lie between 0 and 1")
+    rate = float(samples.mean())
+    squares = float(((samples - rate) ** 2).sum())
+    return Estimate(rate, *rate_bounds(rate, squares, len(samples), games_per_deal))
+
+
+def paired_difference(first: ArrayLike, second: ArrayLike) -> Estimate:
+    """How much higher the first win rate is, from two lists of rates on the same deals."""
+    first, second = _samples(first), _samples(second)
+    if len(first) != len(second):
+        raise ValueError(f"paired rates need the same deals, not {len(first)} and {len(second)}")
+    # Halving the difference maps it to a rate, and quarters its squares.
+    halved = rate_interval((first - second + 1) / 2, games_per_deal=8)
+    return Estimate(*(2 * np.array(halved) - 1).tolist())
+
+
+def mean_interval(values: ArrayLike) -> Estimate:
+    """Student's interval, as across training seeds. One value has none."""
+    from scipy.special import stdtrit
+
+    samples = _samples(values)
+    mean = float(samples.mean())
+    if len(samples) == 1:
+        return Estimate(mean, None, None)
+    half = float(stdtrit(len(samples) - 1, 0.975) * samples.std(ddof=1) / math.sqrt(len(samples)))
+    return Estimate(mean, mean - half, mean + half)

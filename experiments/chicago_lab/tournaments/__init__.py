@@ -1,0 +1,1 @@
+"""Tournaments: settings, a schedule of games, their tally, and the results drawn from it."""

@@ -1,0 +1,100 @@
+"""Workers on a Ray cluster that the user has started."""
+
+import ipaddress
+import logging
+import os
+import pickle
+import secrets
+import socket
+import urllib.parse
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from chicago_lab.workers.pool import WorkerDied
+from chicago_lab.workers.processes import pickled
+
+_CONNECT_SECONDS = 5
+
+_received: dict[str, Any] = {}  # in a worker
+
+
+def _run(token: str, shared: bytes, call: bytes) -> Any:
+    if token not in _received:
+        _received.clear()
+        _received[token] = pickle.loads(shared)
+    function, task = pickle.loads(call)
+    return function(_received[token], task)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _check_address(address: str) -> None:
+    """Fail in seconds where Ray would retry for minutes, and keep a loopback cluster on loopback."""
+    try:
+        parts = urllib.parse.urlsplit(address if "://" in address else f"//{address}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if not host or not port:
+        raise ValueError(f"give the Ray cluster's address as HOST:PORT or auto, not {address!r}")
+    try:
+        socket.create_connection((host, port), _CONNECT_SECONDS).close()
+    except OSError as error:
+        raise ValueError(
+            f"no Ray cluster answers at {address} ({error}); start one with `ray start --head`"
+        ) from None
+    if _is_loopback(host):
+        # Otherwise Ray finds this machine's outward address by routing to a public DNS server.
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+
+
+class Cluster:
+    def __init__(self, address: str, shared: Any, most: int) -> None:
+        if address != "auto":
+            _check_address(address)
+        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+        try:
+            import ray
+        except ImportError:
+            raise ValueError(
+                "Ray is not installed; install this project with its `ray` extra"
+            ) from None
+        self._ray, self._connected_here = ray, not ray.is_initialized()
+        payload = pickled(shared)
+        if self._connected_here:
+            ray.init(address=address, logging_level=logging.ERROR)
+        self._token, self._shared = secrets.token_hex(8), ray.put(payload)
+        self._remote = ray.remote(num_cpus=1, max_retries=0, scheduling_strategy="SPREAD")(_run)
+        cores = int(ray.cluster_resources().get("CPU", 0))
+        # One task waits for each that runs, which hides the trip to the node and back.
+        self._slots = most if most > 1 else 2 * max(cores, 1)
+        self._references: dict[Future, Any] = {}
+
+    def slots(self) -> int:
+        return self._slots
+
+    def submit(self, function: Callable[[Any, Any], Any], task: Any) -> Future:
+        reference = self._remote.remote(self._token, self._shared, pickled((function, task)))
+        future = reference.future()
+        self._references[future] = reference
+        return future
+
+    def result(self, future: Future) -> Any:
+        try:
+            return self._ray.get(self._references.pop(future))
+        except self._ray.exceptions.RayTaskError as error:
+            raise error.cause from None
+        except self._ray.exceptions.RayError as error:
+            raise WorkerDied from error
+
+    def close(self) -> None:
+        for reference in self._references.values():
+            self._ray.cancel(reference, force=not self._connected_here)
+        if self._connected_here:
+            self._ray.shutdown()

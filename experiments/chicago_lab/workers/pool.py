@@ -1,0 +1,118 @@
+"""Handing out tasks, and giving back their results in order."""
+
+import collections
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any, Protocol
+
+from chicago_env.checks import whole_number
+
+MAX_WORKERS = 1024
+ATTEMPTS = 4
+
+# How many results each worker may run ahead of one slow task, which bounds the memory they take.
+_LEAD = 16
+_END = object()
+
+
+class WorkerDied(OSError):
+    """The process that ran a task ended before the task did."""
+
+
+class BackEnd(Protocol):
+    def slots(self) -> int:
+        """How many tasks should be under way at once."""
+
+    def submit(self, function: Callable[[Any, Any], Any], task: Any) -> Future: ...
+
+    def result(self, future: Future) -> Any:
+        """The value of a finished future, or the task's own error, or `WorkerDied`."""
+
+    def close(self) -> None:
+        """Stop whatever is still running."""
+
+
+@dataclasses.dataclass
+class _Job:
+    task: Any
+    future: Future
+    attempts: int = 1
+    collected: bool = False
+    value: Any = None
+    error: Exception | None = None
+
+
+class Workers:
+    """Runs `function(shared, task)` for each task. `shared` is sent to each worker only once.
+
+    One worker and no `ray` means this process. On Ray, more than one caps the tasks under way.
+    """
+
+    def __init__(self, workers: int = 1, ray: str | None = None, shared: Any = None) -> None:
+        self._count = whole_number("workers", workers, 1, MAX_WORKERS)
+        self._ray, self._shared = ray, shared
+        self._back_end: BackEnd | None = None
+
+    def __enter__(self) -> "Workers":
+        if self._ray is not None:
+            from chicago_lab.workers.cluster import Cluster
+
+            self._back_end = Cluster(self._ray, self._shared, self._count)
+        elif self._count > 1:
+            from chicago_lab.workers.processes import Processes
+
+            self._back_end = Processes(self._count, self._shared)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._back_end is not None:
+            self._back_end.close()
+
+    @property
+    def slots(self) -> int:
+        return 1 if self._back_end is None else self._back_end.slots()
+
+    def map(self, function: Callable[[Any, Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
+        """Tasks are taken only as workers fall free. One whose worker dies is run again."""
+        back_end = self._back_end
+        if back_end is None:
+            yield from (function(self._shared, task) for task in tasks)
+            return
+        waiting, jobs = iter(tasks), collections.deque[_Job]()
+        while True:
+            running, slots = [job for job in jobs if not job.collected], back_end.slots()
+            while len(running) < slots and len(jobs) < _LEAD * slots:
+                if (task := next(waiting, _END)) is _END:
+                    break
+                jobs.append(_Job(task, back_end.submit(function, task)))
+                running.append(jobs[-1])
+            if not jobs:
+                return
+            if jobs[0].collected:
+                job = jobs.popleft()
+                if job.error is not None:
+                    raise job.error
+                yield job.value
+                continue
+            # Windows delivers Ctrl-C only between waits.
+            wait([job.future for job in running], timeout=0.2, return_when=FIRST_COMPLETED)
+            for job in running:
+                if job.future.done():
+                    _collect(back_end, function, job)
+
+
+def _collect(back_end: BackEnd, function: Callable[[Any, Any], Any], job: _Job) -> None:
+    try:
+        job.value = back_end.result(job.future)
+    except WorkerDied:
+        if job.attempts < ATTEMPTS:
+            job.future, job.attempts = back_end.submit(function, job.task), job.attempts + 1
+            return
+        job.error = WorkerDied(
+            f"a worker died {ATTEMPTS} times on the same task; "
+            "a plug-in may be crashing its process, or memory may be running out"
+        )
+    except Exception as error:
+        job.error = error
+    job.collected = True
