@@ -16,7 +16,7 @@ from chicago_env.checks import suggestion
 BUILT_INS = {
     "random": "scripted.random:Random",
     "basic": "scripted.basic:Basic",
-    "heuristic": "scripted.heuristic:Heuristic",
+    "heuristic": "scripted.heuristic.agent:Heuristic",
     "odds": "odds.agent:Odds",
     "search": "search.agent:Search",
     "ppo": "models.pretrained:Ppo",

@@ -74,7 +74,9 @@ class TournamentOptions(_Settings):
     )
     anchor: str | None = Field(None, description="The entrant whose rating is zero.")
 
-    @pydantic.field_validator("sequential", mode="before", json_schema_input_type=Sequential | bool | None)
+    @pydantic.field_validator(
+        "sequential", mode="before", json_schema_input_type=Sequential | bool | None
+    )
     @classmethod
     def _switch(cls, value: Any) -> Any:
         return ({} if value else None) if isinstance(value, bool) else value

@@ -35,7 +35,7 @@ def _is_loopback(host: str) -> bool:
 
 
 def _check_address(address: str) -> None:
-    """Fail in seconds where Ray would retry for minutes, and keep a loopback cluster on loopback."""
+    """Fail in seconds where Ray would retry for minutes; keep a local cluster on loopback."""
     try:
         parts = urllib.parse.urlsplit(address if "://" in address else f"//{address}")
         host, port = parts.hostname, parts.port

@@ -1,0 +1,1 @@
+"""The agent `heuristic`: what a good club player does, with a module for each decision."""

@@ -1,0 +1,61 @@
+"""The policy of `heuristic`, and its settings."""
+
+import numpy as np
+
+from chicago_agents.compiled import CompiledAgent
+from chicago_agents.scripted.basic import play_action
+from chicago_agents.scripted.heuristic.calls import should_call
+from chicago_agents.scripted.heuristic.discards import choose_kept
+from chicago_agents.scripted.heuristic.style import DISCARD_STYLES, STYLE, TRICK_STYLES
+from chicago_agents.scripted.heuristic.tricks import choose_card
+from chicago_env.cards.sets import slots_of_cards
+from chicago_env.cards.state import CALL, CHICAGO, DISCARD, PASS
+from chicago_env.checks import one_of
+from chicago_env.jit import Record, addressable
+from chicago_env.jit.intrinsics import record_at
+
+MAX_BOLDNESS = 1000
+
+
+@addressable
+def heuristic_policy(know: Record, settings: int, key: int) -> int:
+    style, hand = record_at(settings, STYLE), know.own.hand
+    if know.public.phase == DISCARD:
+        return slots_of_cards(hand, ~choose_kept(know, style.discards))
+    if know.public.phase == CALL:
+        return CHICAGO if should_call(know, style.boldness) else PASS
+    return play_action(hand, choose_card(know, style.tricks))
+
+
+class Heuristic(CompiledAgent):
+    """A good club player: counts cards, plans for the last trick and calls by estimated risk.
+
+    boldness: how many times it counts a call's gain against its loss; 0 never calls
+    discards: balanced, poker (only for the hand) or tricks (only for high cards)
+    tricks: planned, greedy (takes each trick that it can) or patient (always its lowest card)
+    """
+
+    name = "heuristic"
+    function = heuristic_policy
+
+    def __init__(
+        self, boldness: float = 1.0, discards: str = "balanced", tricks: str = "planned"
+    ) -> None:
+        if (
+            isinstance(boldness, bool)
+            or not isinstance(boldness, int | float | np.number)
+            or not 0 <= boldness <= MAX_BOLDNESS
+        ):
+            raise ValueError(f"boldness must be from 0 to {MAX_BOLDNESS:,}, not {boldness!r}")
+        super().__init__(
+            boldness=float(boldness),
+            discards=one_of("style of discards", discards, DISCARD_STYLES),
+            tricks=one_of("style of tricks", tricks, TRICK_STYLES),
+        )
+
+    def pack_settings(self) -> np.ndarray:
+        style = np.zeros(1, STYLE)
+        style["boldness"] = self.settings["boldness"]
+        style["discards"] = DISCARD_STYLES.index(self.settings["discards"])
+        style["tricks"] = TRICK_STYLES.index(self.settings["tricks"])
+        return style
