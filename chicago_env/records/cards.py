@@ -104,11 +104,13 @@ class CardRecord(Record):
     def events_of(self, moment: Moment) -> list[Event]:
         return card_events(moment, self.labels)
 
-    def moments(self) -> Iterator[Moment]:
+    def _start(self, key: int) -> LoggedCardGame:
         # A reshuffle can repeat a card, which a deck cannot, so the draws are stacked afterwards.
         deck = dict.fromkeys(self.rounds[0].cards)
         start: dict[str, Any] = {"dealer": self.dealer, "scores": self.starting_scores}
-        game = LoggedCardGame(self.rules, self.players, 0, deck=deck, **start)
+        return LoggedCardGame(self.rules, self.players, key, deck=deck, **start)
+
+    def _play_through(self, game: LoggedCardGame) -> Iterator[Moment]:
         for number, wanted in enumerate(self.rounds, 1):
             where = f"round {number}, the deal"
             try:

@@ -43,8 +43,12 @@ class LoggedDiceGame:
         return self.moment
 
     def record(self, names: Sequence[str] | None = None, note: str = "") -> Record:
-        rolls = [roll.faces for roll in self._game.history]
-        return dice_record(self._game.rules, self._game.players, rolls, names=names, note=note)
+        return DiceRecord(
+            rules=self._game.rules,
+            names=checked_names(names, self._game.players),
+            note=checked_note(note),
+            rolls=tuple(roll.faces for roll in self._game.history),
+        )
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
@@ -54,8 +58,10 @@ class DiceRecord(Record):
 
     rolls: tuple[Faces, ...]
 
-    def moments(self) -> Iterator[Moment]:
-        game = LoggedDiceGame(self.rules, self.players, 0, self.rolls)
+    def _start(self, key: int) -> LoggedDiceGame:
+        return LoggedDiceGame(self.rules, self.players, key, self.rolls)
+
+    def _play_through(self, game: LoggedDiceGame) -> Iterator[Moment]:
         yield game.moment
         for number in range(1, len(self.rolls) + 1):
             try:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from chicago_env.checks import one_of, whole_number
 from chicago_env.records.documents import (
@@ -32,6 +32,16 @@ class Moment(NamedTuple):
     views: Sequence[Any]  # every seat's, just afterwards
 
 
+class LoggedGame(Protocol):
+    """A game in progress that keeps what its record needs."""
+
+    moment: Moment  # the latest
+
+    def move(self, move: str | int) -> Moment: ...
+
+    def record(self, names: Sequence[str] | None = None, note: str = "") -> "Record": ...
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Record(abc.ABC):
     """A game of cards or dice, finished or not, that replays without the random generator."""
@@ -45,8 +55,10 @@ class Record(abc.ABC):
     note: str = ""
 
     @abc.abstractmethod
-    def moments(self) -> Iterator[Moment]:
-        """Play the game again. `ValueError` names the first move that does not fit."""
+    def _start(self, key: int) -> LoggedGame: ...
+
+    @abc.abstractmethod
+    def _play_through(self, game: Any) -> Iterator[Moment]: ...
 
     @abc.abstractmethod
     def events_of(self, moment: Moment) -> list[Event]: ...
@@ -58,6 +70,16 @@ class Record(abc.ABC):
     @abc.abstractmethod
     def _read_own_part(cls, document: dict[str, Any]) -> "Record": ...
 
+    def moments(self) -> Iterator[Moment]:
+        """Play the game again. `ValueError` names the first move that does not fit."""
+        return self._play_through(self._start(0))
+
+    def reopen(self, key: int) -> LoggedGame:
+        """The game where the record ends, with the chance to come drawn from `key`."""
+        game = self._start(key)
+        deque(self._play_through(game), maxlen=0)
+        return game
+
     def events(self, seat: int | None = None) -> tuple[Event, ...]:
         """All that happened, in order; with `seat`, only as much as that seat saw."""
         if seat is not None:
@@ -67,7 +89,7 @@ class Record(abc.ABC):
     @cached_property
     def views(self) -> Sequence[Any]:
         """Each seat's view where the record ends."""
-        return deque(self.moments(), maxlen=1)[0].views
+        return self.reopen(0).moment.views
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
@@ -89,6 +111,10 @@ class Record(abc.ABC):
     def winner(self) -> int | None:
         """`None` in a game that is unfinished or was truncated."""
         return self.views[0].winner
+
+    def renamed(self, names: Sequence[str]) -> "Record":
+        """The same game with these names for its seats."""
+        return dataclasses.replace(self, names=checked_names(names, self.players))
 
     def __repr__(self) -> str:
         return f"Record(game={self.game!r}, names={self.names}, scores={self.scores})"

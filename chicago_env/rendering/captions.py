@@ -1,5 +1,6 @@
-"""The words that the text table and the picture share."""
+"""The words that the different ways of showing a table share."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -46,3 +47,9 @@ def claims(view: View, seat: int) -> list[str]:
 
 def cards_played(view: View, seat: int) -> list[str]:
     return [card for player, card in view.plays if player == seat]
+
+
+def house_rules(rules: Any) -> list[str]:
+    """`field=value` for each rule that is not the standard one."""
+    standard = vars(type(rules)())
+    return [f"{n}={json.dumps(value)}" for n, value in vars(rules).items() if value != standard[n]]

@@ -4,17 +4,17 @@ import functools
 
 from PIL import Image, ImageDraw, ImageFilter
 
-from chicago_env.rendering.deck import COLOURS, HEIGHT, PARTS, SUIT_COLOURS, WIDTH, Placed, design
+from chicago_env.rendering.deck import (
+    COLOURS,
+    DIE_PIPS,
+    HEIGHT,
+    PARTS,
+    SUIT_COLOURS,
+    WIDTH,
+    Placed,
+    design,
+)
 from chicago_env.rendering.shapes import Point, outlines
-
-DIE_PIPS = {
-    1: [(0, 0)],
-    2: [(-1, 1), (1, -1)],
-    3: [(-1, 1), (0, 0), (1, -1)],
-    4: [(-1, -1), (-1, 1), (1, -1), (1, 1)],
-    5: [(-1, -1), (-1, 1), (0, 0), (1, -1), (1, 1)],
-    6: [(-1, -1), (-1, 0), (-1, 1), (1, -1), (1, 0), (1, 1)],
-}
 
 _ZOOM = 2
 _outlines = functools.cache(outlines)

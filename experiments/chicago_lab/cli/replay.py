@@ -1,0 +1,36 @@
+"""`chicago replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    record: Annotated[Path, typer.Argument(help="A game's record, or a saved game.")],
+    out: Annotated[
+        Path | None, typer.Option(help="The page to write.  [default: beside the record]")
+    ] = None,
+    seat: Annotated[
+        int | None,
+        typer.Option(help="Open on this seat's view, from 0, and review only its moves."),
+    ] = None,
+    review: Annotated[
+        str | None,
+        typer.Option(metavar="AGENT", help="Mark where this agent would have moved otherwise."),
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace a file that is not a replay page.")
+    ] = False,
+    show: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
+) -> None:
+    """Write a web page that steps through a game."""
+    import webbrowser
+
+    from chicago_lab.replay import write_replay
+
+    out = out or record.parent / f"{record.stem}.html"
+    page = write_replay(record, out, seat=seat, review=review, overwrite=overwrite, progress=True)
+    print(f"Wrote {page}")
+    if show:
+        webbrowser.open(page.resolve().as_uri())

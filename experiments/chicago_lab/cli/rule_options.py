@@ -1,0 +1,33 @@
+"""The options `--rules` and `--rule`, for every command that takes house rules."""
+
+from typing import Annotated, Any
+
+import typer
+
+Preset = Annotated[
+    str | None, typer.Option("--rules", metavar="PRESET", help="standard or swedish.")
+]
+HouseRules = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--rule", metavar="FIELD=VALUE", help="A house rule, as in target=30. Repeatable."
+    ),
+]
+
+
+def chosen_rules(preset: str | None, changes: list[str] | None) -> dict[str, Any] | None:
+    """A mapping that either game's rules are read from, or `None` if no option was given."""
+    from chicago_agents.names import split_name
+
+    if preset is not None and "=" in preset:
+        preset, changes = None, [preset, *(changes or [])]
+    rules: dict[str, Any] = {} if preset is None else {"preset": preset}
+    for change in changes or []:
+        field, _, value = change.partition("=")
+        field = field.strip().lower().replace("-", "_")
+        if not field.isidentifier() or not value.strip():
+            raise ValueError(f"write a rule as field=value, such as target=30, not {change!r}")
+        if "," in value and not set(value) & set("=["):
+            value = f"[{value}]"
+        rules |= split_name(f"rules({field}={value})")[1]
+    return rules or None

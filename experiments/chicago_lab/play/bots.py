@@ -1,0 +1,106 @@
+"""An agent at one seat of a single game: a rival, an adviser or a reviewer."""
+
+import math
+from collections.abc import Callable, Mapping
+from numbers import Real
+from typing import Any, NamedTuple
+
+from chicago_agents.agent import Agent
+from chicago_agents.compiled import CompiledAgent
+from chicago_agents.plugins import PluginError
+from chicago_env.cards.view import View
+from chicago_env.chance import root_key
+from chicago_env.records.events import printable
+from chicago_env.records.record import Moment
+
+WIN_CHANCE = "win chance"
+
+
+class Opinion(NamedTuple):
+    move: str
+    values: dict[str, float]  # of the moves that it weighed, best first
+    unit: str
+
+    def cost_of(self, move: str) -> float | None:
+        """How much worse than its own move it holds this one to be, if it weighed both."""
+        if move not in self.values or self.move not in self.values:
+            return None
+        return max(0.0, self.values[self.move] - self.values[move])
+
+    def figure(self, value: float) -> str:
+        return f"{value:.1%}" if self.unit == WIN_CHANCE else f"{value:.2f}"
+
+    def worded(self, value: float) -> str:
+        return f"{self.figure(value)} {self.unit}"
+
+
+class Bot:
+    """Its moves follow from the seed and the game so far, so a game can be left and taken up."""
+
+    def __init__(self, agent: Agent, seat: int, seed: int) -> None:
+        self.name, self.seat = printable(agent.name), seat
+        self._agent, self._seed = agent, seed
+        self._moments = 0
+        # A built-in gets a fresh stream for each decision. Only plug-ins need their past again.
+        self._remembers = not all(isinstance(part, CompiledAgent) for part in agent.parts())
+        self._player = self._new_player() if self._remembers else None
+
+    def _new_player(self) -> Any:
+        seed = root_key(self._seed, f"seat {self.seat}, moment {self._moments}") % 2**32
+        return self._guarded(lambda: self._agent.new_player(seed))
+
+    def _guarded(self, call: Callable[[], Any]) -> Any:
+        try:
+            return call()
+        except Exception as error:
+            if not self._remembers:
+                raise
+            raise PluginError(f"{self.name} raised {error!r}") from error
+
+    def choose(self, view: Any) -> str:
+        if not self._remembers:
+            self._player = self._new_player()
+        player: Any = self._player
+        answer = self._guarded(lambda: player.act(view))
+        try:
+            return move_text(view, answer)
+        except ValueError as error:
+            raise ValueError(f"{self.name} made an {error}") from None
+
+    def opinion(self, view: Any) -> Opinion:
+        move = self.choose(view)
+        player: Any = self._player if self._remembers else self._new_player()
+        if len(view.moves) == 1 or not hasattr(player, "move_values"):
+            return Opinion(move, {}, "")
+        given = self._guarded(lambda: player.move_values(view))
+        try:
+            if not isinstance(given, Mapping) or not all(
+                isinstance(v, Real) for v in given.values()
+            ):
+                raise ValueError(f"it gave {given!r:.60}")
+            values = {move_text(view, m): float(v) for m, v in given.items() if math.isfinite(v)}
+        except ValueError as error:
+            need = f"move_values of {self.name} must map legal moves to numbers"
+            raise ValueError(f"{need}: {error}") from None
+        ranked = dict(sorted(values.items(), key=lambda item: (-item[1], item[0] != move)))
+        return Opinion(move, ranked, printable(str(getattr(player, "value_unit", "points"))))
+
+    def watch(self, moment: Moment) -> None:
+        """Follow the game. It must see every moment, those of its own moves too."""
+        self._moments += 1
+        view, player = moment.views[self.seat], self._player
+        if isinstance(view, View) and view.phase == "over" and hasattr(player, "round_over"):
+            self._guarded(lambda: player.round_over(view))  # type: ignore[union-attr]
+
+    def recall(self, moment: Moment) -> bool:
+        """Live through a past moment, and say whether it would still move as its seat did."""
+        own = self._remembers and moment.asked is not None and moment.asked.seat == self.seat
+        agrees = not own or self.choose(moment.asked) == moment.move
+        self.watch(moment)
+        return agrees
+
+
+def move_text(view: Any, move: Any) -> str:
+    """The key of `view.moves` that a typed move or an action number stands for."""
+    action = view.action(move)
+    return next(text for text, number in view.moves.items() if number == action)

@@ -1,0 +1,101 @@
+"""Saved games, and the file that a game in progress is kept in."""
+
+import dataclasses
+import itertools
+import os
+from pathlib import Path
+from typing import Any
+
+from chicago_env.checks import whole_number
+from chicago_env.records import Record
+from chicago_env.records.documents import (
+    check_fields,
+    check_format,
+    document_text,
+    listed,
+    read_document,
+    write_new,
+)
+
+FORMAT, VERSION = "chicago-saved-game", 1
+DEFAULT_FILE = Path("chicago-game.json")
+
+
+@dataclasses.dataclass(frozen=True)
+class SavedGame:
+    """A record, and what it takes to go on from it."""
+
+    record: Record
+    seed: int
+    seat: int
+    rivals: tuple[str, ...]  # in the order of their seats
+    folder: str  # where the game began, which paths in the rivals' names start from
+
+    def to_json(self) -> str:
+        """Once the game is over, only its record is left."""
+        if self.record.finished:
+            return self.record.to_json()
+        fields = {name: value for name, value in vars(self).items() if name != "record"}
+        document = {"format": FORMAT, "version": VERSION, **fields, "record": self.record.to_dict()}
+        return document_text(document) + "\n"
+
+    @classmethod
+    def from_dict(cls, document: Any) -> "SavedGame":
+        check_format(document, FORMAT, VERSION)
+        fields = [field.name for field in dataclasses.fields(cls)]
+        check_fields("the saved game", document, ["format", "version", *fields], ())
+        record = Record.from_dict(document["record"])
+        rivals = tuple(listed("rivals", document["rivals"]))
+        if len(rivals) != record.players - 1 or not all(isinstance(name, str) for name in rivals):
+            raise ValueError(f"rivals must name {record.players - 1} agents, not {rivals!r:.60}")
+        seed = whole_number("seed", document["seed"], 0)
+        seat = whole_number("seat", document["seat"], 0, record.players - 1)
+        return cls(record, seed, seat, rivals, str(document["folder"]))
+
+
+def load_game(path: str | os.PathLike[str]) -> SavedGame | Record:
+    """Whichever of the two a file holds."""
+    document = read_document(Path(path))
+    try:
+        saved = isinstance(document, dict) and str(document.get("format")).lower() == FORMAT
+        return SavedGame.from_dict(document) if saved else Record.from_dict(document)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def unused_path(path: Path) -> Path:
+    """`path`, or else the first of `name-2`, `name-3` and so on that does not exist."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(choice for choice in itertools.chain([path], numbered) if not choice.exists())
+
+
+class GameFile:
+    """Replaces only what it has itself found or written, and otherwise moves to a new name."""
+
+    def __init__(self, path: Path, take_over: bool) -> None:
+        if path.is_dir():
+            raise IsADirectoryError(f"{path} is a folder; give the name of a file")
+        if path.exists() and not take_over:
+            raise FileExistsError(
+                f"{path} exists; go on with it by --resume, choose another name, or add --overwrite"
+            )
+        self.path = path
+        self._expected = self._contents()
+
+    def _contents(self) -> bytes | None:
+        return self.path.read_bytes() if self.path.is_file() else None
+
+    def write(self, game: SavedGame) -> None:
+        text = game.to_json()
+        if self._contents() not in (None, self._expected):
+            self.path = unused_path(self.path)
+        try:
+            write_new(self.path, text, overwrite=True)
+        except OSError as error:
+            reason = error.strerror or error
+            raise OSError(
+                f"cannot save to {self.path} ({reason}); choose a file with --save"
+            ) from None
+        finally:
+            # Ctrl-C may come on either side of the replacement.
+            self._expected = self._contents()

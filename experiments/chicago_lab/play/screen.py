@@ -1,0 +1,182 @@
+"""What the person sees: plain lines that scroll, so any terminal or pipe will do."""
+
+import dataclasses
+import itertools
+import json
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from chicago_env.cards.hands import hand_category
+from chicago_env.cards.notation import CARD_NUMBERS
+from chicago_env.cards.state import HAND_SIZE
+from chicago_env.cards.view import View
+from chicago_env.records import Event
+from chicago_env.records.events import category_phrase
+from chicago_env.rendering.text import Style, aligned, columns_of, shortened, table_text
+from chicago_lab.play.bots import Opinion
+
+_HIGHLIGHTS = {"round": "1;36", "points": "32", "end": "1;33", "call": "1;35"}
+_MOVES_HELP = {
+    "cards": [
+        ("2c Td, d 2c td, 1 3", "discard these cards, by name or by place in your hand"),
+        ("keep, k", "discard nothing"),
+        ("keep As Ad", "discard all but these; 'all' discards all five"),
+        ("chicago, y / pass, n", "promise to take all five tricks, or not"),
+        ("As, play As, 5", "play a card; Enter alone plays a forced one"),
+        ("hint, h", "ask an agent what it would do"),
+    ],
+    "dice": [("roll, r, Enter", "roll the dice")],
+}
+_COMMANDS_HELP = [
+    ("scores, s", "the score sheet"),
+    ("table, t", "show the table again"),
+    ("log, l", "all that has happened this round"),
+    ("rules", "the rules of this game in brief"),
+    ("quit, q, Ctrl-C", "save and leave"),
+]
+_HINT_OPTIONS = 4
+
+
+class Screen:
+    def __init__(self, names: Sequence[str], seat: int, colour: bool | None) -> None:
+        self._names, self._seat = names, seat
+        self.style = Style.of(sys.stdout, colour)
+
+    @property
+    def _width(self) -> int:
+        return max(40, min(80, shutil.get_terminal_size().columns))
+
+    def lines(self, lines: Iterable[str]) -> None:
+        encoding = sys.stdout.encoding or "utf-8"
+        print("\n".join(lines).encode(encoding, "replace").decode(encoding), flush=True)
+
+    def say(self, text: str, indent: str = "") -> None:
+        """A paragraph, wrapped by the width that it shows at."""
+        first, *words = text.split(" ")
+        lines, width = [indent + first], self._width
+        for word in words:
+            if columns_of(f"{lines[-1]} {word}") > width:
+                lines.append(indent + word)
+            else:
+                lines[-1] += f" {word}"
+        self.lines(lines)
+
+    def complain(self, reason: object) -> None:
+        text = str(reason)
+        self.say(self.style.paint(text[:1].upper() + text[1:] + "." * (text[-1] != "?"), "33"))
+
+    def tell(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if event.kind == "deal" and event.seat != self._seat:
+                continue
+            text = dataclasses.replace(event, name=shortened(event.name, 30)).sentence(
+                self.style.card
+            )
+            if event.kind in _HIGHLIGHTS and event.move != "pass":
+                text = self.style.paint(text, "31" if event.points < 0 else _HIGHLIGHTS[event.kind])
+            if event.kind in ("round", "opening", "roll_off", "end"):
+                self.lines([""])
+                self.say(text)
+            else:
+                self.say(text, "  ")
+
+    def table(self, view: Any) -> None:
+        self.lines(["", table_text([view], self._names, self.style), ""])
+        if not isinstance(view, View) or not view.hand:
+            return
+        cards = self.style.large_cards(view.hand)
+        if len(view.hand) == HAND_SIZE and (category := hand_category(view.hand)) != "high_card":
+            cards[1] += f"   You hold {category_phrase(category)}."
+        pitch = (columns_of(cards[0]) + 1) // len(view.hand)
+        places = "".join(
+            f"{slot if view.phase != 'trick' or f'play {card}' in view.moves else '':^{pitch - 1}} "
+            for slot, card in enumerate(view.hand, 1)
+        )
+        self.lines(f"  {line}" for line in [*cards, self.style.faint(places.rstrip())])
+
+    def question(self, view: Any) -> str:
+        """Ask for a move. What it returns is the prompt."""
+        if not isinstance(view, View):
+            self.say("Your roll: press Enter.")
+            return "roll> "
+        if view.phase == "discard":
+            self.say("Name the cards to discard, or 'keep'.")
+            return "discard> "
+        if view.phase == "call":
+            stake = view.rules.chicago_points
+            self.say(f"Call Chicago? Take all five tricks to win {stake}, or else lose {stake}.")
+            return "chicago (y/n)> "
+        legal = self.style.cards([move.split()[1] for move in view.moves])
+        if len(view.moves) == 1:
+            self.say(f"You must play {legal}: press Enter.")
+        elif len(view.moves) < len(view.hand):
+            self.say(f"Follow suit with one of {legal}.")
+        else:
+            self.say("Play any card." if view.trick else "Lead any card.")
+        return "play> "
+
+    def score_sheet(self, events: Sequence[Event], latest: int | None = None) -> None:
+        """Each seat's total after each round, or after the `latest` rounds only."""
+        totals: list[tuple[str, tuple[int, ...]]] = [("", events[0].scores)]
+        for event in events:
+            if event.kind == "round":
+                totals.append((str(event.target or event.round), event.scores))
+            totals[-1] = (totals[-1][0], event.scores)
+        rows = [
+            ["target" if events[0].kind == "opening" else "round", *map(shortened, self._names)]
+        ]
+        for (_, before), (label, after) in itertools.pairwise(totals):
+            gains = (f"({b - a:+}) " if a != b else "" for a, b in zip(before, after, strict=True))
+            rows.append(
+                [
+                    label,
+                    *(self.style.faint(g) + f"{s:2}" for g, s in zip(gains, after, strict=True)),
+                ]
+            )
+        rows[1:] = rows[1:][-(latest or len(rows)) :]
+
+        self.lines(["", self.style.bold("Score sheet")])
+        widest = max(columns_of(cell) for row in rows for cell in row[1:])
+        fit = max(1, (self._width - 8) // (widest + 2))
+        for first in range(1, len(self._names) + 1, fit):
+            block = [[row[0], *row[first : first + fit]] for row in rows]
+            self.lines(f"  {line}" for line in aligned(block, right=range(fit + 1)))
+
+    def _move(self, move: str) -> str:
+        return " ".join(self.style.card(w) if w in CARD_NUMBERS else w for w in move.split())
+
+    def hint(self, adviser: str, opinion: Opinion) -> None:
+        self.say(f"Hint from {adviser}: {self._move(opinion.move)}")
+        best = list(opinion.values.items())[:_HINT_OPTIONS]
+        rows = [[f"  {self._move(move)}", opinion.worded(value)] for move, value in best]
+        if rows:
+            self.lines(aligned(rows, right=[1]))
+
+    def help(self, game: str) -> None:
+        self.lines(f"  {line}" for line in aligned([*_MOVES_HELP[game], *_COMMANDS_HELP]))
+
+    def rules(self, view: Any) -> None:
+        self.say(_card_rules(view.rules) if isinstance(view, View) else _DICE_RULES)
+        values = (
+            f"{n}={json.dumps(v, separators=(',', ':'))}" for n, v in vars(view.rules).items()
+        )
+        self.say(f"In force: {', '.join(values)}", "  ")
+
+
+_DICE_RULES = (
+    "Each round has a target. Roll exactly that total and you score it. The highest score after "
+    "the last round wins, and tied leaders roll off."
+)
+
+
+def _card_rules(rules: Any) -> str:
+    return (
+        f"The game is played to {rules.target}. Each round you exchange cards in the draws, and "
+        "after each draw but the last the best poker hand scores. Then come five tricks, with no "
+        f"trumps: follow suit if you can. Only the last trick scores ({rules.last_trick_points}), "
+        "and then the best poker hand scores again. A call of Chicago stakes "
+        f"{rules.chicago_points} points on taking all five tricks. The hand points run from a pair "
+        "to a royal flush."
+    )

@@ -1,0 +1,93 @@
+"""Writing the page."""
+
+import functools
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from chicago_agents.registry import resolve
+from chicago_env.checks import whole_number
+from chicago_env.records import Record
+from chicago_env.records.documents import write_new
+from chicago_env.records.events import printable
+from chicago_env.records.record import Moment
+from chicago_env.rendering.captions import house_rules
+from chicago_env.rendering.deck import DIE_PIPS
+from chicago_lab.play.saved import SavedGame, load_game
+from chicago_lab.replay.artwork import deck_definitions
+from chicago_lab.replay.steps import game_steps
+
+_SIGNATURE = b"<!doctype html>\n<!-- chicago-replay -->"
+
+
+@functools.cache
+def _template() -> jinja2.Template:
+    loader = jinja2.PackageLoader("chicago_lab.replay")
+    environment = jinja2.Environment(loader=loader, autoescape=True)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.get_template("replay.html")
+
+
+def write_replay(
+    record: Record | str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    seat: int | None = None,
+    review: Any = None,
+    overwrite: bool = False,
+    progress: bool = False,
+) -> Path:
+    """Write a self-contained HTML page for a record, or for the file of a record or a saved game.
+
+    The page opens on the view of `seat`, or else with all cards open. `review` is an agent, whose
+    other choices are marked. An earlier replay page at `out` is replaced; any other file is
+    replaced only with `overwrite`.
+    """
+    game, out = record if isinstance(record, Record) else load_game(record), Path(out)
+    if isinstance(game, SavedGame):
+        game, seat = game.record, game.seat if seat is None else seat
+    if seat is not None:
+        seat = whole_number("seat", seat, 0, game.players - 1)
+    if out.is_file() and not isinstance(record, Record) and out.samefile(record):
+        raise FileExistsError(f"{out} is the record itself; choose another name with --out")
+    if out.is_file() and not overwrite and not _is_replay(out):
+        raise FileExistsError(f"{out} exists; choose another name with --out, or add --overwrite")
+    reviewer = None if review is None else resolve(review)
+
+    def track(moments: Iterable[Moment]) -> Iterable[Moment]:
+        return _with_progress_bar(list(moments)) if progress and reviewer else moments
+
+    data = {
+        "game": game.game,
+        "names": game.labels,
+        "seat": seat,
+        "finished": game.finished,
+        "reviewer": reviewer and printable(reviewer.name),
+        "steps": game_steps(game, reviewer, seat, track),
+    }
+    if game.game == "dice":
+        data |= {"targets": game.rules.targets, "pips": DIE_PIPS}
+    else:
+        data |= {"draws": game.rules.draws, "target": game.rules.target}
+    deck = Markup(deck_definitions() if game.game == "cards" else "")
+    page = _template().render(record=game, data=data, deck=deck, rules=house_rules(game.rules))
+    return write_new(out, page, overwrite=True)
+
+
+def _is_replay(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_SIGNATURE)) == _SIGNATURE
+
+
+def _with_progress_bar(moments: list[Moment]) -> Iterable[Moment]:
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    return track(
+        moments, "Reviewing", console=console, transient=True, disable=not console.is_terminal
+    )

@@ -1,0 +1,96 @@
+"""A record as the steps that the page shows, with a reviewer's marks on them."""
+
+import dataclasses
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from chicago_agents.agent import Agent
+from chicago_env.cards.notation import CARD_NUMBERS
+from chicago_env.records import Event, Record
+from chicago_env.records.record import Moment
+from chicago_lab.play.bots import Bot
+
+Step = dict[str, Any]
+
+# Events that belong in the same step as the one before: always, or after these others.
+_FOLLOWERS = ("deal", "locked", "points", "start")
+_PAIRS = {
+    ("show", "reshuffle"),
+    ("show", "draw"),
+    ("reshuffle", "draw"),
+    ("announce", "announce"),
+    ("hand", "hand"),
+}
+_OPTIONS_SHOWN = 3
+
+
+def game_steps(
+    record: Record, reviewer: Agent | None, seat: int | None, track: Callable[..., Iterable[Moment]]
+) -> list[Step]:
+    """The reviewer looks at `seat`, or else at every seat, and knows only what that seat knew."""
+    seats = range(record.players) if seat is None else [seat]
+    bots = {} if reviewer is None else {each: Bot(reviewer, each, 0) for each in seats}
+    steps: list[Step] = []
+    previous = ""
+    for moment in track(record.moments()):
+        verdict = None
+        if moment.asked is not None and moment.asked.seat in bots:
+            verdict = _verdict(bots[moment.asked.seat], moment)
+        for bot in bots.values():
+            bot.watch(moment)
+        for event in record.events_of(moment):
+            if event.kind not in _FOLLOWERS and (previous, event.kind) not in _PAIRS:
+                steps.append({"events": []})
+            previous = event.kind
+            steps[-1]["events"].append(_event_data(event, first=not steps[0]["events"]))
+            if verdict and event.move:
+                steps[-1]["review"] = verdict
+    return steps
+
+
+def _event_data(event: Event, first: bool) -> dict[str, Any]:
+    data = {f.name: getattr(event, f.name) for f in dataclasses.fields(event)}
+    data = {key: value for key, value in data.items() if value or (key, value) == ("seat", 0)}
+    data.pop("name", None)
+    if not (first or event.points):
+        del data["scores"]
+    data["text"] = _pieces(event)
+    if (hidden := event.seen_by(-1)) != event:
+        data["hidden"] = _pieces(hidden)
+    return data
+
+
+def _pieces(event: Event) -> list[str]:
+    """The sentence as words and cards by turns. No name holds a control character."""
+    return event.sentence(lambda card: f"\0{card}\0").split("\0")
+
+
+def _move_pieces(move: str) -> list[str]:
+    move = {"chicago": "call Chicago", "keep": "keep all five"}.get(move, move)
+    return " ".join(f"\0{w}\0" if w in CARD_NUMBERS else w for w in move.split()).split("\0")
+
+
+def _verdict(bot: Bot, moment: Moment) -> dict[str, Any] | None:
+    view, move = moment.asked, str(moment.move)
+    # A plug-in is asked for forced moves too, as it would be in a game.
+    opinion = bot.opinion(view)
+    if len(view.moves) == 1:
+        return None
+    if opinion.move == move:
+        return {"seat": view.seat, "agrees": True}
+    cost = opinion.cost_of(move)
+    shown = {opinion.move, move, *list(opinion.values)[:_OPTIONS_SHOWN]}
+    return {
+        "seat": view.seat,
+        "hand": view.hand,
+        "played": _move_pieces(move),
+        "instead": _move_pieces(opinion.move),
+        "cost": cost,
+        "costText": None if cost is None else opinion.worded(cost),
+        "unit": opinion.unit,
+        "options": [
+            {"move": _move_pieces(option), "value": opinion.figure(value), "played": option == move}
+            for option, value in opinion.values.items()
+            if option in shown
+        ],
+    }
