@@ -4,9 +4,15 @@ import importlib
 from typing import Any
 
 # Each function is imported when first used, so that the command starts at once.
-_HOMES: dict[str, str] = {}
+_HOMES: dict[str, str] = {
+    "play_game": "play.session",
+    "write_replay": "replay.page",
+}
 
-__all__: list[str] = []
+__all__: list[str] = [
+    "play_game",
+    "write_replay",
+]
 
 
 def __getattr__(name: str) -> Any:
