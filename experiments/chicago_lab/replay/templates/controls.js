@@ -94,6 +94,7 @@ function draw() {
   const events = game.steps[position].events;
   const table = game.game === "dice" ? diceTable(state, events) : cardTable(state, events, sees, southSeat);
   byId("table").replaceChildren(...table);
+  byId("table").scrollTop = (document.querySelector(".tile.active")?.offsetTop ?? 0) - byId("table").clientHeight / 2;
   byId("stage").textContent = state.stage;
   byId("doing").textContent = state.doing;
   byId("caption").replaceChildren(...caption());
