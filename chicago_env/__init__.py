@@ -1,9 +1,35 @@
 """Environments for Chicago: the card game of draw poker and tricks, and the dice game."""
 
+import pettingzoo
+
 from chicago_env.cards.aec import cards_env
 from chicago_env.cards.batch import BatchEnv, Step
 from chicago_env.cards.hands import hand_category, hand_strength
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.view import View
+from chicago_env.dice.aec import dice_env
+from chicago_env.dice.odds import DiceOdds, dice_odds
+from chicago_env.dice.rules import DiceRules
+from chicago_env.dice.view import DiceView
+from chicago_env.records import Event, Record
 
-__all__ = ["BatchEnv", "Rules", "Step", "View", "cards_env", "hand_category", "hand_strength"]
+__all__ = [
+    "BatchEnv",
+    "DiceOdds",
+    "DiceRules",
+    "DiceView",
+    "Event",
+    "Record",
+    "Rules",
+    "Step",
+    "View",
+    "cards_env",
+    "dice_env",
+    "dice_odds",
+    "hand_category",
+    "hand_strength",
+]
+
+for _game in ("cards", "dice"):
+    if f"chicago/{_game}-v0" not in pettingzoo.aec_registry:
+        pettingzoo.register("aec", f"chicago/{_game}-v0", f"chicago_env:{_game}_env")

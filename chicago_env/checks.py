@@ -1,7 +1,7 @@
 """Checks on arguments, with messages that name the argument and the fix."""
 
 import difflib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Set
 from numbers import Integral
 from typing import Any
 
@@ -24,6 +24,16 @@ def flag(name: str, value: Any) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} must be true or false, not {value!r}")
     return bool(value)
+
+
+def listed(name: str, values: Any, example: str) -> list[Any]:
+    """The items of a list, tuple, array or iterator. Text, mappings and sets have no such order."""
+    try:
+        if not isinstance(values, str | bytes | Mapping | Set):
+            return list(values)
+    except TypeError:
+        pass
+    raise ValueError(f"{name} must be a list such as {example}, not {values!r}")
 
 
 def one_of(name: str, value: Any, choices: Collection[str]) -> str:

@@ -1,22 +1,24 @@
 """Many card games, stepped together in compiled code."""
 
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from chicago_env.cards import core
-from chicago_env.cards.knowledge import copy_knowledge
+from chicago_env.cards import batch_loop
 from chicago_env.cards.layout import OBSERVATION_SIZE, OBSERVATION_VERSION, checked_version
-from chicago_env.cards.observation import write_row
-from chicago_env.cards.rewards import REWARDS, collect_rewards
+from chicago_env.cards.observation import states_of
+from chicago_env.cards.rewards import REWARDS
 from chicago_env.cards.rules import RulesLike, as_rules, rules_record
 from chicago_env.cards.start import checked_players
-from chicago_env.cards.state import ACTIONS, GAME, GAME_OVER, KNOWLEDGE, NOBODY
+from chicago_env.cards.state import ACTIONS, GAME, NOBODY
 from chicago_env.cards.view import View, view_of
-from chicago_env.chance import game_key, root_key
-from chicago_env.checks import one_of, whole_number
-from chicago_env.jit import Record, compiled, inlined
-from chicago_env.jit.intrinsics import scratch_record
+from chicago_env.chance import root_key
+from chicago_env.checks import flag, one_of, whole_number
+from chicago_env.memory import require_memory
+
+MAX_THREADS = 256
 
 
 class Step(NamedTuple):
@@ -34,75 +36,23 @@ class Step(NamedTuple):
 
 def empty_step(games: int, players: int) -> Step:
     return Step(
-        observation=np.empty((games, OBSERVATION_SIZE), np.float32),
-        action_mask=np.empty((games, ACTIONS), np.int8),
-        seat=np.empty(games, np.int64),
-        phase=np.empty(games, np.int64),
-        rewards=np.zeros((games, players), np.float32),
-        done=np.zeros(games, np.bool_),
-        truncated=np.zeros(games, np.bool_),
-        final_scores=np.zeros((games, players), np.int64),
+        np.empty((games, OBSERVATION_SIZE), np.float32),
+        np.empty((games, ACTIONS), np.int8),
+        np.empty(games, np.int64),
+        np.empty(games, np.int64),
+        np.zeros((games, players), np.float32),
+        np.zeros(games, np.bool_),
+        np.zeros(games, np.bool_),
+        np.zeros((games, players), np.int64),
     )
 
 
-@compiled
-def _next_game(game: Record, rules: Record, players: int, root: int, row: int, episode: int) -> int:
-    """Start a row's next game that has a decision in it, and count the episodes used."""
-    while True:
-        core.set_up(game, rules, players, game_key(root, row, episode))
-        core.deal(game)
-        episode += 1
-        if game.public.phase != GAME_OVER:
-            return episode
-
-
-@inlined
-def _show(game: Record, row: int, out: Step) -> None:
-    know = scratch_record(KNOWLEDGE)
-    copy_knowledge(game, game.public.turn, know)
-    write_row(know, out.observation, out.action_mask, row)
-    out.seat[row], out.phase[row] = game.public.turn, game.public.phase
-
-
-@compiled
-def _reset(
-    games: np.ndarray, episodes: np.ndarray, rules: Record, players: int, root: int, out: Step
-) -> None:
-    for row in range(len(games)):
-        episodes[row] = _next_game(games[row], rules, players, root, row, episodes[row])
-        _show(games[row], row, out)
-
-
-@compiled
-def _step(
-    games: np.ndarray,
-    episodes: np.ndarray,
-    rules: Record,
-    root: int,
-    by_points: bool,
-    actions: np.ndarray,
-    out: Step,
-) -> int:
-    """The first row with an illegal action, in which case no game is touched; else NOBODY."""
-    for row in range(len(games)):
-        if not core.is_legal(games[row], actions[row]):
-            return row
-    for row in range(len(games)):
-        game = games[row]
-        core.step(game, actions[row])
-        collect_rewards(game, by_points, out.rewards, row)
-        if game.public.phase == GAME_OVER:
-            players = game.public.players + 0
-            out.done[row], out.truncated[row] = True, game.public.winner == NOBODY
-            for seat in range(players):
-                out.final_scores[row, seat] = game.public.scores[seat]
-            episodes[row] = _next_game(game, rules, players, root, row, episodes[row])
-        _show(game, row, out)
-    return NOBODY
-
-
 class BatchEnv:
-    """Many card games, each taking one action a step. A finished game starts again by itself."""
+    """Many card games, each taking one action a step. A finished game starts again by itself.
+
+    `threads` changes the speed and never the results. With `reuse_arrays`, each step overwrites
+    the arrays of the one before, which saves memory and, in large batches, time.
+    """
 
     def __init__(
         self,
@@ -112,38 +62,81 @@ class BatchEnv:
         *,
         seed: int | None = None,
         reward: str = "win",
+        threads: int = 1,
+        reuse_arrays: bool = False,
         observation_version: int = OBSERVATION_VERSION,
     ) -> None:
         self.games = whole_number("games", games, 1)
         self.players = checked_players(players)
         self.rules = as_rules(rules)
+        self.reward = one_of("reward", reward, REWARDS)
+        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
+        self.reuse_arrays = flag("reuse_arrays", reuse_arrays)
         self.observation_version = checked_version(observation_version)
-        self._by_points = one_of("reward", reward, REWARDS) == "points"
-        self._root = root_key(seed, "deals")
+        self._set_seed(seed)
+        # The caller still holds one step while the next is written.
+        steps = sum(a.nbytes for a in empty_step(1, self.players)) * (1 if reuse_arrays else 2)
+        require_memory("games", self.games, GAME.itemsize + 4 * 8 + steps)
         self._games = np.zeros(self.games, GAME)
-        self._episodes = np.zeros(self.games, np.int64)
+        self._episodes, self._legal, self._actions = np.zeros((3, self.games), np.int64)
+        self._connect()
+
+    def _set_seed(self, seed: int | None) -> None:
+        self._root, self._sampling_key = root_key(seed, "deals"), root_key(seed, "samples")
+        self._samples = 0
+
+    def _connect(self) -> None:
+        """Make all that belongs to this object alone, and so is left out of a copy."""
+        self._jobs = np.zeros(1, batch_loop.JOB)
+        job = self._jobs[0]
+        job["rules"], job["rows"], job["players"] = (
+            rules_record(self.rules),
+            self.games,
+            self.players,
+        )
+        job["root"], job["by_points"] = self._root, self.reward == "points"
+        for name in ("games", "episodes", "legal", "actions"):
+            job[name] = getattr(self, f"_{name}").ctypes.data
+        self._shape = self.games, self.players
+        self._lock = threading.Lock()
+        self._reused: Step | None = None
+        self._pool: ThreadPoolExecutor | None = None
+        self._helpers: list[Future[None]] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        unshared = ("_jobs", "_lock", "_reused", "_pool", "_helpers")
+        state = {name: value for name, value in vars(self).items() if name not in unshared}
+        return state | {"_games": self._games.view(np.uint8)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            setattr(self, name, np.array(value) if isinstance(value, np.ndarray) else value)
+        self._games = self._games.view(GAME)
+        self._connect()
+
+    def __repr__(self) -> str:
+        return f"BatchEnv(games={self.games}, players={self.players})"
 
     def reset(self, seed: int | None = None) -> Step:
-        if seed is not None:
-            self._root = root_key(seed, "deals")
-            self._episodes[:] = 0
-        out = empty_step(self.games, self.players)
-        _reset(self._games, self._episodes, rules_record(self.rules), self.players, self._root, out)
-        return out
+        """A new game in every row. Without a seed, these are the next games of the last seed."""
+        with self._lock:
+            if seed is not None:
+                self._set_seed(seed)
+                self._jobs["root"], self._episodes[:] = self._root, 0
+            return self._run(restart=True)[1]
 
     def step(self, actions: Any) -> Step:
-        if not self._episodes[0]:
-            raise RuntimeError("call reset() before step()")
+        """Make one move in each game. If any is illegal, `ValueError` says why and none is made."""
+        self._require_reset("step")
         actions = np.asarray(actions)
         if actions.shape != (self.games,) or actions.dtype.kind not in "iu":
             raise ValueError(
-                f"actions must be {self.games} whole numbers, one a game, "
+                f"actions must be {self.games:,} whole numbers, one a game, "
                 f"not {actions.dtype} values of shape {actions.shape}"
             )
-        out = empty_step(self.games, self.players)
-        numbers = np.require(actions, np.int64, "CW")
-        rules = rules_record(self.rules)
-        row = _step(self._games, self._episodes, rules, self._root, self._by_points, numbers, out)
+        with self._lock:
+            self._actions[:] = actions
+            row, out = self._run(restart=False)
         if row != NOBODY:
             try:
                 self.view(row).action(actions[row])
@@ -151,7 +144,54 @@ class BatchEnv:
                 raise ValueError(f"game {row}: {error}") from None
         return out
 
-    def view(self, game: int) -> View:
-        """The view of the seat to move in one of the games."""
+    def _run(self, restart: bool) -> tuple[int, Step]:
+        if self.threads > 1:
+            self._wake_helpers()
+        out = self._reused or empty_step(*self._shape)
+        if self.reuse_arrays:
+            self._reused = out
+        return batch_loop.run(self._jobs, restart, tuple(out)), out
+
+    def _wake_helpers(self) -> None:
+        if self._pool is None:
+            self._pool = ThreadPoolExecutor(self.threads - 1, "chicago-batch")
+        self._helpers = [helper for helper in self._helpers if not helper.done()]
+        while len(self._helpers) < self.threads - 1:
+            self._helpers.append(self._pool.submit(batch_loop.help_out, self._jobs))
+
+    def close(self) -> None:
+        """Stop the helper threads now. They also stop when the batch is garbage-collected."""
+        with self._lock:
+            if self._pool is not None:
+                self._pool.shutdown()
+            self._pool, self._helpers = None, []
+
+    def _require_reset(self, method: str) -> None:
+        if not self._episodes[0]:
+            raise RuntimeError(f"call reset() before {method}()")
+
+    def sample_actions(self) -> np.ndarray:
+        """A uniformly random legal action for each game, from a stream that the seed fixes."""
+        self._require_reset("sample_actions")
+        actions = np.empty_like(self._legal)
+        batch_loop.sample_actions(self._legal, self._sampling_key, self._samples, actions)
+        self._samples += 1
+        return actions
+
+    def state(self) -> np.ndarray:
+        """For each game, every seat's observation in seat order, for a centralised critic."""
+        self._require_reset("state")
+        return states_of(self._games)
+
+    def view(self, game: int, seat: int | None = None) -> View:
+        """What a seat knows of one of the games; by default, the seat to move."""
+        self._require_reset("view")
         row = whole_number("game", game, 0, self.games - 1)
-        return view_of(self._games, row, self._games["public"]["turn"][row], self.rules)
+        seat = self._games["public"]["turn"][row] if seat is None else seat
+        seat = whole_number("seat", seat, 0, self.players - 1)
+        return view_of(self._games, row, seat, self.rules)
+
+    def key(self, game: int) -> int:
+        """The reset option `key` with which `cards_env` deals the game that is now in this row."""
+        self._require_reset("key")
+        return int(self._games["key"][whole_number("game", game, 0, self.games - 1)])

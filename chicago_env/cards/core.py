@@ -33,7 +33,7 @@ _SOURCE_COUNT = len(SOURCES)
 
 @inlined
 def left_of(public: Record, seat: int) -> int:
-    return 0 if seat + 1 == public.players else seat + 1
+    return (seat + 1) * (seat + 1 != public.players)
 
 
 @inlined
@@ -51,8 +51,8 @@ def first_leader(public: Record, caller: int) -> int:
 
 @inlined
 def playable(public: Record, hand: int) -> int:
-    following = hand & suit_of(public.best_card) if public.on_table else 0
-    return following if following else hand
+    following = hand & suit_of(public.best_card) * (public.on_table != 0)
+    return following | hand * (following == 0)
 
 
 @inlined
@@ -119,7 +119,7 @@ def apply(game: Record, action: int) -> None:
     if public.phase == TRICK:
         _play(game, action - PLAY)
     elif public.phase == DISCARD:
-        _exchange(game, action)
+        exchange(game, action)
         _pass_the_draw(game)
         _find_discarder(game)
     elif action == CHICAGO:
@@ -175,7 +175,8 @@ def _take_card(game: Record) -> int:
 
 
 @inlined
-def _exchange(game: Record, slots: int) -> None:
+def exchange(game: Record, slots: int) -> None:
+    """The seat to move discards these slots and draws. The turn does not pass."""
     public = game.public
     seat, draw = public.turn, public.draw - 1
     own = game.seats[seat]
@@ -247,10 +248,12 @@ def _play(game: Record, slot: int) -> None:
     public.played |= played
     public.play_cards[public.play_count], public.play_seats[public.play_count] = card, seat
     public.play_count += 1
-    if public.on_table:
-        public.voids[seat] |= (played & suit_of(public.best_card) == 0) << (public.best_card & 3)
-    if public.on_table == 0 or beating(public, played):
-        public.best_card, public.best_seat = card, seat
+    # Written without branches, which a processor cannot predict here.
+    leads, led = public.on_table == 0, public.best_card
+    public.voids[seat] |= ((played & suit_of(led) == 0) & (not leads)) << (led & 3)
+    tops = leads | (beating(public, played) != 0)
+    public.best_card += tops * (card - led)
+    public.best_seat += tops * (seat - public.best_seat)
     public.on_table += 1
     if public.on_table < public.players:
         public.turn = left_of(public, seat)

@@ -8,6 +8,8 @@ from chicago_env.cards.state import KNOWLEDGE
 from chicago_env.jit import Record, compiled, inlined
 from chicago_env.jit.intrinsics import copy_record
 
+Indices = np.ndarray | list[int]
+
 
 @inlined
 def copy_knowledge(game: Record, seat: int, know: Record) -> None:
@@ -34,7 +36,7 @@ def _gather(games: np.ndarray, rows: np.ndarray, seats: np.ndarray, out: np.ndar
         copy_knowledge(games[rows[index]], seats[index], out[index])
 
 
-def knowledge_of(games: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
+def knowledge_of(games: np.ndarray, rows: Indices, seats: Indices) -> np.ndarray:
     """A new array of what `seats[i]` knows of `games[rows[i]]`."""
     out = np.empty(len(rows), KNOWLEDGE)
     _gather(games, np.asarray(rows, np.int64), np.asarray(seats, np.int64), out)

@@ -30,6 +30,17 @@ def move_name(hand: Sequence[str], action: int) -> str:
     return " ".join(["discard", *(card for slot, card in enumerate(hand) if action >> slot & 1)])
 
 
+def named_moves(hand: Sequence[str], legal: int) -> dict[str, int]:
+    """The name of each action that has its bit set in `legal`."""
+    if legal >> KEEP & 1:  # every discard is legal: build their names card by card
+        names = ["discard"]
+        for card in hand:
+            names += [f"{name} {card}" for name in names]
+        return dict(zip(["keep", *names[1:]], range(PLAY), strict=True))
+    actions = (action for action in range(PLAY, ACTIONS) if legal >> action & 1)
+    return {move_name(hand, action): action for action in actions}
+
+
 def legal_action(view: "View", move: Any) -> int:
     """The action number of a legal move, given as text or a number; else `ValueError` says why."""
     if isinstance(move, np.ndarray) and move.size == 1:

@@ -1,201 +1,289 @@
-"""A seat's knowledge as arrays for a network: the features that `layout` lists, and the mask."""
+"""A seat's knowledge as arrays for a network: the features that `layout` lists, and the mask.
+
+Nearly every feature is a small count over a fixed unit. The counts are written as bytes and turned
+into floats eight at a time. Where it can, the code handles the four seats at once, as a word with
+a byte for each.
+"""
 
 import numpy as np
 
-from chicago_env.cards.core import beating, first_leader, left_of, may_call, playable
+from chicago_env.cards.core import beating, first_leader, may_call, playable
 from chicago_env.cards.hands import FLUSH, category_of, combination, strength
-from chicago_env.cards.knowledge import actions_open, unseen_cards
-from chicago_env.cards.layout import BOUND, OBSERVATION, OBSERVATION_SIZE
-from chicago_env.cards.sets import higher_in_suit, rank_of, ranks_in, suit_of
+from chicago_env.cards.knowledge import actions_open, knowledge_of, unseen_cards
+from chicago_env.cards.layout import BOUND, FEATURES, OBSERVATION, OBSERVATION_SIZE
+from chicago_env.cards.sets import CLUBS, rank_counts, suit_of
 from chicago_env.cards.state import (
     ACTIONS,
     ALWAYS,
     DISCARD,
+    HAND_SIZE,
     MAX_DRAWS,
+    MAX_PLAYERS,
     NOBODY,
     ROUND_OVER,
     TRICK,
 )
 from chicago_env.jit import Record, compiled, inlined
-from chicago_env.jit.intrinsics import clear_record, count_bits, highest_bit, lowest_bit, record_at
+from chicago_env.jit.intrinsics import (
+    clear_record,
+    count_bits,
+    highest_bit,
+    lowest_bit,
+    record_at,
+    scratch_record,
+)
+from chicago_env.jit.vectors import bit_spreader, byte_scaler, read_four, write_four
 
+_FEATURES_BY_UNIT = {
+    2: "rank_mates straight_draw higher_held suit_played voids scorings",
+    3: "suit rank_unseen announced to_follow",
+    4: "suit_mates drawn",
+    6: "higher_unseen lower_unseen rivals_void",
+    8: "hand_points",
+    10: "near_lock",
+    12: "rank",
+    13: "last_rank combination_rank best_rank",
+    20: "near_target",
+    52: "plays discards shown",
+}
+_UNITS = {name: unit for unit, names in _FEATURES_BY_UNIT.items() for name in names.split()}
+_COUNTS = np.dtype([(feature.name, "u1", feature.shape) for feature in FEATURES], align=True)
+_scale_counts = byte_scaler(
+    [1 / _UNITS.get(name, 1) for name in _COUNTS.names or () for _ in range(_COUNTS[name].itemsize)]
+)
+_write_mask = bit_spreader(ACTIONS)
 
-def _straight_draws() -> np.ndarray:
-    """For each set of ranks, two bits a rank: the nearly complete straights that it is in."""
-    held = np.arange(1 << 13)
-    table = np.zeros(1 << 13, np.int32)
-    for window in (0b1_0000_0000_1111, *(31 << low for low in range(9))):
-        near = np.bitwise_count(held & window) >= 4
-        table += near * np.int32(sum(4**rank for rank in range(13) if window >> rank & 1))
-    return table
-
-
-_STRAIGHT_DRAWS = _straight_draws()
+_EACH_SEAT, _SEAT_NUMBERS = 0x01010101, 0x03020100
 
 
 @inlined
-def _scaled(count: int, unit: float) -> np.float32:
-    return np.float32(count) * np.float32(1 / unit)
+def _ranks_held(cards: int) -> int:
+    """The club of each rank that is present."""
+    return (cards | cards >> 1 | cards >> 2 | cards >> 3) & CLUBS
 
 
 @inlined
-def _clipped(value: float, low: float, high: float) -> float:
-    return min(max(value, low), high)
+def _straight_draws(hand: int) -> int:
+    """Four bits a rank: how many straights it is in that lack at most one rank."""
+    held = _ranks_held(hand)
+    # Each product adds up five neighbouring ranks. The ace also counts below the deuce.
+    near_by_top = ((held * 0x11111 + (held >> 48 << 12)) >> 2) & CLUBS
+    return ((near_by_top >> 12) * 0x11111 >> 4) + ((near_by_top & 1 << 12) << 36)
 
 
 @inlined
-def _write_slots(know: Record, made: int, out: Record) -> None:
-    public, hand = know.public, know.own.hand
-    unseen = unseen_cards(know)
-    straights = _STRAIGHT_DRAWS[ranks_in(know.own.poker_hand)]
-    in_turn = public.phase == TRICK and public.turn == know.seat
-    legal = playable(public, hand) if in_turn else 0
-    winners = beating(public, hand) if public.on_table else 0
-    rivals_played = public.played & ~know.own.poker_hand
-    rivals_voids = 0
-    for seat in range(public.players):
-        rivals_voids |= (public.voids[seat] if seat != know.seat else 0) << 4 * seat
-    per_rival = np.float32(1) / np.float32(public.players - 1)
-
-    rest = hand
-    for slot in range(count_bits(hand)):
+def _count_slots(know: Record, made: int, out: Record) -> None:
+    hand, unseen = know.own.hand, unseen_cards(know)
+    # Four bits a rank: the unseen cards in the low two, and the other held cards in the high two.
+    held = rank_counts(hand)
+    by_rank = rank_counts(unseen & 15 * _ranks_held(hand)) | (held - _ranks_held(hand)) << 2
+    straights = _straight_draws(know.own.poker_hand)
+    rest, slot = hand, 0
+    while rest:
         card = lowest_bit(rest)
         rest &= rest - 1
-        suit, above = suit_of(card), higher_in_suit(card)
-        length, higher = count_bits(hand & suit), count_bits(unseen & above)
+        suit, counts = suit_of(card), by_rank >> (card & ~3)
+        length, higher = count_bits(hand & suit), count_bits((unseen >> card) & CLUBS)
         out.held[slot] = 1
-        out.rank[slot] = _scaled(card >> 2, 12.0)
-        out.suit[slot] = _scaled(card & 3, 3.0)
-        out.rank_mates[slot] = _scaled(count_bits(hand & rank_of(card)) - 1, 2.0)
+        out.rank[slot] = card >> 2
+        out.suit[slot] = card & 3
+        out.rank_mates[slot] = (counts >> 2) & 3
         out.in_combination[slot] = (made >> card) & 1
-        out.rank_unseen[slot] = _scaled(count_bits(unseen & rank_of(card)), 3.0)
-        out.suit_mates[slot] = _scaled(length - 1, 4.0)
+        out.rank_unseen[slot] = counts & 3
+        out.suit_mates[slot] = length - 1
         out.flush_draw[slot] = length >> 2
-        out.straight_draw[slot] = _scaled((straights >> 2 * (card >> 2)) & 3, 2.0)
-        out.higher_held[slot] = _scaled(count_bits(hand & above), 2.0)
-        out.higher_unseen[slot] = _scaled(higher, 6.0)
-        out.lower_unseen[slot] = _scaled(count_bits(unseen & suit) - higher, 6.0)
+        out.straight_draw[slot] = (straights >> (card & ~3)) & 3
+        out.higher_held[slot] = count_bits(rest & suit)
+        out.higher_unseen[slot] = higher
+        out.lower_unseen[slot] = count_bits(unseen & suit) - higher
         out.unbeatable[slot] = higher == 0
         out.suit_topped[slot] = hand & suit > unseen & suit
-        out.playable[slot] = (legal >> card) & 1
-        out.beats_trick[slot] = (winners >> card) & 1
-        out.rivals_void[slot] = np.float32(count_bits(rivals_voids & suit)) * per_rival
-        out.suit_played[slot] = _scaled(count_bits(rivals_played & suit), 2.0)
+        slot += 1
 
 
 @inlined
-def _place(know: Record, seat: int) -> int:
-    """How many seats to the observer's left."""
-    return seat - know.seat + (know.public.players if seat < know.seat else 0)
+def _turned(word: int, first: int, players: int) -> int:
+    """A byte for each seat, reordered to start from seat `first`."""
+    seated = (1 << 8 * players) - 1
+    word &= seated
+    return ((word | word << 8 * players) >> 8 * first) & seated
 
 
 @inlined
-def _write_seats(know: Record, out: Record) -> None:
+def _flag_seat(seat: int) -> int:
+    """A word that has 1 for this seat alone, or is 0 for NOBODY."""
+    return (1 << 8 * (seat + 1)) >> 8
+
+
+@inlined
+def _clamped(value: int, high: int) -> int:
+    value = value if value > 0 else 0
+    return value if value < high else high
+
+
+@inlined
+def _count_seats(know: Record, out: Record) -> None:
     public, rules = know.public, know.public.rules
-    per_point = 1.0 / rules.target
-    seat, best_rival = know.seat, ALWAYS
-    for place in range(public.players):
-        score = public.scores[seat]
-        best_rival = max(best_rival, score if place else ALWAYS)
-        out.seated[place] = 1
-        out.score[place] = _clipped(score * per_point, -BOUND, BOUND)
-        out.near_target[place] = _scaled(min(max(score - rules.target + 20, 0), 20), 20.0)
-        out.near_lock[place] = _scaled(min(max(score - rules.no_draw_from + 10, 0), 10), 10.0)
-        out.may_call[place] = may_call(public, seat)
-        out.locked[place] = public.locked[seat]
-        out.voids[place] = _scaled(count_bits(public.voids[seat]), 2.0)
-        for draw in range(MAX_DRAWS):
-            out.drawn[draw, place] = _scaled(public.drawn[seat, draw] + 1, 4.0)
-        for scoring in range(MAX_DRAWS - 1):
-            out.announced[scoring, place] = _scaled(public.announced[scoring, seat], 3.0)
-            out.scored[scoring, place] = public.awarded_to[scoring] == seat
-        seat = left_of(public, seat)
-    out.dealer[_place(know, public.dealer)] = 1
-    if public.caller != NOBODY:
-        out.caller[_place(know, public.caller)] = out.called = 1
-    if public.on_table:
-        out.winning[_place(know, public.best_seat)] = 1
-    out.lead = _clipped(2 * (public.scores[know.seat] - best_rival) * per_point, -BOUND, BOUND)
+    me, players = know.seat, public.players
+    seats = _turned(_SEAT_NUMBERS, me, players)
+    for place in range(MAX_PLAYERS):
+        if place < players:
+            seat = (seats >> 8 * place) & 3
+            out.near_target[place] = _clamped(public.scores[seat] - rules.target + 20, 20)
+            out.near_lock[place] = _clamped(public.scores[seat] - rules.no_draw_from + 10, 10)
+            out.may_call[place] = may_call(public, seat)
+            for draw in range(MAX_DRAWS):
+                out.drawn[draw, place] = public.drawn[seat, draw] + 1
+    write_four(out.seated, 0, _turned(_EACH_SEAT, 0, players))
+    write_four(out.locked, 0, _turned(read_four(public.locked, 0), me, players))
+    write_four(out.dealer, 0, _turned(_flag_seat(public.dealer), me, players))
+    for scoring in range(MAX_DRAWS - 1):
+        line = scoring * MAX_PLAYERS
+        write_four(out.announced, line, _turned(read_four(public.announced, line), me, players))
+        write_four(out.scored, line, _turned(_flag_seat(public.awarded_to[scoring]), me, players))
 
 
 @inlined
-def _write_table(know: Record, category: int, made: int, out: Record) -> None:
+def _count_table(know: Record, category: int, made: int, out: Record) -> None:
     public, rules = know.public, know.public.rules
     if public.phase < ROUND_OVER:
-        out.phase[public.phase] = 1
-    if public.phase == DISCARD:
-        out.draws_left[rules.draws - public.draw] = 1
-    elif public.phase == TRICK:
-        out.trick[public.trick] = 1
-        out.leading = public.on_table == 0
-        out.to_follow = _scaled(public.players - 1 - public.on_table, 3.0)
-        out.best_rank = _scaled((public.best_card >> 2) + 1 if public.on_table else 0, 13.0)
-    out.players[public.players - 2] = 1
-    out.category[min(category, FLUSH)] = 1
-    if public.scorings:
-        claimed = 0
-        for seat in range(public.players):
-            claim = public.announced[public.scorings - 1, seat]
-            claimed = max(claimed, claim if seat != know.seat else 0)
-        out.standing[1 + (category > claimed) - (category < claimed)] = 1
-    out.hand_points = _scaled(min(rules.hand_points[category], 16), 8.0)
-    out.combination_rank = _scaled((highest_bit(made) >> 2) + 1, 13.0)
-    caller = know.seat if public.phase < TRICK and public.caller == NOBODY else public.caller
+        out.phase[public.phase & 3] = 1
+    out.draws_left[(rules.draws - public.draw) & 3] = public.phase == DISCARD
+    out.players[(public.players - 2) & 3] = 1
+    out.category[_clamped(category, FLUSH)] = 1
+    claims = read_four(public.announced, MAX_PLAYERS * (public.scorings >> 1))
+    # A byte's top bit is set where a rival's latest claim reaches this category, or passes it.
+    margins = (claims & ~(15 << 8 * know.seat)) + (128 - category) * _EACH_SEAT
+    reached, passed = margins & 128 * _EACH_SEAT, (margins - _EACH_SEAT) & 128 * _EACH_SEAT
+    out.standing[(reached == 0) + (passed == 0)] = public.scorings != 0
+    out.hand_points = _clamped(rules.hand_points[category], 16)
+    out.combination_rank = (highest_bit(made) >> 2) + 1
+    caller = know.seat if (public.phase < TRICK) & (public.caller == NOBODY) else public.caller
     out.leads_first = first_leader(public, caller) == know.seat
-    out.round = np.float32(public.round) / np.float32(rules.max_rounds)
-    out.scorings = _scaled(public.scorings, 2.0)
+    out.scorings = public.scorings
     out.reshuffled = public.reshuffled
 
 
 @inlined
-def _write_cards(cards: int, table: np.ndarray, line: int) -> None:
-    for index in range(count_bits(cards)):
-        table[line, index] = _scaled(lowest_bit(cards) + 1, 52.0)
-        cards &= cards - 1
+def _count_cards(cards: int, table: np.ndarray, line: int) -> None:
+    numbered_from_1 = cards << 1
+    for index in range(HAND_SIZE):
+        table[line, index] = lowest_bit(numbered_from_1) & 63  # 64 when none is left
+        numbered_from_1 &= numbered_from_1 - 1
 
 
 @inlined
-def _write_history(know: Record, out: Record) -> None:
-    public = know.public
-    tricks_played = 0  # four bits a place
-    for play in range(public.play_count):
-        card, place = public.play_cards[play], _place(know, public.play_seats[play])
-        out.plays[place, (tricks_played >> 4 * place) & 7] = _scaled(card + 1, 52.0)
-        out.last_rank[place] = _scaled((card >> 2) + 1, 13.0)
-        tricks_played += 1 << 4 * place
+def _count_history(know: Record, out: Record) -> None:
     for draw in range(MAX_DRAWS):
-        _write_cards(know.own.discards[draw], out.discards, draw)
+        _count_cards(know.own.discards[draw], out.discards, draw)
     for scoring in range(MAX_DRAWS - 1):
-        _write_cards(public.shown[scoring], out.shown, scoring)
+        _count_cards(know.public.shown[scoring], out.shown, scoring)
+
+
+@inlined
+def _count_tricks(know: Record, out: Record) -> None:
+    """The features that stay zero until the calls are over."""
+    public, hand, me, players = know.public, know.own.hand, know.seat, know.public.players
+    on_table, voids = public.on_table != 0, _turned(read_four(public.voids, 0), me, players)
+    legal = playable(public, hand) if public.turn == me else 0
+    winners = beating(public, hand) * on_table
+    rivals_played = public.played & ~know.own.poker_hand
+    sixths_per_rival = 6 if players == 2 else 6 - players
+    rest, slot = hand, 0
+    while rest:
+        card = lowest_bit(rest)
+        rest &= rest - 1
+        out.playable[slot] = (legal >> card) & 1
+        out.beats_trick[slot] = (winners >> card) & 1
+        out.rivals_void[slot] = count_bits((voids >> 8) & suit_of(card)) * sixths_per_rival
+        out.suit_played[slot] = count_bits(rivals_played & suit_of(card))
+        slot += 1
+
+    write_four(out.voids, 0, rank_counts(voids))
+    write_four(out.caller, 0, _turned(_flag_seat(public.caller), me, players))
+    write_four(out.winning, 0, _turned(_flag_seat(public.best_seat) * on_table, me, players))
+    out.called = public.caller != NOBODY
+    if public.phase == TRICK:
+        out.trick[public.trick & 7] = 1
+        out.leading = not on_table
+        out.to_follow = players - 1 - public.on_table
+        out.best_rank = ((public.best_card >> 2) + 1) * on_table
+
+
+@inlined
+def _count_plays(know: Record, out: Record) -> None:
+    public, players = know.public, know.public.players
+    trick = start = latest = 0
+    while start < public.play_count:
+        played = _EACH_SEAT >> 32 - 8 * _clamped(public.play_count - start, players)
+        behind = know.seat - public.play_seats[start & 31]
+        first = behind + (players & behind >> 8)
+        cards = _turned(read_four(public.play_cards, start) + played, first, players)
+        for place in range(MAX_PLAYERS):
+            out.plays[place, trick] = cards >> 8 * place
+        has_played = ((cards + 127 * _EACH_SEAT) >> 7) & _EACH_SEAT
+        latest = latest & ~(255 * has_played) | cards
+        trick, start = trick + 1, start + players
+    write_four(out.last_rank, 0, ((latest + 3 * _EACH_SEAT) >> 2) & 15 * _EACH_SEAT)
+
+
+@inlined
+def _bounded(value: float) -> float:
+    value = value if value > -BOUND else -BOUND
+    return value if value < BOUND else BOUND
+
+
+@inlined
+def _write_ratios(know: Record, out: Record) -> None:
+    """The features whose unit depends on the rules."""
+    public = know.public
+    per_point, best_rival = 1.0 / public.rules.target, ALWAYS
+    seats = _turned(_SEAT_NUMBERS, know.seat, public.players)
+    for place in range(MAX_PLAYERS):
+        if place < public.players:
+            score = public.scores[(seats >> 8 * place) & 3]
+            out.score[place] = _bounded(score * per_point)
+            best_rival = score if (score > best_rival) & (place != 0) else best_rival
+    out.lead = _bounded(2 * (public.scores[know.seat] - best_rival) * per_point)
+    out.round = np.float32(public.round) / np.float32(public.rules.max_rounds)
 
 
 @compiled
 def write_observation(know: Record, out: Record) -> None:
     """Fill an `OBSERVATION` record."""
-    clear_record(out)
+    counts = scratch_record(_COUNTS)
+    clear_record(counts)
     category = category_of(strength(know.own.poker_hand))
     made = combination(know.own.poker_hand, category)
-    _write_slots(know, made, out)
-    _write_seats(know, out)
-    _write_table(know, category, made, out)
-    _write_history(know, out)
+    _count_slots(know, made, counts)
+    _count_seats(know, counts)
+    _count_table(know, category, made, counts)
+    _count_history(know, counts)
+    if know.public.phase >= TRICK:
+        _count_tricks(know, counts)
+        _count_plays(know, counts)
+    _scale_counts(out, counts)
+    _write_ratios(know, out)
+
+
+@inlined
+def write_at(know: Record, observations: int, masks: int, row: int) -> None:
+    """`write_row` on the arrays' addresses, which spares counting references to them."""
+    write_observation(know, record_at(observations + row * 4 * OBSERVATION_SIZE, OBSERVATION))
+    _write_mask(masks + row * ACTIONS, actions_open(know))
 
 
 @inlined
 def write_row(know: Record, observations: np.ndarray, masks: np.ndarray, row: int) -> None:
     """Fill one row of contiguous observation and mask arrays."""
-    address = observations.ctypes.data + row * 4 * OBSERVATION_SIZE
-    write_observation(know, record_at(address, OBSERVATION))
-    legal = actions_open(know)
-    flat_masks = masks.reshape(masks.size)
-    for action in range(ACTIONS):
-        flat_masks[row * ACTIONS + action] = (legal >> action) & 1
+    write_at(know, observations.ctypes.data, masks.ctypes.data, row)
 
 
 @compiled
 def _write_rows(knowledge: np.ndarray, observations: np.ndarray, masks: np.ndarray) -> None:
+    first_observation, first_mask = observations.ctypes.data, masks.ctypes.data
     for row in range(len(knowledge)):
-        write_row(knowledge[row], observations, masks, row)
+        write_at(knowledge[row], first_observation, first_mask, row)
 
 
 def observe(knowledge: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -204,3 +292,10 @@ def observe(knowledge: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     masks = np.empty((len(knowledge), ACTIONS), np.int8)
     _write_rows(knowledge, observations, masks)
     return observations, masks
+
+
+def states_of(games: np.ndarray) -> np.ndarray:
+    """For each game, every seat's observation in seat order. It shows all hidden hands."""
+    players = int(games["public"]["players"][0])
+    rows, seats = np.divmod(np.arange(len(games) * players), players)
+    return observe(knowledge_of(games, rows, seats))[0].reshape(len(games), -1)

@@ -16,13 +16,18 @@ def win_reward(public: Record, seat: int) -> float:
 
 
 @inlined
+def take_reward(game: Record, by_points: bool, seat: int) -> float:
+    """What a seat has earned since it was last asked."""
+    points = game.public.scores[seat] - game.rewarded[seat]
+    game.rewarded[seat] = game.public.scores[seat]
+    return points if by_points else win_reward(game.public, seat)
+
+
+@inlined
 def collect_rewards(game: Record, by_points: bool, rewards: np.ndarray, row: int) -> bool:
     """Write what each seat has earned since the last call, and say whether any did."""
-    public = game.public
     earned = False
-    for seat in range(public.players):
-        points = public.scores[seat] - game.rewarded[seat]
-        game.rewarded[seat] = public.scores[seat]
-        rewards[row, seat] = points if by_points else win_reward(public, seat)
+    for seat in range(game.public.players):
+        rewards[row, seat] = take_reward(game, by_points, seat)
         earned |= rewards[row, seat] != 0
     return earned

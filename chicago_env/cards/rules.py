@@ -2,13 +2,13 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from chicago_env.cards.state import ALWAYS, MAX_DRAWS, NEVER, RULES
-from chicago_env.checks import flag, one_of, whole_number
+from chicago_env.checks import flag, listed, one_of, whole_number
 
 MAX_POINTS = 1_000_000
 MAX_ROUNDS = 1_000_000_000
@@ -83,8 +83,7 @@ def as_rules(rules: RulesLike) -> Rules:
 
 
 def _checked_hand_points(points: Any) -> tuple[int, ...]:
-    listed = isinstance(points, Iterable) and not isinstance(points, str | bytes | Mapping | set)
-    values = tuple(points) if listed else ()
+    values = listed("hand_points", points, "[1, 2, 3, 4, 5, 6, 7, 8, 52]")
     if len(values) != 9:
         raise ValueError(f"hand_points must list 9 numbers, pair to royal flush, not {points!r}")
     return tuple(whole_number("each of hand_points", value, 0, MAX_POINTS) for value in values)

@@ -4,7 +4,8 @@ import numpy as np
 
 from chicago_env.chance import below
 from chicago_env.jit import inlined
-from chicago_env.jit.intrinsics import count_bits
+from chicago_env.jit.intrinsics import count_bits, lowest_bit
+from chicago_env.jit.vectors import FAST_BIT_MOVES, deposit_bits, extract_bits
 
 DECK = 2**52 - 1
 CLUBS = 0x1111111111111
@@ -43,6 +44,8 @@ def rank_counts(cards: int) -> int:
 @inlined
 def pack_ranks(clubs: int) -> int:
     """A set of clubs as 13 adjacent bits, the deuce lowest."""
+    if FAST_BIT_MOVES:
+        return extract_bits(clubs, CLUBS)
     clubs = (clubs | clubs >> 3) & 0x03030303030303
     clubs = (clubs | clubs >> 6) & 0x0F000F000F000F
     clubs = (clubs | clubs >> 12) & 0x0000FF000000FF
@@ -58,6 +61,8 @@ def ranks_in(cards: int) -> int:
 @inlined
 def nth_card(cards: int, index: int) -> int:
     """The card with `index` lower ones in the set. It has no branches: dealing depends on it."""
+    if FAST_BIT_MOVES:
+        return lowest_bit(deposit_bits(1 << index, cards))
     counts = rank_counts(cards)
     running = ((counts + (counts >> 4)) & (15 * _EVERY_BYTE)) * _EVERY_BYTE
     passed = ((index | 128) * _EVERY_BYTE - running) & (128 * _EVERY_BYTE)
@@ -74,6 +79,8 @@ def random_card(cards: int, key: int) -> int:
 @inlined
 def cards_in_slots(hand: int, slots: int) -> int:
     """The cards of a hand that the bits of `slots` pick, its lowest card being slot 0."""
+    if FAST_BIT_MOVES:
+        return deposit_bits(slots & 31, hand)
     chosen = 0
     for slot in range(5):
         lowest = hand & -hand
@@ -85,6 +92,8 @@ def cards_in_slots(hand: int, slots: int) -> int:
 @inlined
 def slots_of_cards(hand: int, cards: int) -> int:
     """The inverse of `cards_in_slots`."""
+    if FAST_BIT_MOVES:
+        return extract_bits(cards, hand) & 31
     slots = 0
     for slot in range(5):
         lowest = hand & -hand

@@ -1,14 +1,15 @@
 """Starting a game from checked settings."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from chicago_env.cards.core import deal, set_up
-from chicago_env.cards.notation import parse_cards
+from chicago_env.cards.notation import CARDS, parse_cards
 from chicago_env.cards.rules import MAX_POINTS, Rules, rules_record
 from chicago_env.cards.state import GAME, MAX_PLAYERS
-from chicago_env.checks import whole_number
+from chicago_env.checks import listed, whole_number
 
 
 def checked_players(players: object) -> int:
@@ -21,6 +22,25 @@ def stack(games: np.ndarray, cards: Sequence[int]) -> None:
     games["stacked"] = len(cards)
 
 
+def checked_start(
+    rules: Rules, players: int, dealer: Any = None, scores: Any = None, deck: Any = None
+) -> dict[str, Any]:
+    """Those of the options for `new_game` that were given, checked and copied."""
+    start: dict[str, Any] = {}
+    if dealer is not None:
+        start["dealer"] = whole_number("dealer", dealer, 0, players - 1)
+    if scores is not None:
+        start["scores"] = _checked_scores(rules, players, scores)
+    if deck is not None:
+        if isinstance(deck, set | frozenset):
+            raise ValueError("deck must be a list such as ['As', 'Kd']; a set has no order")
+        try:
+            start["deck"] = [CARDS[number] for number in parse_cards(deck)]
+        except ValueError as error:
+            raise ValueError(f"in the deck: {error}") from None
+    return start
+
+
 def new_game(
     rules: Rules,
     players: int,
@@ -31,26 +51,27 @@ def new_game(
     deck: str | Iterable[str] | None = None,
 ) -> np.ndarray:
     """An array of one game, dealt and taken to its first decision."""
+    start = checked_start(rules, players, dealer, scores, deck)
     games = np.zeros(1, GAME)
     set_up(games[0], rules_record(rules), players, key)
-    if dealer is not None:
-        games["public"]["dealer"] = whole_number("dealer", dealer, 0, players - 1)
-    if scores is not None:
-        scores = _checked_scores(rules, players, scores)
-        games["public"]["scores"][0, :players] = games["rewarded"][0, :players] = scores
-    if deck is not None:
-        try:
-            stack(games, parse_cards(deck))
-        except ValueError as error:
-            raise ValueError(f"in the deck: {error}") from None
+    if "dealer" in start:
+        games["public"]["dealer"] = start["dealer"]
+    if "scores" in start:
+        games["public"]["scores"][0, :players] = games["rewarded"][0, :players] = start["scores"]
+    if "deck" in start:
+        stack(games, parse_cards(start["deck"]))
     deal(games[0])
     return games
 
 
-def _checked_scores(rules: Rules, players: int, scores: Iterable[int]) -> list[int]:
-    listed = list(scores) if isinstance(scores, Iterable) else []
-    if len(listed) != players:
+def _checked_scores(rules: Rules, players: int, scores: Any) -> list[int]:
+    scores = listed("scores", scores, str([0] * players))
+    if len(scores) != players:
         raise ValueError(f"scores must list one number for each of {players} seats, not {scores!r}")
-    # A score at the target would already have ended the game.
-    highest = MAX_POINTS if rules.win_at_round_end else rules.target - 1
-    return [whole_number("each of scores", score, -MAX_POINTS, highest) for score in listed]
+    scores = [whole_number("each of scores", score, -MAX_POINTS, MAX_POINTS) for score in scores]
+    if max(scores) >= rules.target and not rules.win_at_round_end:
+        raise ValueError(
+            f"scores must be below the target of {rules.target}: "
+            f"{max(scores)} would already have ended the game"
+        )
+    return scores

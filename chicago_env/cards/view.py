@@ -1,21 +1,36 @@
 """A seat's knowledge in plain Python terms."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from chicago_env.cards.hands import CATEGORIES
 from chicago_env.cards.knowledge import actions_open, knowledge_of
-from chicago_env.cards.moves import legal_action, move_name
+from chicago_env.cards.moves import legal_action, named_moves
 from chicago_env.cards.notation import CARDS, names_of
 from chicago_env.cards.observation import observe
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.state import ACTIONS, GAME_OVER, KNOWLEDGE, NOBODY, PHASES, SOURCES
+from chicago_env.cards.state import GAME_OVER, KNOWLEDGE, NOBODY, PHASES, SOURCES
 
 Cards = tuple[str, ...]
+
+if TYPE_CHECKING:
+    from functools import cached_property
+else:
+
+    class cached_property:
+        """Python 3.11's own takes a lock, which costs more than decoding most fields."""
+
+        def __init__(self, decode: Any) -> None:
+            self._decode, self.__doc__ = decode, decode.__doc__
+
+        def __get__(self, view: Any, _owner: Any = None) -> Any:
+            if view is None:
+                return self
+            value = vars(view)[self._decode.__name__] = self._decode(view)
+            return value
 
 
 def _seat_or_none(seat: int) -> int | None:
@@ -171,9 +186,7 @@ class View:
     @cached_property
     def moves(self) -> Mapping[str, int]:
         """Each legal move and its action number; empty when it is not this seat's turn."""
-        legal = actions_open(self._knowledge[0])
-        actions = (action for action in range(ACTIONS) if legal >> action & 1)
-        return MappingProxyType({move_name(self.hand, action): action for action in actions})
+        return MappingProxyType(named_moves(self.hand, actions_open(self._knowledge[0])))
 
     @cached_property
     def _arrays(self) -> tuple[np.ndarray, np.ndarray]:
@@ -191,7 +204,7 @@ class View:
 
 
 def view_of(games: np.ndarray, row: int, seat: int, rules: Rules) -> View:
-    return View(knowledge_of(games, np.array([row]), np.array([seat])).tobytes(), rules)
+    return View(knowledge_of(games, [row], [seat]).tobytes(), rules)
 
 
 def knowledge_in(view: View) -> np.ndarray:

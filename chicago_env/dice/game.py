@@ -1,11 +1,11 @@
 """Playing the dice game: one match roll by roll, or many at once."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from chicago_env.checks import whole_number
+from chicago_env.checks import listed, whole_number
 from chicago_env.dice import core
 from chicago_env.dice.rules import FACES, DiceRulesLike, as_dice_rules, checked_dice_players
 from chicago_env.dice.view import DiceView
@@ -49,7 +49,7 @@ class DiceGame:
         self.rules, self.players = as_dice_rules(rules), checked_dice_players(players)
         self._stacked = [
             self._checked_faces(faces, f"roll {number}")
-            for number, faces in enumerate(_listed(rolls, "rolls", "[(3, 4), (6, 6)]"), 1)
+            for number, faces in enumerate(listed("rolls", rolls, "[(3, 4), (6, 6)]"), 1)
         ]
         self.history: list[Roll] = []
         self._last_rolls: list[Faces] = [()] * self.players
@@ -57,7 +57,7 @@ class DiceGame:
         core.set_up(self._tables[0], self._seats, key)
 
     def _checked_faces(self, faces: Any, name: str) -> Faces:
-        faces = _listed(faces, name, str((6,) * self.rules.dice))
+        faces = listed(name, faces, str((6,) * self.rules.dice))
         if len(faces) != self.rules.dice:
             raise ValueError(f"{name} must have {self.rules.dice} dice, not {len(faces)}")
         return tuple(whole_number(f"each die of {name}", face, 1, FACES) for face in faces)
@@ -121,9 +121,3 @@ class DiceGame:
             contenders=tuple(np.flatnonzero(self._seats["contender"]).tolist()),
             last_rolls=tuple(self._last_rolls),
         )
-
-
-def _listed(values: Any, name: str, example: str) -> list[Any]:
-    if not isinstance(values, Iterable) or isinstance(values, str | bytes | Mapping):
-        raise ValueError(f"{name} must be a list such as {example}, not {values!r}")
-    return list(values)

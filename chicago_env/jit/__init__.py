@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
-import numba
-
-from chicago_env.jit.cache import SourceKeyedCache
+from chicago_env.jit.dispatch import Dispatcher, Helper
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -13,20 +11,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Record: TypeAlias = Any
 
 
-def _compiler(**options: Any) -> Callable[[Function], Function]:
-    def decorate(function: Function) -> Function:
-        dispatcher = numba.njit(function, error_model="numpy", **options)
-        dispatcher._cache = SourceKeyedCache(function)
-        return dispatcher
-
-    return decorate
+def _compiler(kind: Any = Dispatcher, **options: Any) -> Callable[[Function], Function]:
+    return lambda function: kind(function, options)
 
 
 compiled = _compiler(no_cfunc_wrapper=True)
 # For small, hot functions that LLVM would otherwise leave as calls.
-inlined = _compiler(no_cfunc_wrapper=True, forceinline=True)
-# For loops over `numba.prange`.
-threaded = _compiler(no_cfunc_wrapper=True, parallel=True)
+inlined = _compiler(Helper, no_cfunc_wrapper=True, forceinline=True)
+# For functions that let other threads run meanwhile.
+released = _compiler(no_cfunc_wrapper=True, nogil=True)
 # For functions that other compiled code calls through their address.
 addressable = _compiler()
 # For float loops that gain from fused multiply-adds. Sums keep their order.

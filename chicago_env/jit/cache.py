@@ -18,6 +18,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import compiler, serialize
+from numba.core.runtime import rtsys
 
 from chicago_env.files import cache_folder, write_atomically
 
@@ -52,8 +53,9 @@ def source_fingerprint(module: str) -> str:
 class SourceKeyedCache:
     """Stands in for a dispatcher's `FunctionCache`. Any fault of the disk is just a miss."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         self._name = f"{function.__module__}.{function.__qualname__}"
+        self._options = options
         # Taken at import, so that an edit made later cannot label the code already loaded.
         self._sources = source_fingerprint(function.__module__)
 
@@ -64,11 +66,10 @@ class SourceKeyedCache:
     def _path(self, signature: Any, codegen: Any) -> Path:
         arguments = tuple(getattr(signature, "args", signature))
         tools = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK)
-        key = repr((self._sources, arguments, codegen.magic_tuple(), tools))
+        key = repr((self._sources, self._options, arguments, codegen.magic_tuple(), tools))
         return self.cache_path / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
-        target_context.refresh()
         try:
             stored = self._path(signature, target_context.codegen()).read_bytes()
         except OSError:
@@ -76,6 +77,8 @@ class SourceKeyedCache:
         checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         if hashlib.sha256(payload).digest() != checksum:
             return None
+        # Numba would load all that it needs to compile, which takes a third of a second.
+        rtsys.initialize(target_context)
         return compiler.CompileResult._rebuild(target_context, *pickle.loads(payload))
 
     def save_overload(self, signature: Any, result: Any) -> None:

@@ -45,6 +45,14 @@ def clear_record(_typing: Any, target: Any) -> Any:
 
 
 @intrinsic
+def clear_bytes(_typing: Any, address: Any, count: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        cgutils.memset(builder, builder.inttoptr(args[0], cgutils.voidptr_t), args[1], 0)
+
+    return types.void(types.int64, types.int64), emit
+
+
+@intrinsic
 def scratch_record(_typing: Any, dtype: Any) -> Any:
     """An uninitialised record on the stack, which must not outlive the calling function."""
 
@@ -62,6 +70,30 @@ def record_at(_typing: Any, address: Any, dtype: Any) -> Any:
         return builder.inttoptr(args[0], context.get_value_type(dtype.dtype))
 
     return dtype.dtype(types.int64, dtype), emit
+
+
+@intrinsic
+def value_at(_typing: Any, address: Any, index: Any, kind: Any) -> Any:
+    """A pointer to item `index` of an array of plain numbers. Read and write it as `pointer[0]`."""
+    pointer = types.CPointer(kind.instance_type)
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.gep(builder.inttoptr(args[0], context.get_value_type(pointer)), args[1:2])
+
+    return pointer(types.int64, types.int64, kind), emit
+
+
+@intrinsic
+def prefetch(_typing: Any, address: Any) -> Any:
+    """Start to fetch a cache line that will be written soon. Any address is safe."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        number = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [builder.inttoptr(args[0], cgutils.voidptr_t), *map(number, (1, 3, 1))])
+
+    return types.void(types.int64), emit
 
 
 @intrinsic

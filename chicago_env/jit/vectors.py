@@ -1,0 +1,101 @@
+"""Operations on whole words and vectors that Numba lacks. For compiled code only."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic
+
+_BYTE, _HALF_WORD, _WORD, _FLOAT = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.FloatType()
+_LANES = 8
+
+_TRIPLE, _CPU, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
+# Whether `deposit_bits` and `extract_bits` may be used. Older AMD chips have them, but slowly.
+FAST_BIT_MOVES = (
+    _TRIPLE.startswith("x86_64")
+    and "+bmi2" in _FEATURES
+    and _CPU not in ("bdver4", "znver1", "znver2")
+)
+
+
+def _bit_move(instruction: str) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        kind, name = ir.FunctionType(_WORD, [_WORD, _WORD]), f"llvm.x86.bmi.{instruction}.64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+    def typed(_typing: Any, bits: Any, mask: Any) -> Any:
+        return types.int64(types.int64, types.int64), emit
+
+    return intrinsic(typed)
+
+
+# The low bits of the first argument, moved to the places that the mask has set; and the inverse.
+deposit_bits, extract_bits = _bit_move("pdep"), _bit_move("pext")
+
+
+def _pointer(builder: Any, address: Any, offset: int, kind: Any) -> Any:
+    return builder.inttoptr(builder.add(address, _WORD(offset)), kind.as_pointer())
+
+
+def _four_bytes(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
+    data = builder.ptrtoint(context.make_array(kind)(context, builder, array).data, _WORD)
+    return builder.inttoptr(builder.add(data, start), _HALF_WORD.as_pointer())
+
+
+@intrinsic
+def read_four(_typing: Any, array: Any, start: Any) -> Any:
+    """Four bytes of a byte array as one number, the first of them lowest."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        place = _four_bytes(context, builder, array, *args)
+        return builder.zext(builder.load(place, align=1), _WORD)
+
+    return types.int64(array, types.int64), emit
+
+
+@intrinsic
+def write_four(_typing: Any, array: Any, start: Any, word: Any) -> Any:
+    """The inverse of `read_four`."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        place = _four_bytes(context, builder, array, *args[:2])
+        builder.store(builder.trunc(args[2], _HALF_WORD), place, align=1)
+
+    return types.void(array, types.int64, types.int64), emit
+
+
+def bit_spreader(count: int) -> Any:
+    """A function `(address, bits)` that writes its lowest `count` bits (32 to 40) as bytes."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        address, bits = args
+        for start, width in ((0, 32), (count - _LANES, _LANES)):
+            some = builder.trunc(builder.lshr(bits, _WORD(start)), ir.IntType(width))
+            flags = builder.bitcast(some, ir.VectorType(ir.IntType(1), width))
+            bytes_ = builder.zext(flags, ir.VectorType(_BYTE, width))
+            builder.store(bytes_, _pointer(builder, address, start, bytes_.type), align=1)
+
+    def typed(_typing: Any, address: Any, bits: Any) -> Any:
+        return types.void(types.int64, types.int64), emit
+
+    return intrinsic(typed)
+
+
+def byte_scaler(factors: list[float]) -> Any:
+    """A function `(floats, counts)` on two records: float `i` becomes byte `i` times factor `i`."""
+    bytes_, floats = ir.VectorType(_BYTE, _LANES), ir.VectorType(_FLOAT, _LANES)
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        target, source = (builder.ptrtoint(record, _WORD) for record in args)
+        for start in (*range(0, len(factors) - _LANES, _LANES), len(factors) - _LANES):
+            counts = builder.load(_pointer(builder, source, start, bytes_), align=1)
+            scales = ir.Constant(floats, factors[start : start + _LANES])
+            scaled = builder.fmul(builder.uitofp(counts, floats), scales)
+            builder.store(scaled, _pointer(builder, target, 4 * start, floats), align=4)
+
+    def typed(_typing: Any, target: Any, source: Any) -> Any:
+        return types.void(target, source), emit
+
+    return intrinsic(typed)
