@@ -5,11 +5,13 @@ from typing import Any
 
 # Each function is imported when first used, so that the command starts at once.
 _HOMES: dict[str, str] = {
+    "odds": "dice_table",
     "play_game": "play.session",
     "write_replay": "replay.page",
 }
 
 __all__: list[str] = [
+    "odds",
     "play_game",
     "write_replay",
 ]
