@@ -2,6 +2,7 @@
 
 import abc
 import dataclasses
+from pathlib import Path
 from typing import Any, Protocol
 
 from chicago_env.cards.rules import Rules
@@ -19,6 +20,8 @@ class Agent(abc.ABC):
     """A source of players. It can be pickled, so that it reaches other processes."""
 
     name = "agent"
+    # Whether it looks ahead, and so takes far longer over a move than a rule or a network does.
+    searches = False
 
     @abc.abstractmethod
     def new_player(self, seed: int | None) -> Player:
@@ -31,6 +34,10 @@ class Agent(abc.ABC):
     def parts(self) -> tuple["Agent", ...]:
         """Who makes each of `DECISIONS`."""
         return (self,) * len(DECISIONS)
+
+    def files(self) -> list[Path]:
+        """The files of its plug-ins: their code, and the weights and data that the code names."""
+        return sorted({path for part in self.parts() if part is not self for path in part.files()})
 
     def check_game(self, rules: Rules, players: int) -> None:  # noqa: B027
         """Warn or raise if the agent was not made for this game."""

@@ -8,6 +8,7 @@ through their address, so any mix of them plays in one loop that is compiled onl
 import copy
 import functools
 import hashlib
+import time
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -117,6 +118,16 @@ class CompiledAgent(Agent):
         """An action for each of an array of knowledge records, all of seats that are to move."""
         keys = subkeys(self.next_key(), np.arange(len(knowledge)))
         return _decide_all(self.policy, knowledge, keys)
+
+    def seconds_over(self, knowledge: np.ndarray) -> float:
+        """How long these decisions take. They leave no trace on the agent's later choices."""
+        policy, keys = self.policy, np.arange(len(knowledge))
+        _decide_all(
+            policy, knowledge[:0], keys[:0]
+        )  # loads the code, which is not the agent's time
+        started = time.perf_counter()
+        _decide_all(policy, knowledge, keys)
+        return time.perf_counter() - started
 
     def act(self, view: Any) -> str:
         if not view.moves:

@@ -8,29 +8,43 @@ MAX_NAME_LENGTH = 4096
 MAX_NESTING = 16
 
 _SETTING = re.compile(r"\s*([A-Za-z_]\w*)\s*=(.*)", re.DOTALL)
+_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|(?<==)\s*'[^']*'|[()\[\]{},]""")
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 
 def split_name(text: str) -> tuple[str, dict[str, Any]]:
     """The bare name and its settings. A value is a number, true, false, none, JSON or text."""
-    if len(text) > MAX_NAME_LENGTH or text.count("(") + text.count("[") > MAX_NESTING**2:
-        raise ValueError(f"an agent's name is limited to {MAX_NAME_LENGTH} characters")
+    if len(text) > MAX_NAME_LENGTH:
+        raise ValueError(f"an agent's name is limited to {MAX_NAME_LENGTH:,} characters")
     text = text.strip()
-    # Brackets that hold no `key=` are part of a path, as in `Program Files (x86)`.
-    opening = re.search(r"\(\s*([A-Za-z_]\w*\s*=|\)$)", text)
+    opening = _opening(text)
     if opening is None:
         return text, {}
-    if not text.endswith(")"):
-        raise ValueError(f"the settings in {text!r} lack their closing bracket")
     settings: dict[str, Any] = {}
-    for item in _split_items(text[opening.start() + 1 : -1]):
+    for item in _split_items(text[opening + 1 : -1]):
         setting = _SETTING.fullmatch(item)
         if setting is None:
             raise ValueError(f"write each setting in {text!r} as key=value, not {item.strip()!r}")
         if setting[1] in settings:
             raise ValueError(f"the setting {setting[1]!r} is repeated in {text!r}")
         settings[setting[1]] = _value(setting[2].strip())
-    return text[: opening.start()].strip(), settings
+    return text[:opening].strip(), settings
+
+
+def _opening(text: str) -> int | None:
+    """Where the settings start. Brackets that close before the end are part of a path."""
+    depth = start = 0
+    for token in _TOKEN.finditer(text):
+        if token[0] == "(":
+            start, depth = start if depth else token.start(), depth + 1
+        elif token[0] == ")" and depth:
+            depth -= 1
+            if depth == 0 and token.end() == len(text):
+                inside = text[start + 1 : -1]
+                return start if "=" in inside or not inside.strip() else None
+    if depth and "=" in text[start:]:
+        raise ValueError(f"the settings in {text!r} lack their closing bracket")
+    return None
 
 
 def join_name(name: str, settings: dict[str, Any]) -> str:
@@ -40,14 +54,20 @@ def join_name(name: str, settings: dict[str, Any]) -> str:
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, str) and _value(value) == value and _split_items(value) == [value]:
+    if isinstance(value, str) and _is_bare(value):
         return value
     return json.dumps(value, default=str)
 
 
+def _is_bare(text: str) -> bool:
+    """Whether text reads back as itself without quotes, also with another setting after it."""
+    balanced = text.count("(") == text.count(")") and text.count('"') % 2 == 0
+    return balanced and _value(text.strip()) == text and _split_items(f"{text},x") == [text, "x"]
+
+
 def _split_items(text: str) -> list[str]:
     items, start, depth = [], 0, 0
-    for token in re.finditer(r'"(?:[^"\\]|\\.)*"|[()\[\]{},]', text):
+    for token in _TOKEN.finditer(text):
         depth += (token[0] in "([{") - (token[0] in ")]}")
         if depth > MAX_NESTING:
             raise ValueError(f"an agent's settings may nest at most {MAX_NESTING} deep")
@@ -65,4 +85,4 @@ def _value(text: str) -> Any:
             return read(text)
         except ValueError:
             continue
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] == "'" else text
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text

@@ -1,6 +1,7 @@
 """Finding an agent by its name."""
 
 import importlib
+import inspect
 import os
 import re
 from collections.abc import Mapping
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from chicago_agents.agent import Agent, Player
+from chicago_agents.mixed import MixedPlayer
 from chicago_agents.names import join_name, split_name
 from chicago_agents.plugins import ClassPlugin, ObjectPlugin, check_settings
 from chicago_env.checks import suggestion
@@ -24,6 +26,7 @@ BUILT_INS = {
     "mixed": "mixed:Mixed",
 }
 
+_DESCRIBED = re.compile(r"^(\w+(?:, \w+)*): (.*(?:\n +.*)*)", re.MULTILINE)
 _MODULE = re.compile(r"\w+(\.\w+)*")
 
 
@@ -32,22 +35,51 @@ def built_in_class(name: str) -> type[Agent]:
     return getattr(importlib.import_module(f"chicago_agents.{module}"), class_name)
 
 
+def built_ins() -> list[dict[str, Any]]:
+    """Each built-in's name, description and settings, from its class's docstring and signature."""
+    listed = []
+    for name in BUILT_INS:
+        built_in = built_in_class(name)
+        description, _, details = (inspect.getdoc(built_in) or "").partition("\n\n")
+        meanings = {
+            key: " ".join(meaning.split())
+            for keys, meaning in _DESCRIBED.findall(details)
+            for key in keys.split(", ")
+        }
+        settings = {
+            key: {"default": parameter.default, "meaning": meanings.get(key, "")}
+            for key, parameter in inspect.signature(built_in).parameters.items()
+        }
+        description = " ".join(description.split())
+        listed.append({"name": name, "description": description, "settings": settings})
+    return listed
+
+
 def resolve(agent: Any, /, **settings: Any) -> Agent:
     """The agent for a name or path, a mapping of `agent` and its settings, a class or an object."""
     if isinstance(agent, Mapping) and "agent" in agent:
         settings = {**agent, **settings}
         return resolve(settings.pop("agent"), **settings)
     if isinstance(agent, str | os.PathLike):
-        name, inline = split_name(os.fspath(agent))
+        text = os.fspath(agent)
+        # A folder may be named like settings, as a sweep's variants are.
+        name, inline = (text, {}) if os.path.lexists(text) else split_name(text)
         found = _find(name, inline | settings)
-        found.name = join_name(name, inline | settings) if settings else os.fspath(agent).strip()
+        found.name = join_name(name, inline | settings) if settings else text.strip()
         return found
+    if isinstance(agent, Mapping):
+        raise ValueError(f"an agent given as a mapping needs the key 'agent', unlike {dict(agent)}")
+    if isinstance(agent, type) and issubclass(agent, Agent):
+        check_settings(agent.name, agent, settings)
+        return agent(**settings)
     if isinstance(agent, type):
         return ClassPlugin(agent, agent.__name__, settings)
     if settings:
         raise ValueError("settings go with an agent's name or class, not with a built object")
     if isinstance(agent, Agent):
         return agent
+    if isinstance(agent, MixedPlayer):
+        return agent.as_agent()
     if hasattr(agent, "act") or hasattr(agent, "act_batch"):
         return ObjectPlugin(agent)
     raise ValueError(f"{agent!r} is not an agent: give a name, or an object with act(view)")
@@ -65,9 +97,9 @@ def _find(name: str, settings: dict[str, Any]) -> Agent:
     path = Path(name).expanduser()
     if path.suffix.lower() == ".py":
         raise ValueError(f"name the agent's class too, as in {name}:MyBot")
-    if class_name.isidentifier() and _MODULE.fullmatch(where) and not path.exists():
+    if class_name.isidentifier() and _MODULE.fullmatch(where) and not os.path.lexists(path):
         return ClassPlugin(where, class_name, settings)
-    if name and (path.exists() or path.suffix or path.name != name):
+    if name and (os.path.lexists(path) or path.suffix or path.name != name):
         from chicago_agents.models.agent import ModelAgent
 
         check_settings(name, ModelAgent, settings | {"path": path})

@@ -6,13 +6,21 @@ from typing import Any
 # Each function is imported when first used, so that the command starts at once.
 _HOMES: dict[str, str] = {
     "odds": "dice_table",
+    "PluginError": "tournaments.run",
+    "TournamentStopped": "tournaments.run",
+    "report": "reports.build",
+    "tournament": "tournaments.run",
     "play_game": "play.session",
     "write_replay": "replay.page",
 }
 
 __all__: list[str] = [
+    "PluginError",
+    "TournamentStopped",
     "odds",
     "play_game",
+    "report",
+    "tournament",
     "write_replay",
 ]
 
@@ -21,3 +29,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -6,7 +6,8 @@ import numpy as np
 
 from chicago_agents.agent import Agent, Outside
 from chicago_agents.arena import loop
-from chicago_agents.arena.plugin_seats import Fault, PluginSeats
+from chicago_agents.arena.calling import Caller, Fault
+from chicago_agents.arena.plugin_seats import PluginSeats
 from chicago_agents.compiled import POLICY, CompiledAgent
 from chicago_agents.plugins import Plugin
 from chicago_env.cards.knowledge import knowledge_of
@@ -26,7 +27,7 @@ class Arena:
     - WAITING: an `Outside` agent has a real choice; `submit` its action. Forced moves are made.
     - ROUND_ENDED, only with `stop_after_rounds`: a round ended and the game did not. The next
       `advance` deals again once the table has been passed to `resume`.
-    - FAULTED: a plug-in failed, as `faults` tells.
+    - FAULTED: a plug-in failed, as `faults` tells. With `halt_on_fault`, later rows may go IDLE.
 
     A game depends only on its keys and its line-up, never on its row or on the other tables.
     """
@@ -39,7 +40,8 @@ class Arena:
         rules: Rules,
         *,
         stop_after_rounds: bool = False,
-        time_limit: float | None = None,
+        caller: Caller | None = None,
+        halt_on_fault: bool = False,
     ) -> None:
         self.players, self.rules = players, rules
         self.games, self.tables = np.zeros(tables, GAME), np.zeros(tables, loop.TABLE)
@@ -52,7 +54,7 @@ class Arena:
         for part in self.parts:
             part.check_game(rules, players)
         plugins = {index: part for index, part in enumerate(self.parts) if isinstance(part, Plugin)}
-        self._plugins = PluginSeats(self, plugins, time_limit)
+        self._plugins = PluginSeats(self, plugins, caller or Caller(), halt_on_fault)
 
     @property
     def status(self) -> np.ndarray:

@@ -1,15 +1,13 @@
 """The seats of an arena that users' Python code plays."""
 
-import dataclasses
-import time
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from chicago_agents.arena import loop
-from chicago_agents.plugins import Plugin
-from chicago_env.cards.batch import empty_step
-from chicago_env.cards.observation import observe
+from chicago_agents.arena.calling import Caller, Failure, Fault
+from chicago_agents.plugins import Plugin, step_of, whole_numbers
+from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.cards.view import View
 from chicago_env.chance import subkey
 
@@ -17,30 +15,18 @@ if TYPE_CHECKING:
     from chicago_agents.arena.arena import Arena
 
 
-@dataclasses.dataclass(frozen=True)
-class Fault:
-    """Why a game stopped. `error` is set when the plug-in's own code raised it."""
-
-    seat: int
-    agent: str
-    reason: str
-    error: Exception | None = None
-
-
 class PluginSeats:
     """Builds each seat's instance, asks it for moves, and turns its failures into faults."""
 
     def __init__(
-        self, arena: "Arena", plugins: dict[int, Plugin], time_limit: float | None
+        self, arena: "Arena", plugins: dict[int, Plugin], caller: Caller, halt_on_fault: bool
     ) -> None:
-        self._arena, self._plugins, self._time_limit = arena, plugins, time_limit
+        self._arena, self._plugins, self._caller = arena, plugins, caller
         self._seated: dict[int, dict[tuple[int, int], Any]] = {}  # by row, then seat and part
         self._batched: dict[int, Any] = {}
-        self._listeners = {
-            part
-            for part, plugin in plugins.items()
-            if hasattr(plugin.player_class, "round_over") and not plugin.batched
-        }
+        self._listeners = {part for part, plugin in plugins.items() if plugin.listens}
+        # Stopping some tables would change the batches that the others are asked in.
+        self._halts = halt_on_fault and not any(plugin.batched for plugin in plugins.values())
         self.faults: dict[int, Fault] = {}
 
     @property
@@ -59,7 +45,7 @@ class PluginSeats:
         seats, phases = arena.turn(rows), arena.games["public"]["phase"][rows]
         parts = arena.tables["parts"][rows, seats, phases]
         for part, plugin in self._plugins.items():
-            if (asked := parts == part).any():
+            if (asked := (parts == part) & (arena.status[rows] == loop.ASKING_PLUGIN)).any():
                 ask = self._ask_batch if plugin.batched else self._ask_each
                 ask(part, rows[asked], seats[asked])
 
@@ -68,81 +54,83 @@ class PluginSeats:
         for row in rows.tolist() if self._listeners else ():
             for seat, parts in enumerate(arena.tables["parts"][row, : arena.players].tolist()):
                 for part in sorted(self._listeners.intersection(parts)):
-                    if row not in self.faults:
-                        self._call(row, seat, part, "round_over", arena.view(row, seat))
+                    if arena.status[row] in (loop.FAULTED, loop.IDLE):
+                        break
+                    try:
+                        method = self._player(row, seat, part).round_over
+                        key = subkey(self._move_key(row), part * MAX_PLAYERS + seat)
+                        self._caller.call(self._plugins[part], method, arena.view(row, seat), key)
+                    except Failure as failure:
+                        self._fault(row, seat, part, failure)
 
-    def _fault(
-        self, row: int, seat: int, part: int, why: str, error: Exception | None = None
-    ) -> None:
+    def _move_key(self, row: int) -> int:
+        tables = self._arena.tables
+        return subkey(tables["agent_key"][row], tables["move_count"][row])
+
+    def _fault(self, row: int, seat: int, part: int, failure: Failure) -> None:
         self._arena.status[row] = loop.FAULTED
-        self.faults[row] = Fault(int(seat), self._plugins[part].name, why, error)
+        if self._halts:
+            self._arena.status[row + 1 :] = loop.IDLE
+        self.faults[row] = Fault(seat, self._plugins[part].name, failure.reason, failure.error)
 
-    def _overrun(self, seconds: float) -> str:
-        if self._time_limit is None or seconds <= self._time_limit:
-            return ""
-        return f"took {seconds:.3g} s over a move, where the limit is {self._time_limit:g} s"
-
-    def _call(self, row: int, seat: int, part: int, method: str, view: View) -> Any:
-        seated, tables = self._seated.setdefault(row, {}), self._arena.tables
-        try:
-            if (seat, part) not in seated:
-                seed = subkey(tables["agent_key"][row], -2 - seat) % 2**32
-                seated[seat, part] = self._plugins[part].new_player(seed)
-            started = time.perf_counter()
-            answer = getattr(seated[seat, part], method)(view)
-        except Exception as error:
-            return self._fault(row, seat, part, f"raised {error!r}", error)
-        seconds = time.perf_counter() - started
-        tables["plugin_seconds"][row, seat] += seconds
-        if overrun := self._overrun(seconds):
-            self._fault(row, seat, part, overrun)
-        return answer
-
-    def _checked(self, row: int, seat: int, part: int, view: View, move: Any) -> int:
-        try:
-            return view.action(move)
-        except ValueError as error:
-            self._fault(row, seat, part, f"made an {error}")
-            return -1
+    def _player(self, row: int, seat: int, part: int) -> Any:
+        seated = self._seated.setdefault(row, {})
+        if (seat, part) not in seated:
+            key = subkey(self._arena.tables["agent_key"][row], -2 - seat)
+            seated[seat, part] = self._caller.build(self._plugins[part], key % 2**31, key)
+        return seated[seat, part]
 
     def _ask_each(self, part: int, rows: np.ndarray, seats: np.ndarray) -> None:
-        arena, actions = self._arena, np.full(len(rows), -1)
+        arena, plugin = self._arena, self._plugins[part]
         knowledge = arena.knowledge(rows)
+        packed, size = knowledge.tobytes(), knowledge.itemsize
+        actions, seconds = np.full(len(rows), -1), np.zeros(len(rows))
         for index, (row, seat) in enumerate(zip(rows.tolist(), seats.tolist(), strict=True)):
-            view = View(knowledge[index : index + 1].tobytes(), arena.rules)
-            move = self._call(row, seat, part, "act", view)
-            if row not in self.faults:
-                actions[index] = self._checked(row, seat, part, view, move)
-        arena.submit(rows, actions)
+            view = View(packed[index * size : (index + 1) * size], arena.rules)
+            try:
+                act = self._player(row, seat, part).act
+                move, seconds[index] = self._caller.call(plugin, act, view, self._move_key(row))
+                actions[index] = checked_move(view, move)
+            except Failure as failure:
+                self._fault(row, seat, part, failure)
+                if self._halts:
+                    break
+        arena.tables["plugin_seconds"][rows, seats] += seconds
+        for index in np.flatnonzero((actions >= 0) & ~arena.submit(rows, actions)):
+            self._refuse(int(rows[index]), int(seats[index]), part, actions[index])
 
     def _ask_batch(self, part: int, rows: np.ndarray, seats: np.ndarray) -> None:
-        arena = self._arena
-        knowledge = arena.knowledge(rows)
-        observation, mask = observe(knowledge)
-        step = empty_step(len(rows), arena.players)._replace(
-            observation=observation, action_mask=mask
-        )
-        step.seat[:], step.phase[:] = seats, knowledge["public"]["phase"]
-        failure: Exception | None = None
+        arena, plugin, caller = self._arena, self._plugins[part], self._caller
+        step = step_of(arena.knowledge(rows))
         try:
             if part not in self._batched:
-                self._batched[part] = self._plugins[part].new_player(0)
-            started = time.perf_counter()
-            actions = np.asarray(self._batched[part].act_batch(step))
-            seconds = (time.perf_counter() - started) / len(rows)
-            arena.tables["plugin_seconds"][rows, seats] += seconds
-            why = self._overrun(seconds)
-            if actions.shape != rows.shape or actions.dtype.kind not in "iu":
-                why = (
-                    f"returned {actions.dtype} values of shape {actions.shape} from act_batch, "
-                    f"which must give {len(rows)} whole numbers"
-                )
-        except Exception as error:
-            why, failure = f"raised {error!r}", error
-        if why:
+                self._batched[part] = caller.build(plugin, 0, part)
+            method, key = self._batched[part].act_batch, self._move_key(rows[0])
+            answer, seconds = caller.call(plugin, method, step, key, len(rows))
+            try:
+                actions = whole_numbers(answer, len(rows))
+            except ValueError as error:
+                raise Failure(str(error)) from None
+        except Failure as failure:
             for row, seat in zip(rows.tolist(), seats.tolist(), strict=True):
-                self._fault(row, seat, part, why, failure)
+                self._fault(row, seat, part, failure)
             return
+        arena.tables["plugin_seconds"][rows, seats] += seconds / len(rows)
         for index in np.flatnonzero(~arena.submit(rows, actions)):
-            row, seat = int(rows[index]), int(seats[index])
-            self._checked(row, seat, part, arena.view(row, seat), actions[index])
+            self._refuse(int(rows[index]), int(seats[index]), part, actions[index])
+
+    def _refuse(self, row: int, seat: int, part: int, action: int) -> None:
+        """Say why the engine turned an action down, from a view that no plug-in has touched."""
+        try:
+            checked_move(self._arena.view(row, seat), action)
+        except Failure as failure:
+            self._fault(row, seat, part, failure)
+
+
+def checked_move(view: Any, move: Any) -> int:
+    if hasattr(move, "detach") and move.numel() == 1:  # a tensor
+        move = move.item()
+    try:
+        return view.action(move)
+    except ValueError as error:
+        raise Failure(f"made an {error}") from None

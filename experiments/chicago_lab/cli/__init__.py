@@ -4,9 +4,10 @@ Each command is a thin module that imports its machinery only when it runs, so `
 """
 
 import importlib
+import io
 import pkgutil
 import sys
-import traceback
+import warnings
 
 import typer
 
@@ -32,19 +33,31 @@ for _module in pkgutil.iter_modules(__path__):
         app.command(_module.name)(_command)
 
 
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"warning: {message}", file=sys.stderr)
+
+
+def _fail(error: Exception, trace: str = "") -> None:
+    """Users' text is in these messages, so nothing in them may steer the terminal."""
+    text = f"{trace}error: {error}"
+    print("".join(c if c.isprintable() or c in "\n\t" else "?" for c in text), file=sys.stderr)
+    sys.exit(2)
+
+
 def main() -> None:
     """A user's mistake exits with 2 and one message. Only their own code gets a traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="chicago")
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            app(prog_name="chicago")
     except (ValueError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(error)
     except Exception as error:
-        from chicago_agents.plugins import PluginError
+        from chicago_agents.errors import PluginError
 
         if not isinstance(error, PluginError):
             raise
-        if error.__cause__ is not None:
-            traceback.print_exception(error.__cause__)
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(error, error.trace)

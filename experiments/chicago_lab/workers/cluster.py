@@ -1,5 +1,7 @@
 """Workers on a Ray cluster that the user has started."""
 
+import contextlib
+import importlib.util
 import ipaddress
 import logging
 import os
@@ -9,17 +11,20 @@ import socket
 import urllib.parse
 from collections.abc import Callable
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any
 
+from chicago_lab.workers.pickling import pickled
 from chicago_lab.workers.pool import WorkerDied
-from chicago_lab.workers.processes import pickled
 
 _CONNECT_SECONDS = 5
 
 _received: dict[str, Any] = {}  # in a worker
 
 
-def _run(token: str, shared: bytes, call: bytes) -> Any:
+def _run(token: str, folder: str, shared: bytes, call: bytes) -> Any:
+    with contextlib.suppress(OSError):  # where nodes share a disk, relative paths work as at home
+        os.chdir(folder)
     if token not in _received:
         _received.clear()
         _received[token] = pickle.loads(shared)
@@ -34,8 +39,12 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _check_address(address: str) -> None:
+def check_cluster(address: str) -> None:
     """Fail in seconds where Ray would retry for minutes; keep a local cluster on loopback."""
+    if importlib.util.find_spec("ray") is None:
+        raise ValueError("Ray is not installed; install this project with its `ray` extra")
+    if address == "auto":
+        return
     try:
         parts = urllib.parse.urlsplit(address if "://" in address else f"//{address}")
         host, port = parts.hostname, parts.port
@@ -56,15 +65,9 @@ def _check_address(address: str) -> None:
 
 class Cluster:
     def __init__(self, address: str, shared: Any, most: int) -> None:
-        if address != "auto":
-            _check_address(address)
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-        try:
-            import ray
-        except ImportError:
-            raise ValueError(
-                "Ray is not installed; install this project with its `ray` extra"
-            ) from None
+        import ray
+
         self._ray, self._connected_here = ray, not ray.is_initialized()
         payload = pickled(shared)
         if self._connected_here:
@@ -80,7 +83,8 @@ class Cluster:
         return self._slots
 
     def submit(self, function: Callable[[Any, Any], Any], task: Any) -> Future:
-        reference = self._remote.remote(self._token, self._shared, pickled((function, task)))
+        call = pickled((function, task))
+        reference = self._remote.remote(self._token, str(Path.cwd()), self._shared, call)
         future = reference.future()
         self._references[future] = reference
         return future

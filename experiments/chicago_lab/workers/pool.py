@@ -53,6 +53,10 @@ class Workers:
         self._count = whole_number("workers", workers, 1, MAX_WORKERS)
         self._ray, self._shared = ray, shared
         self._back_end: BackEnd | None = None
+        if ray is not None:
+            from chicago_lab.workers.cluster import check_cluster
+
+            check_cluster(ray)
 
     def __enter__(self) -> "Workers":
         if self._ray is not None:

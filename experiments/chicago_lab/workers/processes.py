@@ -1,94 +1,98 @@
-"""Workers on this machine. They start afresh, as they must on macOS and Windows."""
+"""Workers on this machine.
 
+Each is a fresh interpreter behind a pipe, on every system. Unlike a `multiprocessing` pool, it does
+not run the user's script again, can be killed alone, and leaves no semaphore or orphan behind.
+"""
+
+import contextlib
 import os
 import pickle
-import signal
-import threading
-import time
+import subprocess
+import sys
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-import cloudpickle
-import psutil
-from joblib.externals import loky
-
+from chicago_lab.workers import child
+from chicago_lab.workers.pickling import pickled
 from chicago_lab.workers.pool import WorkerDied
 
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
-_received: dict[str, Any] = {}  # in a worker
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _start_worker(parent: int, shared: bytes) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for everyone
-    _received["bytes"] = shared
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+class _Worker:
+    def __init__(self, shared: bytes, threads: int) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", child.__file__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=dict.fromkeys(_THREAD_SETTINGS, str(threads)) | dict(os.environ),
+            # Out of the reach of Ctrl-C, which the parent answers for everyone.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        assert self._process.stdin and self._process.stdout
+        self._calls, self._answers = self._process.stdin, self._process.stdout
+        self._greeting = [pickle.dumps(sys.path), shared]
 
+    def exchange(self, call: bytes) -> bytes | None:
+        """The answer, or `None` if the process has died."""
+        try:
+            for message in (*self._greeting, call):
+                child.send(self._calls, message)
+            self._greeting = []
+            return child.receive(self._answers)
+        except (EOFError, OSError, ValueError):
+            return None
 
-def _end_with(parent: int) -> None:
-    """Leave no worker behind when the parent is killed outright."""
-    try:
-        process = psutil.Process(parent)
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.25)
-    finally:
-        os._exit(1)
-
-
-def _run(function: Callable[[Any, Any], Any], task: Any) -> Any:
-    if "shared" not in _received:
-        _received["shared"] = pickle.loads(_received["bytes"])
-    return function(_received["shared"], task)
-
-
-def pickled(shared: Any) -> bytes:
-    try:
-        return cloudpickle.dumps(shared)
-    except (TypeError, pickle.PicklingError) as error:
-        raise ValueError(
-            f"an agent cannot be sent to another process ({error}); name it as file.py:Class"
-        ) from None
+    def kill(self) -> None:
+        if self._process.poll() is None:
+            child.kill_children(self._process.pid)
+            self._process.kill()
+            self._process.wait()
+        for pipe in (self._calls, self._answers):
+            with contextlib.suppress(OSError):
+                pipe.close()
 
 
 class Processes:
-    """Each worker has an executor to itself, so that its death costs only its own task."""
-
     def __init__(self, count: int, shared: Any) -> None:
         self._count, self._shared = count, pickled(shared)
-        self._idle: list[Any] = []
-        self._busy: dict[Future, Any] = {}
+        self._threads = ThreadPoolExecutor(count)
+        self._idle: list[_Worker] = []
+        self._busy: dict[Future, _Worker] = {}
 
     def slots(self) -> int:
         return self._count
 
-    def _new_executor(self) -> Any:
-        threads = str(max(1, loky.cpu_count() // self._count))
-        return loky.ProcessPoolExecutor(
-            1,
-            initializer=_start_worker,
-            initargs=(os.getpid(), self._shared),
-            env={name: os.environ.get(name, threads) for name in _THREAD_SETTINGS},
-        )
-
     def submit(self, function: Callable[[Any, Any], Any], task: Any) -> Future:
-        executor = self._idle.pop() if self._idle else self._new_executor()
+        call, threads = pickled((function, task)), max(1, _cores() // self._count)
+        worker = self._idle.pop() if self._idle else _Worker(self._shared, threads)
         try:
-            future = executor.submit(_run, function, task)
-        except loky.BrokenProcessPool:  # it was killed while idle
-            return self.submit(function, task)
-        self._busy[future] = executor
+            future = self._threads.submit(worker.exchange, call)
+            self._busy[future] = worker
+        except BaseException:  # Ctrl-C just now must not leave a worker that nobody will stop
+            worker.kill()
+            raise
         return future
 
     def result(self, future: Future) -> Any:
-        executor = self._busy.pop(future)
-        if isinstance(future.exception(), loky.BrokenProcessPool):
-            executor.shutdown(kill_workers=True)
+        answer, worker = future.result(), self._busy.pop(future)
+        if answer is None:
+            worker.kill()
             raise WorkerDied
-        self._idle.append(executor)
-        return future.result()
+        self._idle.append(worker)
+        value, error = pickle.loads(answer)
+        if error is not None:
+            raise error
+        return value
 
     def close(self) -> None:
-        for executor in (*self._busy.values(), *self._idle):
-            executor.shutdown(kill_workers=True)
+        """Kill the workers. A later task would start another."""
+        for worker in (*self._busy.values(), *self._idle):
+            worker.kill()
         self._busy, self._idle = {}, []

@@ -1,0 +1,141 @@
+"""`chicago tournament`."""
+
+import contextlib
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from chicago_lab.cli.output import print_json, stdout_to_stderr
+from chicago_lab.cli.rule_options import HouseRules, Preset, chosen_rules
+from chicago_lab.tournaments import layout
+
+
+def _option(help: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=help, metavar=metavar, show_default=False)
+
+
+def _switch(name: str, help: str) -> Any:
+    return typer.Option(name, help=help)
+
+
+def command(
+    agents: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="AGENT AGENT...",
+            help="Built-ins (see `chicago agents`), run folders, model files, file.py:Class or "
+            "package.module:Class, with any settings in brackets: 'heuristic(boldness=2)'.",
+        ),
+    ],
+    game: Annotated[str, _option("Which game.  [default: cards]", "cards|dice")] = "cards",
+    players: Annotated[int, _option("Seats at a table.  [default: 2]", "N")] = 2,
+    games: Annotated[
+        int | None,
+        _option("Games of each line-up, rounded up to whole rotations.  [default: 2000]", "N"),
+    ] = None,
+    seed: Annotated[int, _option("Fixes the deals and the agents' luck.  [default: 0]", "S")] = 0,
+    format: Annotated[
+        str,
+        _option(
+            "round-robin, or challenger: the first agent among copies of each other one.  "
+            "[default: challenger for two agents, else round-robin]",
+            "FORMAT",
+        ),
+    ] = "auto",
+    rules: Preset = None,
+    rule: HouseRules = None,
+    duplicate: Annotated[bool, typer.Option(help="Replay each deal in every seat order.")] = True,
+    sequential: Annotated[
+        bool,
+        _switch(
+            "--sequential",
+            "Stop once it is settled which of two agents is better. --games is then the most "
+            "to play.  [default: 1000000]",
+        ),
+    ] = False,
+    alpha: Annotated[
+        float | None, _option("Its chance to name a winner of equals.  [default: 0.05]", "P")
+    ] = None,
+    beta: Annotated[
+        float | None, _option("Its chance to miss a lead of --margin.  [default: 0.05]", "P")
+    ] = None,
+    margin: Annotated[
+        float | None, _option("The least lead in win rate that matters.  [default: 0.02]", "RATE")
+    ] = None,
+    anchor: Annotated[str | None, _option("The entrant whose rating is zero.", "AGENT")] = None,
+    time_limit: Annotated[
+        float | None, _option("How long a plug-in may take over a move.", "SECONDS")
+    ] = None,
+    forfeit: Annotated[
+        bool, _switch("--forfeit", "A plug-in's fault loses it the game, and play goes on.")
+    ] = False,
+    out: Annotated[
+        Path | None, _option("The folder for results.json, games.csv and report.html.", "DIR")
+    ] = None,
+    records: Annotated[int, _option("Save the first N games in --out as records.", "N")] = 0,
+    resume: Annotated[bool, _switch("--resume", "Go on with the tournament in --out.")] = False,
+    workers: Annotated[int, _option("Processes to play in.  [default: 1]", "N")] = 1,
+    ray: Annotated[str | None, _option("Play on this Ray cluster.", "ADDRESS")] = None,
+    batch_size: Annotated[
+        int | None, _option("Games a worker takes at once.  [default: by their speed]", "N")
+    ] = None,
+    json: Annotated[bool, _switch("--json", "Print the results as one JSON object.")] = False,
+) -> None:
+    """Find out which agent is better, by how much, how surely and why."""
+    from chicago_lab.tournaments.run import check_tournament, checked_execution, play_into
+    from chicago_lab.tournaments.settings import checked_settings
+    from chicago_lab.tournaments.table import print_results
+
+    if out is None and (resume or records):
+        raise ValueError(f"--{'resume' if resume else 'records'} needs a folder: give --out DIR")
+    given = {"alpha": alpha, "beta": beta, "margin": margin}
+    test = {name: value for name, value in given.items() if value is not None}
+    how = checked_execution(workers, ray, batch_size)
+    settings = checked_settings(
+        agents=agents,
+        game=game,
+        players=players,
+        games=games,
+        seed=seed,
+        format=format,
+        rules=chosen_rules(rules, rule),
+        duplicate=duplicate,
+        sequential=test or sequential,
+        anchor=anchor,
+        time_limit=time_limit,
+        forfeit=forfeit,
+        records=records,
+    )
+    with stdout_to_stderr():
+        plan = check_tournament(settings)
+        with _working_folder(out) as folder:
+            played = play_into(plan, folder, resume, report=out is not None, progress=True, **how)
+    if json:
+        print_json(played.results)
+    else:
+        print_results(played.results, played.times)
+    if out is not None:
+        print(f"\nReport: {out / 'report.html'}", file=sys.stderr)
+
+
+@contextlib.contextmanager
+def _working_folder(out: Path | None) -> Iterator[Path]:
+    """Without `--out` a temporary folder, which is kept only if play stops before its end."""
+    folder = out or Path(tempfile.mkdtemp(prefix="chicago-tournament-"))
+    keep = out is not None
+    try:
+        yield folder
+    except KeyboardInterrupt:
+        if (folder / layout.SETTINGS).exists():
+            keep = True
+            extra = "--resume" if out else f"--out {folder} --resume"
+            print(f"Stopped. To go on, run the same command with {extra}", file=sys.stderr)
+        raise
+    finally:
+        if not keep and not (folder / layout.CHECKPOINT).exists():
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,19 @@
+"""The names in a tournament's folder."""
+
+VERSION = 1
+
+SETTINGS = "tournament.json"
+RESULTS = "results.json"
+TIMES = "times.json"
+GAMES = "games.csv"
+CHECKPOINT = "tournament-checkpoint.npz"  # only until the tournament ends
+
+# Folders of game records.
+RECORDS = "records"
+SAMPLES = "samples"
+FAULTS = "faults"
+
+
+def record_name(number: int) -> str:
+    """Users count games from 1."""
+    return f"game-{number + 1:06}.json"

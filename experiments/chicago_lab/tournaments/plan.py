@@ -1,0 +1,107 @@
+"""A tournament's settings, checked and turned into agents, rules and a schedule."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from chicago_agents.agent import Agent
+from chicago_agents.plugins import Plugin
+from chicago_agents.registry import resolve
+from chicago_env.cards import core
+from chicago_env.cards.rules import as_rules
+from chicago_env.cards.start import checked_players
+from chicago_env.chance import root_key, subkeys
+from chicago_env.checks import suggestion, whole_number
+from chicago_env.dice import game
+from chicago_env.dice.rules import as_dice_rules
+from chicago_env.jit.cache import source_fingerprint
+from chicago_env.records.events import printable
+from chicago_lab.tournaments.schedule import Schedule
+from chicago_lab.tournaments.settings import TournamentSettings
+
+MAX_DICE_SEATS = 16
+
+
+def _entrant(entry: Any) -> tuple[Agent, str]:
+    label = None
+    if isinstance(entry, Mapping):
+        entry = dict(entry)
+        label = entry.pop("label", None)
+    agent = resolve(entry)
+    label = printable(agent.name if label is None else str(label)).strip()
+    if not label:
+        raise ValueError(f"the label of {agent.name} is empty")
+    return agent, label
+
+
+def _distinct(labels: list[str]) -> list[str]:
+    """An agent that enters again is `name #2`."""
+    distinct: list[str] = []
+    for label in labels:
+        numbered, entry = label, 1
+        while numbered in distinct or (entry > 1 and numbered in labels):
+            entry += 1
+            numbered = f"{label} #{entry}"
+        distinct.append(numbered)
+    return distinct
+
+
+class Plan:
+    """Everything that a worker needs to play any game of the tournament."""
+
+    def __init__(self, settings: TournamentSettings) -> None:
+        self.cards = settings.game == "cards"
+        self.rules: Any = (as_rules if self.cards else as_dice_rules)(settings.rules)
+        if self.cards:
+            self.players = checked_players(settings.players)
+        else:
+            self.players = whole_number("players", settings.players, 2, MAX_DICE_SEATS)
+        self.schedule = Schedule(
+            len(settings.agents), self.players, settings.format, settings.games_wanted
+        )
+        entrants = [_entrant(entry) for entry in settings.agents]
+        self.agents = [agent for agent, _ in entrants]
+        self.labels = _distinct([label for _, label in entrants])
+        if settings.anchor is not None and settings.anchor not in self.labels:
+            hint = suggestion(settings.anchor, self.labels)
+            raise ValueError(f"the anchor {settings.anchor!r} is not an entrant; {hint}")
+        self.settings = settings.model_copy(update={"agents": self.labels})
+        for part in self.parts if self.cards else ():
+            part.check_game(self.rules, self.players)
+        self._deal_root = root_key(settings.seed, "tournament deals")
+        self._agent_root = root_key(settings.seed, "tournament agents")
+
+    @property
+    def parts(self) -> list[Agent]:
+        return list(dict.fromkeys(part for agent in self.agents for part in agent.parts()))
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        return [part for part in self.parts if isinstance(part, Plugin)]
+
+    def deals(self, numbers: np.ndarray) -> np.ndarray:
+        """Which deal each of these games is played on."""
+        return numbers // self.schedule.slots if self.settings.duplicate else numbers
+
+    def deal_keys(self, numbers: np.ndarray) -> np.ndarray:
+        return subkeys(self._deal_root, self.deals(numbers))
+
+    def agent_keys(self, numbers: np.ndarray) -> np.ndarray:
+        return subkeys(self._agent_root, numbers)
+
+    def describe(self) -> dict[str, Any]:
+        """The settings as plain data, with every default filled in."""
+        described = self.settings.model_dump(exclude={"rules"}) | {
+            "rules": dataclasses.asdict(self.rules),
+            "format": self.schedule.format,
+            "games": self.schedule.deals * self.schedule.orders,
+        }
+        return json.loads(json.dumps(described))
+
+    def fingerprints(self) -> dict[str, Any]:
+        engine = (core if self.cards else game).__name__
+        agents = [agent.fingerprint() for agent in self.agents]
+        return {"engine": source_fingerprint(engine), "agents": agents}

@@ -1,0 +1,171 @@
+"""A tally as the plain data of `results.json` and `times.json`."""
+
+from typing import Any
+
+import numpy as np
+
+from chicago_env.cards.state import SOURCES
+from chicago_lab.statistics.intervals import rate_bounds
+from chicago_lab.statistics.ratings import bradley_terry
+from chicago_lab.tournaments import layout
+from chicago_lab.tournaments.plan import Plan
+from chicago_lab.tournaments.stopping import Stopping
+from chicago_lab.tournaments.tally import Tally
+
+
+def _rounded(values: Any, digits: int = 8) -> Any:
+    """Without the last bits, in which machines may differ."""
+    return (np.round(values, digits) + 0.0).tolist()
+
+
+def _win_rate(plan: Plan, deals: int, wins: int, squares: int, games: int, seats: int) -> dict:
+    """For an entrant with so many `games` and `seats` in each deal."""
+    share = wins / (deals * games)
+    if plan.settings.duplicate:
+        spread = (squares * deals - wins**2) / deals / games**2
+        bounds = rate_bounds(share, spread, deals, games)
+    else:
+        bounds = rate_bounds(share, wins * (1 - share), deals * games, 1)
+    rate = wins / (deals * seats)
+    low, high = _rounded(np.array(bounds) * games / seats)
+    interval = [min(low, rate), max(high, rate)]
+    return {"games": deals * seats, "wins": wins, "win_rate": rate, "ci95": interval}
+
+
+def _variance_removed(plan: Plan, tally: Tally, entrant: int) -> float | None:
+    """By how much an entrant's wins in a deal vary less than they would on separate deals."""
+    deals, orders = tally.deals, plan.schedule.orders
+    wins = tally["lineup_wins"][:, entrant]
+    shares = wins / (deals * orders)
+    separate = orders * float((shares * (1 - shares)).sum())
+    if not plan.settings.duplicate or deals < 2 or separate == 0:
+        return None
+    squares = int(tally["win_squares"][entrant]) * deals - int(wins.sum()) ** 2
+    return _rounded(1 - squares / (deals * (deals - 1)) / separate, 4)
+
+
+def _standing(plan: Plan, tally: Tally, entrant: int) -> dict[str, Any]:
+    schedule = plan.schedule
+    return {
+        "agent": plan.labels[entrant],
+        **_win_rate(
+            plan,
+            tally.deals,
+            int(tally["lineup_wins"][:, entrant].sum()),
+            int(tally["win_squares"][entrant]),
+            int(schedule.games_a_deal[entrant]),
+            int(schedule.seats_a_deal[entrant]),
+        ),
+        "entrant": entrant,
+        "truncated": int(tally["lineup_truncated"] @ schedule.copies[:, entrant]),
+        "forfeits": int(tally["forfeits"][entrant]),
+        "variance_removed": _variance_removed(plan, tally, entrant),
+    }
+
+
+def _lineup(plan: Plan, tally: Tally, index: int) -> dict[str, Any]:
+    schedule, lineup = plan.schedule, plan.schedule.lineups[index]
+    standings = [
+        {"agent": plan.labels[entrant]}
+        | _win_rate(
+            plan,
+            tally.deals,
+            int(tally["lineup_wins"][index, entrant]),
+            int(tally["lineup_squares"][index, entrant]),
+            schedule.orders,
+            schedule.orders * lineup.count(entrant),
+        )
+        for entrant in dict.fromkeys(lineup)
+    ]
+    return {
+        "agents": [plan.labels[entrant] for entrant in lineup],
+        "games": tally.deals * schedule.orders,
+        "truncated": int(tally["lineup_truncated"][index]),
+        "standings": standings,
+    }
+
+
+def _meeting(plan: Plan, tally: Tally, one: int, other: int) -> dict[str, Any] | None:
+    """Seat against seat: of the games that either won, the share that `one` did."""
+    won, lost = int(tally["beat"][one, other]), int(tally["beat"][other, one])
+    if won + lost == 0:
+        return None
+    schedule, deals = plan.schedule, int(tally["deals_decided"][one, other])
+    a, b = one * schedule.entrants + other, other * schedule.entrants + one
+    (aa, ab), (_, bb) = tally["beat_products"][np.ix_([a, b], [a, b])].tolist()
+    # The spread of a ratio, with each deal weighted by how many of these games it had.
+    total = won + lost
+    spread = (lost**2 * aa - 2 * won * lost * ab + won**2 * bb) * deals**2 / total**4
+    weight = int((schedule.copies[:, one] * schedule.copies[:, other]).max())
+    bounds = rate_bounds(won / total, spread, deals, max(1.0, total / deals / weight))
+    return {"share": _rounded(won / total), "ci95": _rounded(bounds)}
+
+
+def _ratings(plan: Plan, tally: Tally) -> list[dict[str, Any]]:
+    copies, anchor = plan.schedule.copies, plan.settings.anchor
+    met = (copies.T @ copies > 0) & ~np.eye(len(plan.labels), dtype=bool)
+    ratings, halves = bradley_terry(
+        tally["beat"],
+        tally["beat_products"],
+        tally.deals,
+        met,
+        None if anchor is None else plan.labels.index(anchor),
+    )
+    rows = [
+        {"agent": label, "elo": _rounded(elo, 2), "ci95": _rounded([elo - half, elo + half], 2)}
+        for label, elo, half in zip(plan.labels, ratings, halves, strict=True)
+    ]
+    return sorted(rows, key=lambda row: -row["elo"])
+
+
+def _why(plan: Plan, tally: Tally, entrant: int) -> dict[str, Any]:
+    seats = tally.deals * int(plan.schedule.seats_a_deal[entrant])
+    why = {"agent": plan.labels[entrant], "mean_score": _rounded(tally["score"][entrant] / seats)}
+    if not plan.cards:
+        return why
+    calls, lost = int(tally["calls"][entrant]), int(tally["calls_lost"][entrant])
+    return why | {
+        "mean_points": dict(zip(SOURCES, _rounded(tally["points"][entrant] / seats), strict=True)),
+        "calls": calls,
+        "calls_made": calls - lost,
+        "calls_lost": lost,
+        "mean_cards_drawn": _rounded(tally["cards_drawn"][entrant] / seats),
+        "moves": int(tally["moves"][entrant]),
+    }
+
+
+def results_of(plan: Plan, tally: Tally) -> dict[str, Any]:
+    settings, schedule, described = plan.settings, plan.schedule, plan.describe()
+    standings = [_standing(plan, tally, entrant) for entrant in range(schedule.entrants)]
+    standings.sort(key=lambda row: -row["win_rate"])
+    order = [row["entrant"] for row in standings]
+    games = tally.deals * schedule.slots
+    test = settings.sequential and Stopping(schedule, settings.sequential)
+    return {
+        "version": layout.VERSION,
+        "standings": standings,
+        **{key: described[key] for key in ("game", "players", "rules", "seed", "format")},
+        "duplicate": settings.duplicate,
+        "games": games,
+        "deals": tally.deals if settings.duplicate else games,
+        "truncated": int(tally["lineup_truncated"].sum()),
+        "forfeited": int(tally["forfeits"].sum()),
+        "mean_rounds": _rounded(tally["rounds"] / games),
+        "sequential": test.describe(tally, plan.labels) if test else None,
+        "anchor": settings.anchor,
+        "ratings": _ratings(plan, tally),
+        "head_to_head": {
+            "agents": [plan.labels[entrant] for entrant in order],
+            "matrix": [[_meeting(plan, tally, one, other) for other in order] for one in order],
+        },
+        "lineups": [_lineup(plan, tally, index) for index in range(len(schedule.lineups))],
+        "why": [_why(plan, tally, entrant) for entrant in order],
+    }
+
+
+def seconds_per_move(plan: Plan, tally: Tally) -> dict[str, float | None]:
+    """By label. Forced moves count, as do a plug-in's and a compiled part's shares of a mix."""
+    times, moves = tally.times, tally["moves"]
+    seconds = times["plugin_seconds"] / np.maximum(moves, 1)
+    seconds += times["sampled_seconds"] / np.maximum(times["sampled_moves"], 1)
+    return {label: float(each) or None for label, each in zip(plan.labels, seconds, strict=True)}

@@ -1,0 +1,228 @@
+"""Running a tournament: hand out blocks of games, and tally them in order."""
+
+import contextlib
+import datetime
+import errno
+import os
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from chicago_agents.errors import PluginError
+from chicago_env.checks import whole_number
+from chicago_env.records import Record
+from chicago_lab.folders import claim_folder
+from chicago_lab.progress import show_progress
+from chicago_lab.tournaments import games_csv, layout
+from chicago_lab.tournaments.block import Block, Offence
+from chicago_lab.tournaments.dealer import SAMPLE_GAMES, Dealer, batch_of, play_block
+from chicago_lab.tournaments.pacing import MAX_BLOCK, Pacer
+from chicago_lab.tournaments.plan import Plan
+from chicago_lab.tournaments.results import results_of, seconds_per_move
+from chicago_lab.tournaments.settings import TournamentSettings, checked_settings
+from chicago_lab.tournaments.stopping import Stopping
+from chicago_lab.tournaments.store import Store
+from chicago_lab.tournaments.tally import Tally
+from chicago_lab.workers import Workers
+
+
+class Played(NamedTuple):
+    results: dict[str, Any]
+    times: dict[str, Any]
+    deal_rates: np.ndarray | None = None
+
+
+class TournamentStopped(PluginError):
+    """A plug-in's fault. `record` is the game up to it; `results` covers the deals before it."""
+
+    record: Record
+    results: dict[str, Any] | None
+
+
+def check_tournament(settings: TournamentSettings) -> Plan:
+    """Check the rules and load the agents, without playing."""
+    return Plan(settings)
+
+
+class _Run:
+    """What has been played so far, in memory and, given a store, on disk."""
+
+    def __init__(self, plan: Plan, store: Store | None, keep_deals: bool) -> None:
+        self.plan, self.store, self.tally = plan, store, Tally(plan.schedule)
+        test = plan.settings.sequential
+        self.stopping = test and Stopping(plan.schedule, test)
+        self.deal_wins: list[np.ndarray] | None = [] if keep_deals and not store else None
+        if store:
+            store.restore(self.tally)
+
+    @property
+    def over(self) -> bool:
+        if self.stopping and self.stopping.verdict(self.tally):
+            return True
+        return self.tally.games == self.plan.schedule.games
+
+    def add(self, block: Block) -> None:
+        tally = self.tally
+        # A block of a fixed size may start before the point that play was resumed at.
+        block.games, block.start = block.games[tally.games - block.start :], tally.games
+        if self.stopping:
+            block.games = block.games[: self.stopping.games_to_keep(tally, block.games)]
+        if self.deal_wins is not None:
+            self.deal_wins.append(tally.wins_with(block.games))
+        if self.store:
+            forfeits = tally["forfeits"].sum() + (tally.pending["offender"] >= 0).sum()
+            self.store.add(block, int(forfeits))
+        tally.add(block.games)
+        for name in block.times.dtype.names or ():
+            tally.times[name] += block.times[name]
+        if block.offences and not self.plan.settings.forfeit and not self.over:
+            raise self._stopped_by(block.offences[0])
+        if self.store:
+            self.store.checkpoint(tally, only_if_due=True)
+
+    def _stopped_by(self, offence: Offence) -> TournamentStopped:
+        plan, tally = self.plan, self.tally
+        label = plan.labels[plan.schedule.seats(np.array(offence.game))[offence.seat]]
+        message = (
+            f"{label} {offence.reason} (seat {offence.seat} of game {offence.game + 1:,}, "
+            f"seed {plan.settings.seed})."
+        )
+        if self.store:
+            self.store.checkpoint(tally)
+            message += (
+                f" The game's record is {self.store.add_offence(offence)}, and the "
+                f"{tally.games:,} games before it are kept in {self.store.folder / layout.GAMES}."
+            )
+        error = TournamentStopped(
+            f"{message} With --forfeit, such games are lost and play goes on", offence.trace
+        )
+        error.record = Record.from_json(offence.record)
+        error.results = results_of(plan, tally) if tally.deals else None
+        return error
+
+
+def _new_dealer(plan: Plan, stored: bool) -> Dealer:
+    records = max(SAMPLE_GAMES, plan.settings.records) if stored else 0
+    if plan.settings.time_limit and plan.plugins:
+        from chicago_lab.tournaments.watch import WatchedDealer
+
+        return WatchedDealer(plan, records)
+    return Dealer(plan, records)
+
+
+def _play(run: _Run, workers: int, ray: str | None, batch_size: int | None, progress: bool) -> None:
+    plan, tally = run.plan, run.tally
+    dealer, pacer = _new_dealer(plan, run.store is not None), Pacer(batch_of(plan) or batch_size)
+    if ray is None:
+        # Here and once, so that workers find the code compiled and the agents' tables built.
+        _ = dealer.tables
+    with (
+        contextlib.closing(dealer),
+        Workers(workers, ray, dealer) as pool,
+        show_progress("games", tally.games, plan.schedule.games, progress) as update,
+    ):
+        for block in pool.map(play_block, pacer.blocks(tally.games, plan.schedule.games)):
+            pacer.observe(block)
+            run.add(block)
+            update(tally.games)
+            if run.over:
+                break
+
+
+@contextlib.contextmanager
+def _explaining_full_disk(folder: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if folder is None or error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        advice = f"cannot write to {folder} ({error.strerror}); make room, then pass --resume"
+        raise OSError(advice) from None
+
+
+def play_tournament(
+    settings: TournamentSettings | Plan,
+    folder: Path | None = None,
+    *,
+    workers: int = 1,
+    ray: str | None = None,
+    batch_size: int | None = None,
+    progress: bool = False,
+    keep_deals: bool = False,
+) -> Played:
+    """Play in a folder that the caller has claimed, going on from whatever it holds, or in none."""
+    plan = settings if isinstance(settings, Plan) else Plan(settings)
+    started, deal_rates = time.monotonic(), None
+    with _explaining_full_disk(folder):
+        store = None if folder is None else Store(Path(folder), plan)
+        if store and store.finished:
+            results, times = store.read_finished()
+        else:
+            run = _Run(plan, store, keep_deals)
+            if not run.over:
+                _play(run, workers, ray, batch_size, progress)
+            results = results_of(plan, run.tally)
+            times = {
+                "version": layout.VERSION,
+                "finished": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+                "seconds": time.monotonic() - started + (store.earlier_seconds if store else 0),
+                "workers": workers if ray is None else "ray",
+                "seconds_per_move": seconds_per_move(plan, run.tally),
+            }
+            if store:
+                store.finish(results, times)
+            if run.deal_wins is not None:
+                deal_rates = np.concatenate(run.deal_wins) / plan.schedule.seats_a_deal
+    if keep_deals and folder is not None:
+        deal_rates = games_csv.read_deal_rates(folder)
+    return Played(results, times, deal_rates)
+
+
+def play_into(
+    plan: Plan, out: str | os.PathLike, resume: bool, report: bool = True, **how: Any
+) -> Played:
+    """Claim a folder, play in it and write its report."""
+    with _explaining_full_disk(Path(out)), claim_folder(out, layout.SETTINGS, resume) as folder:
+        played = play_tournament(plan, folder, **how)
+        if report:
+            from chicago_lab.reports.build import report as write_report
+
+            write_report(folder)
+    return played
+
+
+def checked_execution(workers: int, ray: str | None, batch_size: int | None) -> dict[str, Any]:
+    """How to run, checked before a folder is made for it."""
+    if batch_size is not None:
+        whole_number("batch_size", batch_size, 1, MAX_BLOCK)
+    Workers(workers, ray)
+    return {"workers": workers, "ray": ray, "batch_size": batch_size}
+
+
+def tournament(
+    agents: Sequence[Any],
+    *,
+    out: str | os.PathLike | None = None,
+    resume: bool = False,
+    workers: int = 1,
+    ray: str | None = None,
+    batch_size: int | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Play agents against each other, and return what `results.json` holds.
+
+    Each agent is a name, a class or an object. The settings are `game`, `players`, `rules`,
+    `games`, `seed`, `format`, `duplicate`, `sequential`, `time_limit`, `forfeit`, `records` and
+    `anchor`. Without `out` nothing is written. A plug-in's fault raises `TournamentStopped`.
+    """
+    how = checked_execution(workers, ray, batch_size) | {"progress": progress}
+    plan = Plan(checked_settings(agents=agents, **settings))
+    if out is not None:
+        return play_into(plan, out, resume, **how).results
+    if resume or plan.settings.records:
+        raise ValueError(f"{'resume' if resume else 'records'} needs a folder: give `out` too")
+    return play_tournament(plan, **how).results

@@ -1,0 +1,187 @@
+"""A tournament's folder, kept so that play can go on after a stop at any instant.
+
+Rows are appended to `games.csv`. A checkpoint, replaced in one step, holds the tally and how much
+of that file it covers; whatever lies beyond is dropped and played again.
+"""
+
+import importlib.metadata
+import io
+import os
+import time
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from chicago_env.files import write_atomically
+from chicago_lab.folders import read_json, write_json
+from chicago_lab.tournaments import games_csv, layout
+from chicago_lab.tournaments.block import Block, Offence
+from chicago_lab.tournaments.dealer import MOST_OFFENCES_KEPT, SAMPLE_GAMES
+from chicago_lab.tournaments.plan import Plan
+from chicago_lab.tournaments.tally import Tally
+
+_CHECKPOINT_SECONDS = 1.0
+_CHUNK_BYTES = 1 << 22
+
+
+def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
+    found = []
+    for key, value in now.items():
+        if isinstance(value, dict) and isinstance(then.get(key), dict):
+            found += _differences(then[key], value)
+        elif then.get(key) != value:
+            found.append(f"{key} was {then.get(key)} and is now {value}")
+    return found
+
+
+class Store:
+    def __init__(self, folder: Path, plan: Plan) -> None:
+        self.folder, self._plan = folder, plan
+        self.earlier_seconds = 0.0
+        self._size = self._checksum = 0
+        self._saved_at = self._opened_at = time.monotonic()
+        identity = {
+            "version": layout.VERSION,
+            "release": importlib.metadata.version("chicago-lab"),
+            "settings": plan.describe(),
+            "fingerprints": plan.fingerprints(),
+        }
+        if (folder / layout.SETTINGS).exists():
+            self._refuse_changes(identity)
+        if not self.finished:
+            write_json(folder / layout.SETTINGS, identity)
+
+    def _refuse_changes(self, now: dict[str, Any]) -> None:
+        path = self.folder / layout.SETTINGS
+        then = read_json(path, layout.VERSION)
+        try:
+            settings, prints = dict(then["settings"]), then["fingerprints"]
+            engine, agents = prints["engine"], list(prints["agents"])
+        except (KeyError, TypeError, ValueError):
+            raise ValueError(f"{path} is damaged, so the tournament cannot go on") from None
+        # No game so far had a fault, so it makes no difference to them how one is treated.
+        if not settings.get("forfeit") and not self.finished:
+            settings |= {key: now["settings"][key] for key in ("forfeit", "time_limit")}
+        changes = _differences(settings, now["settings"])
+        if not changes:
+            both = zip(self._plan.labels, agents, now["fingerprints"]["agents"], strict=False)
+            changes = [f"the agent {label} has changed" for label, old, new in both if old != new]
+        if engine != now["fingerprints"]["engine"]:
+            changes = changes or ["the game's engine has changed"]
+        if changes:
+            raise ValueError(
+                f"cannot resume {self.folder}: {'; '.join(changes)}. "
+                "Put that back as it was, or start again in another folder"
+            )
+
+    @property
+    def finished(self) -> bool:
+        return all((self.folder / name).exists() for name in (layout.SETTINGS, layout.RESULTS))
+
+    def restore(self, tally: Tally) -> None:
+        """Go back to the checkpoint, or to the start if there is none."""
+        if (self.folder / layout.CHECKPOINT).exists():
+            self._load(tally)
+            self._cut_games()
+        else:
+            (self.folder / layout.GAMES).write_bytes(b"")
+            self._append(games_csv.header(self._plan.players))
+        for path in (self.folder / layout.FAULTS).glob("game-*"):
+            number = path.stem.removeprefix("game-")
+            if number.isdecimal() and int(number) > tally.games:  # it will be played again
+                path.unlink()
+
+    def _start_again(self, problem: str) -> ValueError:
+        checkpoint = self.folder / layout.CHECKPOINT
+        return ValueError(f"{problem}; delete {checkpoint} to play all the games again")
+
+    def _load(self, tally: Tally) -> None:
+        try:
+            with np.load(self.folder / layout.CHECKPOINT, allow_pickle=False) as stored:
+                arrays = dict(stored)
+            if arrays["version"] > layout.VERSION:
+                raise ValueError("it is from a newer release")
+            for name, total in tally.sums.items():
+                total[...] = arrays[name].reshape(total.shape)
+            tally.pending, tally.times[:] = (
+                arrays["pending"].astype(tally.pending.dtype),
+                arrays["times"],
+            )
+            self._size, self._checksum = arrays["games_file"].tolist()
+            self.earlier_seconds = float(arrays["seconds"])
+        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            raise self._start_again(f"the checkpoint cannot be read ({error})") from None
+
+    def _cut_games(self) -> None:
+        path, checksum = self.folder / layout.GAMES, 0
+        with path.open("a+b") as file:
+            file.seek(0)
+            while chunk := file.read(min(_CHUNK_BYTES, self._size - file.tell())):
+                checksum = zlib.crc32(chunk, checksum)
+            if checksum != self._checksum:
+                raise self._start_again(f"{path} has changed since the tournament stopped")
+            file.truncate(self._size)
+
+    def _append(self, data: bytes) -> None:
+        with (self.folder / layout.GAMES).open("ab") as file:
+            file.write(data)
+        self._size, self._checksum = self._size + len(data), zlib.crc32(data, self._checksum)
+
+    def _write(self, folder: str, name: str, text: str) -> Path:
+        path = self.folder / folder / name
+        path.parent.mkdir(exist_ok=True)
+        write_atomically(path, text, durable=False)
+        return path
+
+    def add(self, block: Block, forfeits_before: int) -> None:
+        self._append(games_csv.rows(self._plan, block.start, block.games))
+        kept = range(block.start, block.start + len(block.games))
+        for number in (number for number in block.records if number in kept):
+            if number < SAMPLE_GAMES:
+                self._write(layout.SAMPLES, layout.record_name(number), block.records[number])
+            if number < self._plan.settings.records:
+                self._write(layout.RECORDS, layout.record_name(number), block.records[number])
+        forfeits = [offence for offence in block.offences if offence.game in kept]
+        for offence in forfeits[: max(0, MOST_OFFENCES_KEPT - forfeits_before)]:
+            self.add_offence(offence)
+
+    def add_offence(self, offence: Offence) -> Path:
+        name = layout.record_name(offence.game)
+        if offence.trace:
+            self._write(layout.FAULTS, name.replace(".json", ".txt"), offence.trace)
+        return self._write(layout.FAULTS, name, offence.record)
+
+    def _sync_games(self) -> None:
+        with (self.folder / layout.GAMES).open("ab") as file:
+            os.fsync(file.fileno())
+
+    def checkpoint(self, tally: Tally, *, only_if_due: bool = False) -> None:
+        if only_if_due and time.monotonic() - self._saved_at < _CHECKPOINT_SECONDS:
+            return
+        self._sync_games()
+        file = io.BytesIO()
+        arrays: dict[str, Any] = {
+            "version": layout.VERSION,
+            "games_file": [self._size, self._checksum],
+            "seconds": self.earlier_seconds + time.monotonic() - self._opened_at,
+            "pending": tally.pending,
+            "times": tally.times,
+        }
+        np.savez_compressed(file, **arrays, **tally.sums)
+        write_atomically(self.folder / layout.CHECKPOINT, file.getvalue())
+        self._saved_at = time.monotonic()
+
+    def finish(self, results: dict[str, Any], times: dict[str, Any]) -> None:
+        self._sync_games()
+        write_json(self.folder / layout.TIMES, times)
+        write_json(self.folder / layout.RESULTS, results)
+        (self.folder / layout.CHECKPOINT).unlink(missing_ok=True)
+
+    def read_finished(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        (self.folder / layout.CHECKPOINT).unlink(missing_ok=True)
+        times = self.folder / layout.TIMES
+        results = read_json(self.folder / layout.RESULTS, layout.VERSION)
+        return results, read_json(times, layout.VERSION) if times.exists() else {}

@@ -1,0 +1,38 @@
+"""Packing agents and tasks for another process."""
+
+import io
+import pickle
+import sys
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from chicago_agents.plugins import Plugin
+from chicago_agents.sources import is_installed
+
+
+class _Pickler(cloudpickle.Pickler):
+    """Sends the code of a user's classes along, since a worker may be unable to import it."""
+
+    def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, Plugin) and not obj.carries_code:
+            module = sys.modules.get(obj.module)
+            file = getattr(module, "__file__", None)
+            if file and not is_installed(Path(file).resolve()):
+                cloudpickle.register_pickle_by_value(module)
+        return super().reducer_override(obj)
+
+
+def pickled(shared: Any) -> bytes:
+    file, registered = io.BytesIO(), cloudpickle.list_registry_pickle_by_value()
+    try:
+        _Pickler(file).dump(shared)
+        return file.getvalue()
+    except (TypeError, pickle.PicklingError) as error:
+        raise ValueError(
+            f"an agent cannot be sent to another process ({error}); name it as file.py:Class"
+        ) from None
+    finally:
+        for name in cloudpickle.list_registry_pickle_by_value() - registered:
+            cloudpickle.unregister_pickle_by_value(sys.modules[name])
