@@ -10,6 +10,10 @@ _HOMES: dict[str, str] = {
     "TournamentStopped": "tournaments.run",
     "report": "reports.build",
     "tournament": "tournaments.run",
+    "exploit": "training.exploit",
+    "reproduce": "training.reproduce",
+    "run": "training.run",
+    "tune": "training.tune",
     "play_game": "play.session",
     "write_replay": "replay.page",
 }
@@ -17,10 +21,14 @@ _HOMES: dict[str, str] = {
 __all__: list[str] = [
     "PluginError",
     "TournamentStopped",
+    "exploit",
     "odds",
     "play_game",
     "report",
+    "reproduce",
+    "run",
     "tournament",
+    "tune",
     "write_replay",
 ]
 

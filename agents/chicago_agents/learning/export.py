@@ -1,4 +1,4 @@
-"""Turning a user's Stable-Baselines3 model into a model file, which needs no pickle and no torch."""
+"""Turning a user's SB3 model into a model file, which needs no pickle and no torch."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from chicago_agents.agent import DECISIONS
 from chicago_agents.learning.tables import checked_decisions, spaces
 from chicago_agents.models.model import Model, Shape
-from chicago_agents.models.references import relocate
+from chicago_agents.models.references import relative_name
 from chicago_agents.registry import resolve
 from chicago_env.cards.rules import RulesLike, as_rules
 from chicago_env.cards.start import checked_players
@@ -72,7 +72,7 @@ def _partner_name(name: str, folder: Path) -> str:
         resolve(name)
     except ValueError as error:
         raise ValueError(f"give export the partner's name, as partner=...: {error}") from None
-    return relocate(name, Path.cwd(), lambda path: Path(os.path.relpath(path, folder)))
+    return relative_name(name, folder)
 
 
 def _tables_of(env: Any) -> list[Any]:

@@ -8,8 +8,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from chicago_agents.learning.tables import LearnerTables, checked_actions, spaces
+from chicago_env.aec import RENDER_MODES
 from chicago_env.cards.view import View
-from chicago_env.checks import whole_number
+from chicago_env.checks import one_of, whole_number
 
 Info = dict[str, Any]
 
@@ -17,12 +18,12 @@ Info = dict[str, Any]
 class SingleSeatEnv(gymnasium.Env):
     """The learner plays one seat, and agents the others. `LearnerTables` lists the settings."""
 
-    metadata = {"render_modes": []}  # noqa: RUF012
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
 
     def __init__(self, players: int = 2, render_mode: str | None = None, **settings: Any) -> None:
         self.tables = LearnerTables(1, players, **settings)
         self.observation_space, self.action_space = spaces()
-        self.render_mode = render_mode
+        self.render_mode = render_mode and one_of("render_mode", render_mode, RENDER_MODES)
         self._mask: np.ndarray | None = None
 
     def reset(
@@ -53,7 +54,19 @@ class SingleSeatEnv(gymnasium.Env):
         """All that the learner's seat knows."""
         return self.tables.view(0)
 
+    def render(self) -> Any:
+        """The table with every hand open: text, a picture, or for `human` printed."""
+        from chicago_env.rendering import render
+
+        if self.render_mode is None:
+            return gymnasium.logger.warn("render() needs a render_mode")
+        seats, own = range(self.tables.players), self.view().seat
+        names = ["learner" if seat == own else f"rival {seat}" for seat in seats]
+        return render(self.render_mode, [self.tables.arena.view(0, seat) for seat in seats], names)
+
     def _observe(self) -> tuple[np.ndarray, Info]:
+        if self.render_mode == "human":
+            self.render()
         observations, masks = self.tables.observe(self.tables.rows)
         self._mask = masks[0]
         return observations[0], {"action_mask": masks[0].astype(np.int8)}

@@ -10,14 +10,11 @@ from torch import Tensor, nn
 
 from chicago_agents.learning.hidden import HIDDEN_SIZE
 from chicago_agents.models.model import CARD_FEATURES, CARD_SCORES, Shape
-from chicago_env.cards.layout import HISTORY_FEATURES, OBSERVATION, OBSERVATION_SIZE
+from chicago_env.cards.layout import OBSERVATION_SIZE
 from chicago_env.cards.state import ACTIONS, CHICAGO, HAND_SIZE, PLAY
 
-# The raw card history that ends the observation costs a small network more than it gives.
-SUMMARY_SIZE = OBSERVATION.fields[HISTORY_FEATURES[0].name][1] // 4  # type: ignore[index]
-
 _CRITIC_WIDTH = 64
-_ILLEGAL = -1e4  # its exponential is 0, and unlike infinity it gives no NaN in the entropy
+_ILLEGAL = -1e9  # its exponential is 0, and unlike infinity it gives no NaN in the entropy
 # Most calls fail. A policy that starts by calling half the time learns never to try one.
 _FIRST_CALL_LOGIT = -2.0
 
@@ -46,6 +43,10 @@ class Network(nn.Module):
         self.head, self.context = layers["head"], layers.get("context")
         widths = self.head.in_features + HIDDEN_SIZE, _CRITIC_WIDTH
         self.critic = nn.ModuleList([nn.Linear(*widths), nn.Linear(_CRITIC_WIDTH, 1)])
+        fixed = [name for name in ("shift", "scale") if shape.input_clip]
+        self.input = nn.ParameterDict(
+            {name: nn.Parameter(torch.ones(shape.inputs), requires_grad=False) for name in fixed}
+        )
         self.register_buffer("scores_to_logits", _scores_to_logits(), persistent=False)
 
         last = [self.head, self.critic[-1], *self.card[-1:]]
@@ -56,7 +57,10 @@ class Network(nn.Module):
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """The logits before masking, and the values."""
-        trunk = features[:, : self.shape.inputs]
+        # Copied, because BLAS may round differently at each alignment that NumPy's memory has.
+        trunk = features[:, : self.shape.inputs].contiguous()
+        if clip := self.shape.input_clip:
+            trunk = ((trunk - self.input["shift"]) * self.input["scale"]).clamp(-clip, clip)
         for layer in self.trunk:
             trunk = self.activate(layer(trunk))
         logits = self.head(trunk)
@@ -81,10 +85,10 @@ class Network(nn.Module):
 
 
 class NetworkPolicy(MaskableActorCriticPolicy):
-    """A `Network` as MaskablePPO's policy, with one softmax where SB3's distribution takes three."""
+    """A `Network` as MaskablePPO's policy. It masks its logits itself, which is faster."""
 
-    def __init__(self, *spaces_and_schedule: Any, shape: Shape) -> None:
-        self._shape = shape
+    def __init__(self, *spaces_and_schedule: Any, shape: Shape, call_entropy: float) -> None:
+        self._shape, self._call_entropy = shape, call_entropy
         super().__init__(*spaces_and_schedule)
 
     def _build(self, lr_schedule: Schedule) -> None:
@@ -93,7 +97,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
 
     def log_chances(self, features: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
         logits, values = self.network(features)
-        legal = torch.as_tensor(masks, dtype=torch.bool, device=logits.device)
+        legal = torch.as_tensor(masks, dtype=torch.bool, device=logits.device).view_as(logits)
         return torch.where(legal, logits, _ILLEGAL).log_softmax(dim=1), values
 
     def forward(
@@ -110,10 +114,12 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         return actions[:, 0], values, log_chances.gather(1, actions)[:, 0]
 
     def evaluate_actions(
-        self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
+        self, obs: Tensor, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         log_chances, values = self.log_chances(obs, action_masks)
         entropy = -(log_chances.softmax(dim=1) * log_chances).sum(dim=1)
+        # So much rides on a call that the usual bonus lets the policy stop trying it for good.
+        entropy = entropy * torch.where(action_masks[:, CHICAGO], self._call_entropy, 1.0)
         return values, log_chances.gather(1, actions[:, None])[:, 0], entropy
 
     def predict_values(self, obs: Any) -> Tensor:

@@ -57,6 +57,10 @@ class TrainingEnv(SB3VecEnv):
         features, rewards, dones, infos = super().step_wait()
         return features, rewards * self._reward_scale, dones, infos
 
+    def env_method(self, *args: Any, **kwargs: Any) -> Any:
+        # MaskablePPO stacks the items of this list in Python, so all masks go as one item.
+        return [super().env_method(*args, **kwargs)]
+
     def observe(self, tables: LearnerTables, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         observations, masks = tables.observe(rows)
         hidden = np.zeros((len(rows), HIDDEN_SIZE), np.float32)
@@ -92,11 +96,13 @@ class Learner(MaskablePPO):
     policy: NetworkPolicy
     env: TrainingEnv
 
-    def __init__(self, env: TrainingEnv, shape: Shape, **settings: Any) -> None:
+    def __init__(
+        self, env: TrainingEnv, shape: Shape, call_entropy: float, **settings: Any
+    ) -> None:
         super().__init__(
             NetworkPolicy,
             env,
-            policy_kwargs={"shape": shape},
+            policy_kwargs={"shape": shape, "call_entropy": call_entropy},
             rollout_buffer_class=FlatBuffer,
             **settings,
         )
@@ -139,6 +145,23 @@ class Learner(MaskablePPO):
                 agreement.append((log_chances.argmax(dim=1) == lessons).float().mean().item())
         self.logger.record("imitation/loss", np.mean(losses))
         self.logger.record("imitation/agreement", np.mean(agreement))
+
+    def state(self) -> dict[str, np.ndarray]:
+        """The weights and the optimiser's moments."""
+        state = self.policy.network.tensors()
+        for index, moments in self.policy.optimizer.state_dict()["state"].items():
+            state |= {f"adam/{index}/{key}": v.cpu().numpy().copy() for key, v in moments.items()}
+        return state
+
+    def load_state(self, state: dict[str, np.ndarray]) -> None:
+        self.policy.network.load_tensors(state)
+        moments: dict[int, dict[str, torch.Tensor]] = {}
+        for name, value in state.items():
+            if name.startswith("adam/"):
+                _, index, key = name.split("/")
+                moments.setdefault(int(index), {})[key] = torch.tensor(value)
+        optimizer = self.policy.optimizer
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
 
     def _play_rollout(self, learning_rate: float) -> None:
         self.lr_schedule = lambda _: learning_rate

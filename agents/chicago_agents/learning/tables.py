@@ -1,5 +1,6 @@
 """Many games, each with one seat left to a learner. Every single-seat view is a layer on this."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
@@ -10,9 +11,9 @@ import numpy as np
 from chicago_agents.agent import DECISIONS, Outside
 from chicago_agents.arena import loop
 from chicago_agents.arena.arena import Arena
+from chicago_agents.errors import PluginError
 from chicago_agents.learning.rewards import Standing
 from chicago_agents.mixed import Mixed
-from chicago_agents.plugins import PluginError
 from chicago_agents.registry import resolve
 from chicago_env.cards.layout import BOUND, OBSERVATION_SIZE, OBSERVATION_VERSION, checked_version
 from chicago_env.cards.observation import observe
@@ -21,15 +22,16 @@ from chicago_env.cards.start import checked_players, new_game
 from chicago_env.cards.state import ACTIONS, KEEP, NOBODY
 from chicago_env.cards.view import View
 from chicago_env.chance import game_key, root_key, subkey, uniform
-from chicago_env.checks import one_of, whole_number
+from chicago_env.checks import one_of, suggestion, whole_number
 from chicago_env.jit import compiled
+from chicago_env.memory import require_memory
 
 EPISODES = ("game", "round")
-MAX_TABLES = 2**20
 MAX_SKIPPED_GAMES = 2000
 
 _LEARNER = 0  # its index among the arena's agents
-_GAME_OPTIONS = ("dealer", "scores", "deck")
+_OPTIONS = ("seat", "dealer", "scores", "deck")
+_BYTES_A_TABLE = 6000
 
 
 class Outcome(NamedTuple):
@@ -115,7 +117,8 @@ class LearnerTables:
         episode: str = "game",
         observation_version: int = OBSERVATION_VERSION,
     ) -> None:
-        self.rows = np.arange(whole_number("num_envs", tables, 1, MAX_TABLES))
+        require_memory("num_envs", whole_number("num_envs", tables, 1), _BYTES_A_TABLE)
+        self.rows = np.arange(tables)
         self.players, self.rules = checked_players(players), as_rules(rules)
         self.decisions, self.partner = checked_decisions(decisions), resolve(partner)
         self.observation_version = checked_version(observation_version)
@@ -142,7 +145,12 @@ class LearnerTables:
 
     def reset(self, options: Mapping[str, Any] | None = None) -> None:
         """A new game at every table. The options hold for these games only."""
-        self._start(self.rows, options or {})
+        options = options or {}
+        for name in options.keys() - _OPTIONS:
+            warnings.warn(
+                f"ignored reset option {name!r}; {suggestion(name, _OPTIONS)}", stacklevel=3
+            )
+        self._start(self.rows, {k: options[k] for k in _OPTIONS if options.get(k) is not None})
         self._reach_decisions(self.rows)
 
     def begin(self, rows: np.ndarray) -> None:
@@ -193,7 +201,7 @@ class LearnerTables:
         seat = options.get("seat")
         if seat is not None:
             seat = whole_number("seat", seat, 0, self.players - 1)
-        fixed = {name: options[name] for name in _GAME_OPTIONS if name in options}
+        fixed = {name: value for name, value in options.items() if name != "seat"}
         if fixed:  # refuse bad options before any game is lost
             new_game(self.rules, self.players, 0, **fixed)
 

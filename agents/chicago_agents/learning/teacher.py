@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.agent import Agent
+from chicago_agents.arena.calling import Failure
+from chicago_agents.arena.plugin_seats import checked_move
 from chicago_agents.compiled import CompiledAgent
 from chicago_agents.learning.tables import LearnerTables
-from chicago_agents.plugins import Plugin, PluginError
-from chicago_env.cards.batch import empty_step
+from chicago_agents.plugins import Plugin, PluginError, step_of, whole_numbers
 from chicago_env.chance import game_key, root_key
 
 
@@ -39,7 +40,7 @@ class Teacher:
                 if isinstance(part, CompiledAgent):
                     actions[rows] = self._shared[part].choose(tables.knowledge(rows))
                 elif part in self._shared:
-                    actions[rows] = self._ask_batch(part, rows, phase)
+                    actions[rows] = self._ask_batch(part, rows)
                 else:
                     actions[rows] = [self._ask(part, row) for row in rows.tolist()]
         return actions
@@ -52,14 +53,14 @@ class Teacher:
         move = _guarded(part, self._seated[part, row][1].act, self._tables.view(row))
         return self._legal(part, row, move)
 
-    def _ask_batch(self, part: Agent, rows: np.ndarray, phase: int) -> np.ndarray:
-        observations, masks = self._tables.observe(rows)
-        step = empty_step(len(rows), self._tables.players)
-        step = step._replace(observation=observations, action_mask=masks.astype(np.int8))
-        step.seat[:], step.phase[:] = self._tables.seats[rows], phase
-        actions = np.asarray(_guarded(part, self._shared[part].act_batch, step))
-        if actions.shape != rows.shape or actions.dtype.kind not in "iu":
-            raise ValueError(f"{part.name}'s act_batch must return {len(rows)} whole numbers")
+    def _ask_batch(self, part: Agent, rows: np.ndarray) -> np.ndarray:
+        step = step_of(self._tables.knowledge(rows))
+        masks = step.action_mask.astype(np.bool_)
+        answer = _guarded(part, self._shared[part].act_batch, step)
+        try:
+            actions = whole_numbers(answer, len(rows))
+        except ValueError as error:
+            raise ValueError(f"the teacher {part.name} {error}") from None
         legal = (masks & (np.arange(masks.shape[1]) == actions[:, None])).any(axis=1)
         for index in np.flatnonzero(~legal):
             self._legal(part, rows[index], actions[index])
@@ -67,9 +68,9 @@ class Teacher:
 
     def _legal(self, part: Agent, row: int, move: Any) -> int:
         try:
-            return self._tables.view(row).action(move)
-        except ValueError as error:
-            raise ValueError(f"the teacher {part.name} made an {error}") from None
+            return checked_move(self._tables.view(row), move)
+        except Failure as failure:
+            raise ValueError(f"the teacher {part.name} {failure.reason}") from None
 
     def _tell_round_over(self, rows: np.ndarray) -> None:
         for row in rows.tolist():

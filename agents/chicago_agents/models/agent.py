@@ -1,5 +1,6 @@
 """Agents that play a trained network."""
 
+import contextvars
 import dataclasses
 import hashlib
 import json
@@ -14,10 +15,14 @@ from chicago_agents.agent import DECISIONS, Agent
 from chicago_agents.compiled import CompiledAgent
 from chicago_agents.mixed import MixedPlayer
 from chicago_agents.models.forward import network_policy, pack_network
-from chicago_agents.models.model import Model, load_model
-from chicago_agents.models.references import is_code, relocate
+from chicago_agents.models.model import Model, checksum, load_model
+from chicago_agents.models.references import is_code, offer_modules, relocate
 from chicago_agents.registry import resolve
 from chicago_env.cards.rules import Rules
+
+MAX_PARTNERS = 16
+
+_partner_depth = contextvars.ContextVar("partner_depth", default=0)
 
 
 class NetworkAgent(CompiledAgent):
@@ -53,8 +58,10 @@ class NetworkAgent(CompiledAgent):
         return MixedPlayer({d: player if d in self.model.decisions else partner for d in DECISIONS})
 
     def fingerprint(self) -> str:
-        described = self.model.describe() | {"partner": self.partner and self.partner.fingerprint()}
-        return hashlib.sha256((super().fingerprint() + json.dumps(described)).encode()).hexdigest()
+        partner = self.partner and self.partner.fingerprint()
+        own = super().fingerprint(), checksum(self.model.tensors)
+        described = json.dumps([*own, self.model.describe() | {"partner": partner}])
+        return hashlib.sha256(described.encode()).hexdigest()
 
     def check_game(self, rules: Rules, players: int) -> None:
         model = self.model
@@ -95,9 +102,16 @@ def _recorded_partner(model: Model, path: Path) -> Agent:
             f"{path} plays with the plug-in {model.partner} as its partner, and a model file never "
             f"runs code; name its run folder, or say '{path}(partner=...)'"
         )
+    if path.is_dir():
+        offer_modules(path)
+    if _partner_depth.get() == MAX_PARTNERS:
+        raise ValueError(f"{path} has partners of partners more than {MAX_PARTNERS} deep")
+    token = _partner_depth.set(_partner_depth.get() + 1)
     try:
         return resolve(name)
     except ValueError as error:
+        if _partner_depth.get() > 1:
+            raise
         raise ValueError(f"the partner of {path} cannot be loaded: {error}") from None
-    except RecursionError:
-        raise ValueError(f"{path} is its own partner; say '{path}(partner=basic)'") from None
+    finally:
+        _partner_depth.reset(token)

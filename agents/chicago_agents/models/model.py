@@ -92,9 +92,6 @@ class Model:
                 raise ValueError(f"the tensor {name} must hold finite float32 numbers")
 
     def describe(self) -> dict[str, Any]:
-        digest = hashlib.sha256()
-        for name in sorted(self.tensors):
-            digest.update(name.encode() + self.tensors[name].tobytes())
         return {
             "version": MODEL_VERSION,
             "observation_version": OBSERVATION_VERSION,
@@ -103,16 +100,22 @@ class Model:
             "players": self.players,
             "decisions": self.decisions,
             "partner": self.partner,
-            "weights_sha256": digest.hexdigest(),
         }
 
     def save(self, path: Path) -> None:
         write_tensors(path, self.tensors, self.describe())
 
 
-def write_tensors(path: Path, tensors: dict[str, np.ndarray], description: Any) -> None:
+def checksum(tensors: dict[str, np.ndarray]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(name.encode() + tensors[name].tobytes())
+    return digest.hexdigest()
+
+
+def write_tensors(path: Path, tensors: dict[str, np.ndarray], description: dict[str, Any]) -> None:
     # One key, because safetensors writes several in an order that changes from run to run.
-    metadata = {_METADATA_KEY: json.dumps(description)}
+    metadata = {_METADATA_KEY: json.dumps(description | {"sha256": checksum(tensors)})}
     write_atomically(path, safetensors.numpy.save(tensors, metadata))
 
 
@@ -138,6 +141,8 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, np.ndar
             f"{path} is a version {description['version']} {kind}, and this release reads up to "
             f"version {version}; upgrade chicago-lab"
         )
+    if description.get("sha256") != checksum(tensors):
+        raise ValueError(f"{path} is damaged: its weights do not match their checksum")
     return tensors, description
 
 
@@ -167,7 +172,7 @@ def load_model(path: Path) -> Model:
             f"version {OBSERVATION_VERSION}; upgrade chicago-lab"
         )
     try:
-        model = Model(
+        return Model(
             Shape(**description["network"]),
             tensors,
             as_rules(description["rules"]),
@@ -175,12 +180,9 @@ def load_model(path: Path) -> Model:
             tuple(one_of("decision", one, DECISIONS) for one in description["decisions"]),
             str(description["partner"]),
         )
-        if model.describe()["weights_sha256"] != description["weights_sha256"]:
-            raise ValueError("its weights do not match their checksum")
     except (ValueError, TypeError, KeyError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"{path} is damaged: {cause}") from None
-    return model
 
 
 def _is_pickled(path: Path) -> bool:

@@ -55,10 +55,22 @@ def _matrix(results: dict[str, Any]) -> list[dict[str, Any]]:
     ]
 
 
-def print_results(results: dict[str, Any], times: dict[str, Any] | None = None) -> None:
+def _console() -> Console:
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = _WIDTH_IN_A_LOG  # so that no name is broken over two lines
+    return console
+
+
+def print_tables(tables: dict[str, list[dict[str, Any]]]) -> None:
+    """Each table that has rows, under its title."""
+    for title, rows in tables.items():
+        if rows:
+            _print_table(_console(), title, rows)
+
+
+def print_results(results: dict[str, Any], times: dict[str, Any] | None = None) -> None:
+    console = _console()
     console.print(summary.headline(results))
     _print_table(console, "Standings (per seat played)", _standings(results))
     for sentence in filter(None, (summary.verdict(results), *summary.mishaps(results))):
@@ -70,6 +82,4 @@ def print_results(results: dict[str, Any], times: dict[str, Any] | None = None) 
     }
     if 2 < len(results["standings"]) <= _WIDEST_MATRIX:
         tables = {"Head to head (the row's share)": _matrix(results)} | tables
-    for title, rows in tables.items():
-        if rows:
-            _print_table(console, title, rows)
+    print_tables(tables)

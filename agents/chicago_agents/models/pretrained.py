@@ -1,0 +1,17 @@
+"""The model that ships with the lab."""
+
+from pathlib import Path
+
+from chicago_agents.models.agent import ModelAgent
+
+
+class Ppo(ModelAgent):
+    """A small network trained with MaskablePPO for 2 to 4 players, by the shipped config `ppo`.
+
+    temperature: 0 plays its best move, and 1 samples moves as in training
+    """
+
+    name = "ppo"
+
+    def __init__(self, temperature: float = 0) -> None:
+        super().__init__(Path(__file__).with_name("ppo.safetensors"), temperature)

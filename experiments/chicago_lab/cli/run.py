@@ -1,0 +1,25 @@
+"""`chicago run`"""
+
+from chicago_lab.cli import run_options as options
+from chicago_lab.cli.output import stdout_to_stderr
+
+
+def command(
+    config: options.ConfigName,
+    out: options.Out = None,
+    settings: options.Settings = None,
+    resume: options.Resume = False,
+    workers: options.Workers = 1,
+    ray: options.Ray = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run a config: train a policy, play a tournament, or both."""
+    from chicago_lab.configs.experiment import checked, drafted
+    from chicago_lab.training.run import folder_for, run_experiment
+
+    with stdout_to_stderr():
+        experiment = checked(drafted(config, settings))
+    folder = folder_for(config, experiment.name, out, resume)
+    with options.resumable("run", folder):
+        results = run_experiment(experiment, folder, resume, workers, ray, progress=True)
+    options.show(results, folder, as_json)

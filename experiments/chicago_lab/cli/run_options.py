@@ -1,0 +1,51 @@
+"""The options that the commands which run configs have in common."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from chicago_lab.cli.output import print_json, stdout_to_stderr
+
+ConfigName = Annotated[
+    str,
+    typer.Argument(
+        metavar="CONFIG", help="A YAML file, a run folder, or a name that 'chicago configs' lists."
+    ),
+]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The result folder; by default under runs/.")
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a config key, as in train.steps=1e5."),
+]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on with a run that was stopped.")]
+Workers = Annotated[int, typer.Option(metavar="N", help="Processes for runs and tournaments.")]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Ray cluster.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the results as one JSON object.")]
+
+
+@contextlib.contextmanager
+def resumable(command: str, folder: Path) -> Iterator[None]:
+    """Work in a folder, with standard output kept clean, and say after Ctrl-C how to go on."""
+    try:
+        with stdout_to_stderr():
+            yield
+    except KeyboardInterrupt:
+        if (folder / "config.yaml").exists():
+            print(f'\nStopped. To go on: chicago {command} "{folder}" --resume', file=sys.stderr)
+        raise typer.Exit(130) from None
+
+
+def show(results: dict[str, Any], folder: Path, as_json: bool) -> None:
+    from chicago_lab.training.table import print_run
+
+    if as_json:
+        print_json(results)
+    else:
+        print_run(results)
+    print(f"Saved in {folder}; see {folder / 'report.html'}", file=sys.stderr if as_json else None)

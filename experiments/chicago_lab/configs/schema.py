@@ -1,0 +1,248 @@
+"""Every key of a config. The JSON Schema and the docs' reference are made from these classes."""
+
+# mypy: disable-error-code="valid-type"
+
+from typing import Annotated, Any, ClassVar, Literal
+
+import pydantic
+from pydantic import Field, WithJsonSchema
+
+from chicago_agents.agent import DECISIONS
+from chicago_agents.learning.tables import checked_decisions
+from chicago_agents.models.layers import MAX_WIDTH
+from chicago_agents.models.model import MAX_LAYERS
+from chicago_env.cards.start import checked_players
+from chicago_env.dice.rules import checked_dice_players
+from chicago_lab.configs.fields import (
+    AGENT_FORMS,
+    AgentName,
+    Entry,
+    Mistake,
+    Section,
+    full_rules,
+    lower_case,
+    one_or_more,
+    rules_schema,
+    schedule,
+    written_as,
+)
+from chicago_lab.tournaments.settings import MAX_ENTRANTS, Number, TournamentOptions, Whole
+
+CONFIG_VERSION = 1
+MAX_STEPS = 10**13
+MAX_ROLLOUT = 2**22  # decisions, of about 1 KB each
+MAX_RUNS = 1000
+TRAINED = "trained"
+SELF, SNAPSHOTS = "self", "snapshots"
+
+Seed = Annotated[Whole, Field(ge=0, lt=2**128)]
+Width = Annotated[Whole, Field(ge=1, le=MAX_WIDTH)]
+Rate = schedule(1)
+Decision = Literal["discard", "call", "trick"]
+
+
+def _choice(*words: str) -> Any:
+    return Annotated[Literal[words], pydantic.BeforeValidator(lower_case)]
+
+
+def _decisions(value: Any) -> Any:
+    listed = value.replace(",", " ").split() if isinstance(value, str) else value
+    return checked_decisions(DECISIONS if lower_case(value) == "all" else listed)
+
+
+class Opponent(Entry):
+    weight: Number = Field(1, ge=0, le=1e9, description="Its share of the rivals' seats.")
+
+
+class Entrant(Entry):
+    label: str | None = Field(
+        None, coerce_numbers_to_str=True, description="Its name in the standings."
+    )
+
+
+class Network(Section):
+    short_form: ClassVar[str] = "kind"
+
+    kind: _choice("cards", "mlp") = Field(
+        "cards", description="`mlp`, or `cards`, which adds one scorer shared by the hand's cards."
+    )
+    hidden: one_or_more(Width, MAX_LAYERS) = Field([128, 64], description="The trunk's widths.")
+    card_width: Width = Field(32, description="The width of the card scorer's two layers.")
+    activation: _choice("relu", "tanh") = Field("relu", description="`relu` or `tanh`.")
+    history: bool = Field(False, description="Also read the raw cards that end the observation.")
+
+
+class Ppo(Section):
+    games: Whole = Field(1024, ge=1, le=2**18, description="Games played at once.")
+    rollout: Whole = Field(8, ge=1, le=2**16, description="Decisions in each game per update.")
+    minibatch: Whole = Field(1024, ge=2, le=MAX_ROLLOUT, description="Decisions per gradient step.")
+    epochs: Whole = Field(1, ge=1, le=1000, description="Passes over each rollout.")
+    learning_rate: Rate = Field([4e-3, 0], description="Adam's step size; a schedule.")
+    entropy: schedule(100) = Field([0.015, 0], description="The entropy bonus; a schedule.")
+    call_entropy: Number = Field(
+        30, ge=0, le=1e6, description="Multiplies that bonus at calls, to keep them being tried."
+    )
+    clip_range: schedule(100) = Field(0.2, description="PPO's clipping; a schedule.")
+    gamma: Number = Field(1, ge=0, le=1, description="The discount.")
+    gae_lambda: Number = Field(0.6, ge=0, le=1, description="The λ of the advantage estimate.")
+    value_weight: Number = Field(3, ge=0, le=1e4, description="The weight of the critic's loss.")
+    max_grad_norm: Number = Field(0.5, gt=0, description="Gradients are clipped to this length.")
+    target_kl: Number | None = Field(None, gt=0, description="End an update early at this KL.")
+    critic_sees_cards: bool = Field(
+        True, description="Show the critic, and never the policy, the rivals' hands."
+    )
+
+    @pydantic.model_validator(mode="after")
+    def _fits(self) -> "Ppo":
+        if not 2 <= self.games * self.rollout <= MAX_ROLLOUT:
+            size = f"{self.games * self.rollout:,}"
+            raise Mistake(("rollout",), f"games × rollout is {size}; use 2 to {MAX_ROLLOUT:,}")
+        return self
+
+
+class Imitate(Section):
+    short_form: ClassVar[str] = "agent"
+
+    agent: AgentName = Field(description="The teacher, which labels the states the pupil reaches.")
+    steps: Whole = Field(500_000, ge=1, le=MAX_STEPS, description="Decisions to label.")
+    learning_rate: Rate = Field([4e-3, 2e-4], description="Adam's step size; a schedule.")
+    minibatch: Whole = Field(512, ge=2, le=MAX_ROLLOUT, description="Decisions per gradient step.")
+    epochs: Whole = Field(1, ge=1, le=1000, description="Passes over each rollout.")
+
+
+class Selection(Section):
+    rivals: one_or_more(AgentName, MAX_ENTRANTS - 1, AGENT_FORMS) = Field(
+        "basic", description="A checkpoint plays as one seat among copies of each."
+    )
+    games: Whole = Field(2000, ge=1, le=10**9, description="Games per rival and player count.")
+
+
+class Train(Section):
+    steps: Whole = Field(
+        2_000_000, ge=0, le=MAX_STEPS, description="Decisions for PPO, rounded up to whole updates."
+    )
+    decisions: written_as(list[Decision], _decisions, list[Decision] | str) = Field(
+        list(DECISIONS), description="What the policy decides: any of `discard`, `call`, `trick`."
+    )
+    partner: AgentName = Field("basic", description="Makes the seat's other decisions.")
+    opponents: one_or_more(Opponent, 100, AGENT_FORMS) = Field(
+        "basic", description="A pool of agents, each with a `weight`; also `self` and `snapshots`."
+    )
+    snapshots: Whole = Field(
+        8, ge=1, le=100, description="How many of the latest checkpoints `snapshots` stands for."
+    )
+    reward: _choice("chance", "win", "lead", "points") = Field(
+        "chance", description="`win`, or the change in `lead`, `points` or `chance` of winning."
+    )
+    episode: _choice("auto", "round", "game") = Field(
+        "auto", description="`round` or `game`. `auto` is `game` for the reward `win` alone."
+    )
+    network: Network | None = Field(None, description="By default `start`'s, or else `cards`.")
+    start: AgentName | None = Field(None, description="A model, run folder or `ppo` to go on from.")
+    imitate: Imitate | None = Field(None, description="Learn an agent's moves before PPO.")
+    ppo: Ppo = Field(default_factory=dict, description="MaskablePPO's settings.")  # type: ignore[assignment]
+    checkpoints: Whole = Field(10, ge=1, le=1000, description="How many to save and evaluate.")
+    selection: Selection = Field(default_factory=dict, description="How the best one is chosen.")  # type: ignore[assignment]
+    device: Annotated[str, pydantic.BeforeValidator(lower_case)] = Field(
+        "cpu", description="`cpu`, `auto`, or a torch device such as `cuda:0` or `mps`."
+    )
+    threads: Whole = Field(1, ge=1, le=256, description="Torch's threads; they affect rounding.")
+
+    @pydantic.model_validator(mode="after")
+    def _complete(self) -> "Train":
+        if not sum(opponent.weight for opponent in self.opponents):  # type: ignore[attr-defined]
+            raise Mistake(("opponents",), "at least one opponent needs a weight above 0")
+        if self.episode == "round" and self.reward == "win":
+            why = "with the reward 'win' only a game's last round would count; use 'game'"
+            raise Mistake(("episode",), why)
+        if not self.steps and self.imitate is None:
+            raise Mistake(("steps",), "must be at least 1, unless there is an agent to imitate")
+        if self.network is None and self.start is None:
+            object.__setattr__(self, "network", Network())  # type: ignore[call-arg]
+        return self
+
+
+class Tournament(Section, TournamentOptions):
+    agents: one_or_more(Entrant, MAX_ENTRANTS, AGENT_FORMS) = Field(
+        "basic", description="The entrants, each with an optional `label`. `trained` joins them."
+    )
+    players: Whole | None = Field(None, description="By default the config's, or its first.")
+    seed: Seed | None = Field(None, description="Of its deals; by default the config's.")
+
+
+class Range(Section):
+    low: Whole | Number = Field(description="The least value.")
+    high: Whole | Number = Field(description="The greatest value.")
+    log: bool = Field(False, description="Search on a logarithmic scale.")
+
+
+class Tune(Section):
+    trials: Whole = Field(20, ge=1, le=MAX_RUNS, description="How many runs to try.")
+    at_once: Whole = Field(4, ge=1, le=MAX_RUNS, description="Trials proposed at a time.")
+    space: dict[str, Any] = Field(
+        min_length=1, description="By dotted key: a list of choices, or `{low, high, log}`."
+    )
+
+
+class Config(Section):
+    """A Chicago Lab experiment."""
+
+    version: Whole = Field(CONFIG_VERSION, ge=1, description="Of the config format.")
+    seed: Seed = Field(0, description="Decides every deal, and all chance in training.")
+    game: _choice("cards", "dice") = Field("cards", description="`cards` or `dice`.")
+    players: one_or_more(Whole, 16) = Field(2, description="Seats; a list trains on them all.")
+    rules: Annotated[Any, WithJsonSchema(rules_schema())] = Field(
+        None, description="A preset's name, or a mapping of house rules and maybe a `preset`."
+    )
+    train: Train | None = Field(None, description="Without it, the run is only a tournament.")
+    tournament: Tournament = Field(default_factory=dict, description="The closing tournament.")  # type: ignore[assignment]
+    seeds: Annotated[Whole, Field(ge=1, le=MAX_RUNS)] | list[Seed] | None = Field(
+        None, description="Repeat the run for a list of seeds, or for this many from `seed` up."
+    )
+    grid: dict[str, list[Any]] | None = Field(
+        None, description="By dotted key, its values. Every combination is run."
+    )
+    variants: dict[str, dict[str, Any] | None] | None = Field(
+        None, description="By name, the dotted keys that a variant changes."
+    )
+    tune: Tune | None = Field(None, description="The search that `chicago tune` makes.")
+
+    @pydantic.field_validator("rules")
+    @classmethod
+    def _full_rules(cls, rules: Any, info: pydantic.ValidationInfo) -> dict[str, Any]:
+        return full_rules(info.data.get("game", "cards"), rules)
+
+    @pydantic.model_validator(mode="after")
+    def _fits_together(self) -> "Config":
+        check = checked_players if self.game == "cards" else checked_dice_players
+        counts = [(("players",), count) for count in self.players]  # type: ignore[attr-defined]
+        for key, count in [*counts, (("tournament", "players"), self.table_size)]:
+            try:
+                check(count)
+            except ValueError as error:
+                raise Mistake(key, str(error)) from None
+        if self.train is None and len(counts) > 1:
+            raise Mistake(("players",), "a tournament has one size; put several under 'grid'")
+        if self.train is not None and self.game == "dice":
+            raise Mistake(
+                ("train",), "the dice game has no decisions, so there is nothing to train"
+            )
+        if self.train is not None and self.train.ppo.games < len(counts):
+            raise Mistake(("train", "ppo", "games"), "must be at least one for each player count")
+        if isinstance(self.seeds, list) and not 0 < len(set(self.seeds)) == len(self.seeds):
+            raise Mistake(("seeds",), "must list one or more seeds, each once")
+        return self
+
+    @property
+    def table_size(self) -> int:
+        """Of the closing tournament."""
+        chosen = self.tournament.players
+        return self.players[0] if chosen is None else chosen  # type: ignore[index]
+
+
+def json_schema() -> dict[str, Any]:
+    schema = Config.model_json_schema()
+    for section in (Network, Imitate):
+        name = section.__name__
+        schema["$defs"][name] = {"anyOf": [schema["$defs"][name], {"type": "string"}]}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema

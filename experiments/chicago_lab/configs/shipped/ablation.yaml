@@ -1,0 +1,17 @@
+# Which decision matters most? Learn each alone, with basic making the others, over three seeds.
+seed: 0
+seeds: 3
+players: 2
+train:
+  steps: 1e6
+  partner: basic
+  opponents: basic
+  checkpoints: 3
+  selection: {games: 4000}
+variants:
+  discard: {train.decisions: discard}
+  call: {train.decisions: call}
+  trick: {train.decisions: trick}
+tournament:
+  agents: [basic]
+  games: 20_000

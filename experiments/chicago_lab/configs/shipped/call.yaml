@@ -1,0 +1,15 @@
+# Learn only when to call Chicago, and meet basic's calling and never calling.
+seed: 0
+players: 2
+train:
+  steps: 1.5e6
+  decisions: [call]
+  partner: basic
+  opponents: basic
+  checkpoints: 6
+  selection: {games: 20_000}
+tournament:
+  agents:
+    - basic
+    - {agent: mixed, call: heuristic(boldness=0), label: never calls}
+  games: 100_000

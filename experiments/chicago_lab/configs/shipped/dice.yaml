@@ -1,0 +1,8 @@
+# The null case: equal players at the dice game, on independent rolls, differ only by luck.
+seed: 0
+game: dice
+players: 2
+tournament:
+  agents: [random, basic]
+  games: 100_000
+  duplicate: false

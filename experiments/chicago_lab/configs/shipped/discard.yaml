@@ -1,0 +1,13 @@
+# Learn only the discards; basic makes the seat's calls and plays its tricks.
+seed: 0
+players: 2
+train:
+  steps: 3e6
+  decisions: [discard]
+  partner: basic
+  opponents: basic
+  checkpoints: 6
+  selection: {games: 4000}
+tournament:
+  agents: [basic]
+  games: 20_000

@@ -1,0 +1,14 @@
+# Learn from nothing against the current policy and its snapshots, never meeting a bot in training.
+seed: 0
+players: 2
+train:
+  steps: 4e6
+  opponents:
+    - {agent: self, weight: 2}
+    - {agent: snapshots, weight: 1}
+  snapshots: 4
+  checkpoints: 8
+  selection: {rivals: basic, games: 2000}
+tournament:
+  agents: [basic, heuristic]
+  games: 10_000

@@ -1,0 +1,1 @@
+"""Running configs: training, sweeps and searches, their run folders, and reproducing them."""

@@ -1,0 +1,87 @@
+"""`chicago run`: a checked config in, a run folder out."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from chicago_agents.models.agent import ModelAgent
+from chicago_lab.configs.experiment import Experiment, Overrides, Source, checked, drafted
+from chicago_lab.folders import read_json
+from chicago_lab.reports.build import report
+from chicago_lab.tournaments import layout
+from chicago_lab.tournaments.run import checked_execution, play_tournament
+from chicago_lab.training.folder import RUN_FILE, default_folder, run_folder
+from chicago_lab.training.record import TRAINING_FILE
+
+Out = str | os.PathLike[str] | None
+
+
+def run(
+    config: Source,
+    out: Out = None,
+    *,
+    overrides: Overrides = None,
+    resume: bool = False,
+    workers: int = 1,
+    ray: str | None = None,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """Run a config file, a shipped config's name or a mapping, and give its `results.json`.
+
+    `overrides` maps dotted keys to values. The folder is `out`, or else a new one under `runs/`.
+    """
+    experiment = checked(drafted(config, overrides))
+    folder = folder_for(config, experiment.name, out, resume)
+    return run_experiment(experiment, folder, resume, workers, ray, progress)
+
+
+def folder_for(config: Source, name: str, out: Out, resume: bool) -> Path:
+    """Where a run goes. To resume a run folder, or the config in one, is to go on in it."""
+    if out is not None:
+        return Path(out).expanduser()
+    if resume and isinstance(config, str | os.PathLike):
+        path = Path(config).expanduser()
+        if ((folder := path.parent if path.is_file() else path) / RUN_FILE).is_file():
+            return folder
+    return default_folder(name, resume)
+
+
+def run_experiment(
+    experiment: Experiment,
+    path: Path,
+    resume: bool = False,
+    workers: int = 1,
+    ray: str | None = None,
+    progress: bool = False,
+) -> dict[str, Any]:
+    checked_execution(workers, ray, None)
+    with run_folder(experiment, path, "run", resume) as (folder, stored):
+        if (folder / layout.RESULTS).exists():
+            results = read_json(folder / layout.RESULTS, layout.VERSION)
+        elif stored.variants:
+            from chicago_lab.training.sweep import run_sweep
+
+            results = run_sweep(stored, folder, workers, ray, progress)
+        else:
+            results = run_single(stored, folder, workers, ray, progress)
+        report(folder)
+    return results
+
+
+def run_single(
+    experiment: Experiment,
+    folder: Path,
+    workers: int = 1,
+    ray: str | None = None,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """Train, if the config does and that is still to do, and play the closing tournament."""
+    trained = None
+    if (settings := experiment.config.train) is not None:
+        if not (folder / TRAINING_FILE).exists():
+            from chicago_lab.training.trainer import train
+
+            train(experiment, folder, progress)
+        trained = ModelAgent(folder, partner=experiment.agent(settings.partner))
+    closing = experiment.tournament(trained)
+    return play_tournament(closing, folder, workers=workers, ray=ray, progress=progress).results

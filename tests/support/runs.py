@@ -1,0 +1,60 @@
+"""Tiny training runs, and the command run in this process."""
+
+import copy
+
+from chicago_lab.cli import main
+
+# Four updates with a checkpoint after each, in games of about two rounds.
+TINY = {
+    "seed": 3,
+    "rules": {"target": 12, "chicago_minimum": None},
+    "train": {
+        "steps": 1024,
+        "network": {"hidden": [16], "card_width": 8},
+        "ppo": {"games": 32, "rollout": 8, "minibatch": 128},
+        "checkpoints": 4,
+        "selection": {"games": 16},
+    },
+    "tournament": {"agents": ["basic"], "games": 40},
+}
+
+# A plug-in with a memory, a neighbour that it imports, and a file that it reads.
+BOT = """
+from pathlib import Path
+
+from bot_helper import pick
+
+class Bot:
+    def __init__(self, seed, table):
+        self.moves = seed + int(Path(table).read_text())
+
+    def act(self, view):
+        self.moves += 1
+        return pick([move for move in view.moves if move != "chicago"], self.moves)
+"""
+
+
+def tiny(**train):
+    config = copy.deepcopy(TINY)
+    config["train"] |= train
+    return config
+
+
+def write_bot(folder):
+    """Write the plug-in's files, and give its name as seen from the folder."""
+    (folder / "bots").mkdir(parents=True)
+    (folder / "bots" / "bot.py").write_text(BOT)
+    (folder / "bots" / "bot_helper.py").write_text("pick = lambda xs, n: xs[n % len(xs)]\n")
+    (folder / "table.txt").write_text("7")
+    return "bots/bot.py:Bot(table=table.txt)"
+
+
+def chicago(monkeypatch, capfd, *arguments):
+    """The exit status, standard output and standard error of a command."""
+    monkeypatch.setattr("sys.argv", ["chicago", *map(str, arguments)])
+    capfd.readouterr()
+    try:
+        main()
+    except SystemExit as stop:
+        return (stop.code, *capfd.readouterr())
+    raise AssertionError("the command did not exit")
