@@ -11,8 +11,9 @@ from chicago_env.cards.rules import Rules, RulesLike, as_rules
 from chicago_env.cards.start import checked_players, new_game, stack
 from chicago_env.cards.state import MAX_CARDS_TAKEN, ROUND_OVER
 from chicago_env.cards.view import View, view_of
+from chicago_env.checks import listed
 from chicago_env.records.card_events import card_events
-from chicago_env.records.documents import check_fields, listed
+from chicago_env.records.documents import check_fields
 from chicago_env.records.events import Cards, Event, counted
 from chicago_env.records.record import Moment, Record, checked_names, checked_note
 
@@ -151,12 +152,12 @@ class CardRecord(Record):
     @classmethod
     def _read_own_part(cls, document: dict[str, Any]) -> "CardRecord":
         players = checked_players(document["players"])
-        rounds = listed("rounds", document["rounds"])
+        rounds = listed("rounds", document["rounds"], '[{"cards": ..., "moves": ...}]')
         if not rounds:
             raise ValueError("rounds must hold at least one round")
         if document["dealer"] is None:
             raise ValueError("dealer must be the seat that deals first")
-        scores = listed("starting_scores", document.get("starting_scores", [0] * players))
+        scores = listed("starting_scores", document.get("starting_scores", [0] * players), "[0, 0]")
         return cls(
             rules=as_rules(document.get("rules")),
             names=checked_names(document.get("names"), players),
@@ -170,15 +171,17 @@ class CardRecord(Record):
 def _read_round(where: str, item: Any) -> Round:
     check_fields(where, item, ("cards", "moves"), ("scores",))
     text = item["cards"]
-    words = words_of(text) if isinstance(text, str) else listed(f"{where}: cards", text)
+    words = words_of(text) if isinstance(text, str) else listed(f"{where}: cards", text, '["As"]')
     try:
         cards = tuple(CARDS[card] for word in words for card in parse_cards([word]))
     except ValueError as error:
         raise ValueError(f"{where}: {error}") from None
     if len(cards) > MAX_CARDS_TAKEN:
         raise ValueError(f"{where} lists {len(cards)} cards; no round takes over {MAX_CARDS_TAKEN}")
-    scores = tuple(listed(f"{where}: scores", item["scores"])) if "scores" in item else None
-    return Round(cards, tuple(listed(f"{where}: moves", item["moves"])), scores)
+    scores = (
+        tuple(listed(f"{where}: scores", item["scores"], "[5, 1]")) if "scores" in item else None
+    )
+    return Round(cards, tuple(listed(f"{where}: moves", item["moves"], '["keep"]')), scores)
 
 
 def _check_cards(taken: Cards, wanted: Cards) -> None:

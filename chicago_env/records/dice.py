@@ -4,10 +4,10 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from chicago_env.checks import listed
 from chicago_env.dice.game import DiceGame, Faces
 from chicago_env.dice.rules import DiceRulesLike
 from chicago_env.dice.view import DiceView
-from chicago_env.records.documents import listed
 from chicago_env.records.events import Event
 from chicago_env.records.record import Moment, Record, checked_names, checked_note
 
@@ -119,7 +119,7 @@ def dice_record(
     note: str = "",
 ) -> Record:
     """The record of the game with these rolls, the opening and the roll-off included."""
-    rolls = listed("rolls", rolls)
+    rolls = listed("rolls", rolls, "[[3, 4], [6, 6]]")
     checked = DiceGame(rules, players, rolls=rolls)
     return DiceRecord(
         rules=checked.rules,

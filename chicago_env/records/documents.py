@@ -92,9 +92,3 @@ def check_fields(what: str, value: Any, needed: Collection[str], optional: Colle
     for key in needed:
         if key not in value:
             raise ValueError(f"{what} lacks the field {key!r}")
-
-
-def listed(what: str, value: Any) -> list[Any]:
-    if not isinstance(value, list | tuple):
-        raise ValueError(f"{what} must be a list, not {value!r:.60}")
-    return list(value)

@@ -9,12 +9,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-from chicago_env.checks import one_of, whole_number
+from chicago_env.checks import listed, one_of, whole_number
 from chicago_env.records.documents import (
     check_fields,
     check_format,
     document_text,
-    listed,
     parse_document,
     read_document,
     write_new,
@@ -175,7 +174,8 @@ class Record(abc.ABC):
 def checked_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
     if names is None:
         return tuple(f"player_{seat}" for seat in range(players))
-    if len(listed("names", names)) != players or not all(isinstance(n, str) for n in names):
+    names = listed("names", names, '["South", "North"]')
+    if len(names) != players or not all(isinstance(n, str) for n in names):
         raise ValueError(f"names must list a text for each of {players} seats, not {names!r:.60}")
     return tuple(map(printable, names))
 

@@ -6,21 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from chicago_env.checks import one_of
 from chicago_env.records.record import checked_names
 from chicago_env.rendering.text import PLAIN, Style, table_text
 
-RENDER_MODES = ("ansi", "human", "rgb_array")
-
-__all__ = ["RENDER_MODES", "render"]
+__all__ = ["render"]
 
 
-def render(
-    mode: str, views: Sequence[Any], names: Sequence[str] | None = None
-) -> str | np.ndarray | None:
+def render(mode: str, views: Sequence[Any]) -> str | np.ndarray | None:
     """The table with every hand open, from each seat's view. In the dice game one view will do."""
-    mode = one_of("render mode", mode, RENDER_MODES)
-    names = checked_names(names, len(views[0].scores))
+    names = checked_names(None, len(views[0].scores))
     if mode == "rgb_array":
         from chicago_env.rendering.picture import table_picture
 

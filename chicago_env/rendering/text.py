@@ -11,7 +11,7 @@ from chicago_env.cards.view import View
 from chicago_env.dice.view import DiceView
 from chicago_env.rendering.captions import cards_played, claims, headline
 
-_NAME_WIDTH = 14
+_NAME_WIDTH = 20
 _BLACK_ON_WHITE, _RED_ON_WHITE = "38;5;16;48;5;231", "38;5;160;48;5;231"
 
 
@@ -84,7 +84,7 @@ def columns_of(text: str) -> int:
 
 def shortened(name: str, width: int = _NAME_WIDTH) -> str:
     """The name with its middle cut out to fit, since its ends tell it from others."""
-    head, tail = name[:width], name[-4:]
+    head, tail = name[:width], name[-8:]
     while columns_of(name) > width:
         head = head[:-1]
         name = f"{head}..{tail}"

@@ -1,9 +1,10 @@
-"""Draws table.png again: `python docs/images/draw_table.py [FILE]`."""
+"""Draws table.png again: `python docs/images/draw_table.py`."""
 
-import sys
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
+from scipy.spatial import KDTree
 
 import chicago_agents
 import chicago_env
@@ -11,7 +12,7 @@ import chicago_env
 SEED, ROUND, CARDS_PLAYED = 0, 6, 7
 
 
-def draw_table(path: Path) -> None:
+def table() -> Image.Image:
     env = chicago_env.cards_env(players=4, render_mode="rgb_array")
     env.reset(seed=SEED)
     bot = chicago_agents.make("basic")
@@ -20,8 +21,18 @@ def draw_table(path: Path) -> None:
         if (view.round, len(view.plays)) == (ROUND, CARDS_PLAYED):
             break
         env.step(bot.act(view))
-    Image.fromarray(env.render()).save(path, optimize=True)
+    return Image.fromarray(env.render())
+
+
+def in_256_colours(picture: Image.Image) -> Image.Image:
+    """A small file. One part of the palette suits the cards, and the other the felt's shading."""
+    varied = picture.quantize(170, Image.Quantize.MAXCOVERAGE, kmeans=20).getpalette()
+    palette = varied + picture.quantize(86).getpalette()
+    _, nearest = KDTree(np.reshape(palette, (-1, 3))).query(np.array(picture))
+    small = Image.fromarray(nearest.astype(np.uint8))
+    small.putpalette(palette)
+    return small
 
 
 if __name__ == "__main__":
-    draw_table(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).with_name("table.png"))
+    in_256_colours(table()).save(Path(__file__).with_name("table.png"), optimize=True)

@@ -6,13 +6,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from chicago_env.checks import whole_number
+from chicago_env.checks import listed, whole_number
 from chicago_env.records import Record
 from chicago_env.records.documents import (
     check_fields,
     check_format,
     document_text,
-    listed,
     read_document,
     write_new,
 )
@@ -45,7 +44,7 @@ class SavedGame:
         fields = [field.name for field in dataclasses.fields(cls)]
         check_fields("the saved game", document, ["format", "version", *fields], ())
         record = Record.from_dict(document["record"])
-        rivals = tuple(listed("rivals", document["rivals"]))
+        rivals = tuple(listed("rivals", document["rivals"], '["basic"]'))
         if len(rivals) != record.players - 1 or not all(isinstance(name, str) for name in rivals):
             raise ValueError(f"rivals must name {record.players - 1} agents, not {rivals!r:.60}")
         seed = whole_number("seed", document["seed"], 0)

@@ -2,7 +2,6 @@
 
 import functools
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,6 @@ from chicago_env.checks import whole_number
 from chicago_env.records import Record
 from chicago_env.records.documents import write_new
 from chicago_env.records.events import printable
-from chicago_env.records.record import Moment
 from chicago_env.rendering.captions import house_rules
 from chicago_env.rendering.deck import DIE_PIPS
 from chicago_lab.play.saved import SavedGame, load_game
@@ -58,16 +56,13 @@ def write_replay(
         raise FileExistsError(f"{out} exists; choose another name with --out, or add --overwrite")
     reviewer = None if review is None else resolve(review)
 
-    def track(moments: Iterable[Moment]) -> Iterable[Moment]:
-        return _with_progress_bar(list(moments)) if progress and reviewer else moments
-
     data = {
         "game": game.game,
         "names": game.labels,
         "seat": seat,
         "finished": game.finished,
         "reviewer": reviewer and printable(reviewer.name),
-        "steps": game_steps(game, reviewer, seat, track),
+        "steps": game_steps(game, reviewer, seat, progress),
     }
     if game.game == "dice":
         data |= {"targets": game.rules.targets, "pips": DIE_PIPS}
@@ -81,13 +76,3 @@ def write_replay(
 def _is_replay(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(len(_SIGNATURE)) == _SIGNATURE
-
-
-def _with_progress_bar(moments: list[Moment]) -> Iterable[Moment]:
-    from rich.console import Console
-    from rich.progress import track
-
-    console = Console(stderr=True)
-    return track(
-        moments, "Reviewing", console=console, transient=True, disable=not console.is_terminal
-    )

@@ -1,7 +1,6 @@
 """A record as the steps that the page shows, with a reviewer's marks on them."""
 
 import dataclasses
-from collections.abc import Callable, Iterable
 from typing import Any
 
 from chicago_agents.agent import Agent
@@ -9,6 +8,7 @@ from chicago_env.cards.notation import CARD_NUMBERS
 from chicago_env.records import Event, Record
 from chicago_env.records.record import Moment
 from chicago_lab.play.bots import Bot
+from chicago_lab.progress import show_progress
 
 Step = dict[str, Any]
 
@@ -25,27 +25,37 @@ _OPTIONS_SHOWN = 3
 
 
 def game_steps(
-    record: Record, reviewer: Agent | None, seat: int | None, track: Callable[..., Iterable[Moment]]
+    record: Record, reviewer: Agent | None, seat: int | None, progress: bool
 ) -> list[Step]:
-    """The reviewer looks at `seat`, or else at every seat, and knows only what that seat knew."""
-    seats = range(record.players) if seat is None else [seat]
-    bots = {} if reviewer is None else {each: Bot(reviewer, each, 0) for each in seats}
+    verdicts = (
+        _review(record, reviewer, seat, progress) if reviewer and record.game == "cards" else {}
+    )
     steps: list[Step] = []
     previous = ""
-    for moment in track(record.moments()):
-        verdict = None
-        if moment.asked is not None and moment.asked.seat in bots:
-            verdict = _verdict(bots[moment.asked.seat], moment)
-        for bot in bots.values():
-            bot.watch(moment)
+    for index, moment in enumerate(record.moments()):
         for event in record.events_of(moment):
             if event.kind not in _FOLLOWERS and (previous, event.kind) not in _PAIRS:
                 steps.append({"events": []})
+            steps[-1]["events"].append(_event_data(event, first=not previous))
             previous = event.kind
-            steps[-1]["events"].append(_event_data(event, first=not steps[0]["events"]))
-            if verdict and event.move:
-                steps[-1]["review"] = verdict
+            if event.move and verdicts.get(index):
+                steps[-1]["review"] = verdicts[index]
     return steps
+
+
+def _review(record: Record, reviewer: Agent, seat: int | None, progress: bool) -> dict[int, Any]:
+    """By moment, the verdicts on the moves of `seat`, or else of every seat."""
+    seats = range(record.players) if seat is None else [seat]
+    bots = {each: Bot(reviewer, each, 0) for each in seats}
+    moments, verdicts = list(record.moments()), {}
+    with show_progress("moves", 0, len(moments), progress) as report:
+        for index, moment in enumerate(moments):
+            if moment.asked is not None and moment.asked.seat in bots:
+                verdicts[index] = _verdict(bots[moment.asked.seat], moment)
+            for bot in bots.values():
+                bot.watch(moment)
+            report(index + 1)
+    return verdicts
 
 
 def _event_data(event: Event, first: bool) -> dict[str, Any]:

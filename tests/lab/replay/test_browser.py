@@ -1,0 +1,191 @@
+"""The page in Chromium."""
+
+import shutil
+
+import pytest
+
+from chicago_lab import write_replay
+from support.playthroughs import STORED, played
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+CARDS_IN = "nodes => nodes.map(node => node.getAttribute('aria-label'))"
+# What the document holds at each step, hidden or not, apart from its data and the deck's design.
+EVERY_STEP = """() => game.steps.map((_, at) => {
+  position = at; draw();
+  return document.querySelector("main").outerHTML + document.querySelector("aside").outerHTML;
+})"""
+
+
+class Keeper:
+    """Keeps its cards, and holds each discard to cost 2 points."""
+
+    value_unit = "points"
+
+    def act(self, view):
+        return next(iter(view.moves))
+
+    def move_values(self, view):
+        return {move: 2.0 - 2 * len(move.split()) for move in view.moves if move[:4] != "play"}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    sync_api = pytest.importorskip("playwright.sync_api")
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.skip("there is no Chromium on PATH")
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS, timeout=120_000)
+
+
+@pytest.fixture
+def open_page(browser, tmp_path):
+    """Also checks that the page raises no error and asks for nothing but itself."""
+    page, troubles = browser.new_page(has_touch=True), []
+    page.set_default_timeout(120_000)
+    page.on("pageerror", lambda error: troubles.append(error))
+    page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
+    page.on("request", lambda asked: asked.is_navigation_request() or troubles.append(asked.url))
+
+    def open_(record, **options):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.html"
+        page.goto(write_replay(record, path, **options).as_uri())
+        return page
+
+    yield open_
+    page.close()
+    assert troubles == []
+
+
+def hand(page, seat):
+    return tuple(page.eval_on_selector_all(f"[data-seat='{seat}'] .hand .card", CARDS_IN))
+
+
+def step(page):
+    return int(page.input_value("#slider"))
+
+
+def test_keys_buttons_and_swipes_step_through_the_game(open_page):
+    record = played(rules={"target": 20})
+    page, dealt = open_page(record), next(record.moments()).views
+    assert (hand(page, 0), hand(page, 1)) == (dealt[0].hand, dealt[1].hand)
+    for key, expected in [("ArrowLeft", 0), ("ArrowRight", 1), ("ArrowRight", 2), ("ArrowLeft", 1)]:
+        page.keyboard.press(key)
+        assert step(page) == expected
+    page.keyboard.press("PageDown")
+    assert page.inner_text("#stage") == "Round 2"
+    page.keyboard.press("End")
+    assert str(record.events()[-1]) in page.inner_text("#caption")
+    totals = page.locator("#sheet tr:last-child td").all_inner_texts()
+    assert [total.endswith(str(s)) for total, s in zip(totals[1:], record.scores, strict=True)] == [
+        True
+    ] * 2
+
+    page.tap("#first")
+    page.tap("#next")
+    touch = page.context.new_cdp_session(page)
+    for kind, xs in [("Start", [500]), ("Move", [420]), ("Move", [340]), ("End", [])]:
+        points = [{"x": x, "y": 300} for x in xs]
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    page.wait_for_url("**#3")
+    page.reload()
+    assert step(page) == 2
+    page.keyboard.press("Space")
+    page.wait_for_url(lambda url: not url.endswith("#3"))
+
+
+@pytest.mark.parametrize("name", ["four-truncated", "three-house-rules"])
+def test_the_table_agrees_with_the_core_after_every_move(open_page, name):
+    record = played(**STORED[name], moves=45)
+    tables = open_page(record).evaluate(
+        """() => game.steps.flatMap((step, at) => {
+          if (!step.events.some((event) => event.move)) return [];
+          position = at; draw();
+          return [[...document.querySelectorAll(".hand")].map((hand) =>
+            [...hand.children].map((card) => card.getAttribute("aria-label")))];
+        })"""
+    )
+    assert tables == [[list(v.hand) for v in m.views] for m in record.moments() if m.move]
+
+
+def test_a_seat_s_page_gives_nothing_away_until_asked(open_page):
+    def game(rival, drawn):
+        deck = [
+            *(c for pair in zip(rival, ["2c", "2d", "6h", "8s", "Tc"], strict=True) for c in pair),
+            drawn,
+        ]
+        logged = played(moves=0, dealer=0, deck=deck).reopen(0)
+        logged.stack(tuple(deck))
+        for move in (f"discard {rival[0]}", "keep"):
+            logged.move(move)
+        return logged.record()
+
+    one, other = (
+        game(["3c", "5d", "7h", "9s", "Jc"], "Kd"),
+        game(["Qd", "3h", "4s", "7c", "9d"], "Ah"),
+    )
+    pages = []
+    for record in (one, other):
+        page = open_page(record, review=Keeper)
+        page.select_option("#view", "player_0")
+        pages.append(page.evaluate(EVERY_STEP))
+    assert pages[0] == pages[1]
+    assert open_page(one, seat=0).evaluate(EVERY_STEP) == open_page(other, seat=0).evaluate(
+        EVERY_STEP
+    )
+
+    assert hand(page, 1) == ("a hidden card",) * 5
+    page.select_option("#view", "All cards open")
+    assert hand(page, 1) == other.views[1].hand
+
+
+def test_a_mark_gives_the_other_move_and_its_cost(open_page):
+    record = played(moves=8)
+    first = next(e for e in record.events() if e.kind == "draw" and e.seat == 1 and e.count)
+    page = open_page(record, seat=1, review=Keeper)
+    page.keyboard.press("n")
+    assert f"Keeper would keep all five (cost: {2 * first.count}.00 points)" in page.inner_text(
+        "#caption"
+    )
+    assert "(chosen)" in page.inner_text("#verdict")
+    page.click("#last")
+    assert "unfinished" in page.inner_text("#caption")
+
+
+def test_names_stay_text_and_the_dice_are_shown(open_page):
+    names = ["</script><script>throw 1</script>", "<img src=x onerror=alert(1)>{{7*7}}"]
+    record = played("dice", names=names)
+    page = open_page(record, review="random")
+    assert page.locator(".name").all_text_contents() == names
+    page.click("#next")
+    assert page.locator(".die circle").count() == sum(record.rolls[0])
+    page.click("#last")
+    assert page.locator(".score").all_inner_texts() == [str(score) for score in record.scores]
+
+
+def test_the_table_and_its_controls_fit_desks_and_phones(open_page):
+    for players in (2, 3, 4):
+        record = played(players=players, whim=1, moves=5 * players, names=["n" * 80] * players)
+        page = open_page(record, review=Keeper)
+        for width, height in [(1280, 720), (768, 1024), (375, 667), (844, 390)]:
+            page.set_viewport_size({"width": width, "height": height})
+            faults = page.evaluate(
+                """() => [2, last].flatMap((at) => {
+                  position = at; draw();
+                  const parts = document.querySelectorAll(".card, .plate, nav button, #view");
+                  return [...parts].filter((node) => {
+                    const { width, left, right, bottom } = node.getBoundingClientRect();
+                    return width < 22 || left < 0 || right > innerWidth || bottom > innerHeight;
+                  }).map((node) => node.outerHTML);
+                })"""
+            )
+            assert faults == [], (players, width)
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
