@@ -58,7 +58,8 @@ def scratch_record(_typing: Any, dtype: Any) -> Any:
 
     def emit(context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
         words = ir.ArrayType(ir.IntType(64), (dtype.dtype.size + 7) // 8)
-        memory = cgutils.alloca_once(builder, words)
+        with builder.goto_entry_block():  # Numba's own helper would fill it with zeros
+            memory = builder.alloca(words)
         return builder.bitcast(memory, context.get_value_type(dtype.dtype))
 
     return dtype.dtype(dtype), emit

@@ -1,0 +1,1 @@
+"""Look-ahead in sampled games: beliefs, the chance of winning, and the agent `search`."""
