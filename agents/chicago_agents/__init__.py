@@ -7,10 +7,15 @@ import gymnasium
 
 from chicago_agents.registry import make
 
-# These need torch, so each is imported when first used.
-_HOMES = {"SB3VecEnv": "learning.sb3_env", "export": "learning.export"}
+# Each is imported when first used; some of them need torch.
+_HOMES = {
+    "SB3VecEnv": "learning.sb3_env",
+    "draw_odds": "odds.draws",
+    "export": "learning.export",
+    "sample_games": "search.beliefs",
+}
 
-__all__ = ["SB3VecEnv", "export", "make"]
+__all__ = ["SB3VecEnv", "draw_odds", "export", "make", "sample_games"]
 
 gymnasium.register(
     "Chicago-v0",

@@ -60,7 +60,7 @@ def _decide_all(policy: Record, knowledge: np.ndarray, keys: np.ndarray) -> np.n
 
 
 @functools.cache
-def _address(function: Any) -> int:
+def address_of_policy(function: Any) -> int:
     function.compile(_SIGNATURE)
     result = function.overloads[_SIGNATURE]
     if result.signature.return_type != types.int64:
@@ -88,7 +88,7 @@ class CompiledAgent(Agent):
     @functools.cached_property
     def _packed(self) -> tuple[np.ndarray, np.void]:
         settings = self.pack_settings()
-        addresses = (_address(type(self).function), settings.ctypes.data)
+        addresses = (address_of_policy(type(self).function), settings.ctypes.data)
         return settings, np.array([addresses], POLICY)[0]
 
     @property

@@ -1,7 +1,6 @@
 """Compiled agents that need tables for each game's rules and number of players."""
 
 import abc
-import zlib
 from typing import Any
 
 import numpy as np
@@ -9,14 +8,15 @@ import numpy as np
 from chicago_agents.compiled import CompiledAgent
 from chicago_env.cards.rules import Rules, rules_record
 from chicago_env.cards.state import RULES
-from chicago_env.cards.view import View, knowledge_in
-from chicago_env.chance import subkey
 from chicago_env.jit import Record, inlined
 from chicago_env.jit.intrinsics import address_of, record_at
 
 _WORDS = np.dtype([("words", "i8", RULES.itemsize // 8)], align=True)
 _ENTRY = np.dtype([("rules", _WORDS), ("players", "i8"), ("settings", "i8")], align=True)
 _ENTRY_BYTES = _ENTRY.itemsize
+# A copy of a record may have anything in the padding after its last field.
+_USED_BYTES = max(field[1] + field[0].itemsize for field in (RULES.fields or {}).values())
+_FIELD_BITS = np.frombuffer((b"\xff" * _USED_BYTES).ljust(RULES.itemsize, b"\0"), np.int64).copy()
 
 # A settings record, and the objects whose addresses it holds.
 Prepared = tuple[np.ndarray, Any]
@@ -30,7 +30,7 @@ def settings_for(directory: int, public: Record) -> int:
         entry = record_at(directory, _ENTRY)
         differences = entry.players ^ public.players
         for word in range(len(wanted)):
-            differences |= entry.rules.words[word] ^ wanted[word]
+            differences |= (entry.rules.words[word] ^ wanted[word]) & _FIELD_BITS[word]
         if differences == 0:
             return entry.settings
         directory += _ENTRY_BYTES
@@ -63,10 +63,6 @@ class TabledAgent(CompiledAgent):
             entry["rules"]["words"] = np.frombuffer(rules_record(rules).tobytes(), np.int64)
             entry["players"], entry["settings"] = players, self.prepared(rules, players).ctypes.data
         return directory
-
-    def key_for(self, view: View) -> int:
-        """A key for estimates, which leaves the stream of keys for moves untouched."""
-        return subkey(self._key, -2 - zlib.crc32(knowledge_in(view).tobytes()))
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_games": dict.fromkeys(self._games)}

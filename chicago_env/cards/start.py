@@ -30,7 +30,7 @@ def checked_start(
     if dealer is not None:
         start["dealer"] = whole_number("dealer", dealer, 0, players - 1)
     if scores is not None:
-        start["scores"] = _checked_scores(rules, players, scores)
+        start["scores"] = checked_scores(rules, players, scores)
     if deck is not None:
         if isinstance(deck, set | frozenset):
             raise ValueError("deck must be a list such as ['As', 'Kd']; a set has no order")
@@ -64,7 +64,7 @@ def new_game(
     return games
 
 
-def _checked_scores(rules: Rules, players: int, scores: Any) -> list[int]:
+def checked_scores(rules: Rules, players: int, scores: Any) -> list[int]:
     scores = listed("scores", scores, str([0] * players))
     if len(scores) != players:
         raise ValueError(f"scores must list one number for each of {players} seats, not {scores!r}")

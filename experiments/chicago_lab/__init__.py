@@ -5,6 +5,7 @@ from typing import Any
 
 # Each function is imported when first used, so that the command starts at once.
 _HOMES: dict[str, str] = {
+    "advise": "advice",
     "odds": "dice_table",
     "PluginError": "tournaments.run",
     "TournamentStopped": "tournaments.run",
@@ -21,6 +22,7 @@ _HOMES: dict[str, str] = {
 __all__: list[str] = [
     "PluginError",
     "TournamentStopped",
+    "advise",
     "exploit",
     "odds",
     "play_game",

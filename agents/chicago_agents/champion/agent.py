@@ -151,14 +151,14 @@ class Champion(TabledAgent):
         """The chance of winning the game after each legal move."""
         settings = self.prepared(view.rules, len(view.scores))[0]
         if view.phase != "discard":
-            return search_values(view, settings["search"], self.key_for(view))
+            return search_values(view, settings["search"], self.next_key())
         tally = np.zeros(1, TALLY)[0]
         try_draws(
             knowledge_in(view)[0],
             settings["brain"],
             2**32 - 1,
             400,
-            self.key_for(view),
+            self.next_key(),
             False,
             tally,
         )

@@ -7,7 +7,7 @@ import numpy as np
 import safetensors.numpy
 
 from chicago_agents.champion.network import BRAIN, NETWORK, network_policy
-from chicago_agents.compiled import POLICY, _address
+from chicago_agents.compiled import POLICY, address_of_policy
 from chicago_agents.odds.worth import odds_tables
 from chicago_agents.search.winning import win_model
 from chicago_env.cards.rules import Rules
@@ -45,4 +45,6 @@ class Brain:
         self.record = np.zeros(1, BRAIN)
         self.record["context"] = (odds, win_model(rules, players))
         self.record["draws"], self.record["tricks"] = networks.ctypes.data, networks[1:].ctypes.data
-        self.policy = np.array([(_address(network_policy), self.record.ctypes.data)], POLICY)[0]
+        self.policy = np.array(
+            [(address_of_policy(network_policy), self.record.ctypes.data)], POLICY
+        )[0]

@@ -116,4 +116,4 @@ class Search(TabledAgent):
         if view.phase == "discard" and self._discards is not None:
             return {}
         search = self.prepared(view.rules, len(view.scores))[0]["search"]
-        return search_values(view, search, self.key_for(view))
+        return search_values(view, search, self.next_key())
