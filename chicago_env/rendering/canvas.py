@@ -21,7 +21,7 @@ def _font(size: int) -> Any:
 
 @functools.cache
 def _felt() -> Image.Image:
-    y, x = np.ogrid[-1 : 1 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]  # type: ignore[misc]
+    y, x = np.ogrid[-1 : 1 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]
     distance = ((x**2 + y**2) / 2)[..., None] ** 0.8
     lit = np.array([32, 128, 84]) * (1 - distance) + np.array([11, 66, 45]) * distance
     felt = Image.fromarray(lit.round().astype(np.uint8))

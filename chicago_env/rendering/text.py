@@ -15,6 +15,10 @@ _NAME_WIDTH = 20
 _BLACK_ON_WHITE, _RED_ON_WHITE = "38;5;16;48;5;231", "38;5;160;48;5;231"
 
 
+def _is_red(card: str) -> bool:
+    return card[1] in "dh"
+
+
 @dataclasses.dataclass(frozen=True)
 class Style:
     """How cards are written. Without colour they are in the notation that moves use."""
@@ -41,15 +45,13 @@ class Style:
     def faint(self, text: str) -> str:
         return self.paint(text, "2")
 
-    def _parts(self, card: str) -> tuple[str, str, str]:
-        ink = _RED_ON_WHITE if card[1] in "dh" else _BLACK_ON_WHITE
+    def _parts(self, card: str) -> tuple[str, str]:
         if self.symbols:
-            return card[0].replace("T", "10"), SUIT_SYMBOLS[SUITS.index(card[1])], ink
-        return card[0], card[1], ink
+            return card[0].replace("T", "10"), SUIT_SYMBOLS[SUITS.index(card[1])]
+        return card[0], card[1]
 
     def card(self, card: str) -> str:
-        rank, suit, ink = self._parts(card)
-        return self.paint(rank + suit, ink)
+        return self.paint("".join(self._parts(card)), "1;91" if _is_red(card) else "1")
 
     def cards(self, cards: Sequence[str]) -> str:
         return " ".join(map(self.card, cards))
@@ -57,18 +59,15 @@ class Style:
     def large_cards(self, cards: Sequence[str]) -> list[str]:
         """Three lines that show these cards side by side."""
         faces = []
-        for rank, suit, ink in map(self._parts, cards):
+        for card in cards:
+            rank, suit = self._parts(card)
             if self.colour:
                 lines = (f"{rank:<5}", f"{suit:^5}", f"{rank:>5}")
+                ink = _RED_ON_WHITE if _is_red(card) else _BLACK_ON_WHITE
                 faces.append([self.paint(line, ink) for line in lines])
             else:
                 faces.append([".----.", f"| {rank}{suit} |", "'----'"])
         return [" ".join(line) for line in zip(*faces, strict=True)]
-
-    def dice(self, faces: Sequence[int]) -> str:
-        return " ".join(
-            self.paint(f" {f} ", _BLACK_ON_WHITE) if self.colour else f"[{f}]" for f in faces
-        )
 
 
 PLAIN = Style()
@@ -136,19 +135,20 @@ def _card_lines(
         lines = aligned([row[:3] + row[4:] for row in rows], right=[1])
         lines += [f"  {names[s]} announced {row[3]}" for s, row in enumerate(rows[1:]) if row[3]]
 
-    lines.append(style.faint(f"  Dealt by {names[view.dealer]}; playing to {view.rules.target}."))
+    lines.append(style.faint(f"  Dealer: {names[view.dealer]}. Playing to {view.rules.target}."))
     lines += [f"  {names[seat]} showed {style.cards(cards)}" for seat, cards in view.shown]
     if view.caller is not None:
         lines.append(style.bold(f"  {names[view.caller]} called Chicago."))
     if view.trick:
         leader, trick = names[view.trick[0][0]], [card for _, card in view.trick]
-        lines.append(f"  On the table: {style.cards(trick)}, led by {leader}")
+        lines.append(f"  On the table: {style.cards(trick)} ({leader} led)")
     return lines
 
 
 def _dice_lines(view: DiceView, names: Sequence[str], style: Style) -> list[str]:
     rows = [[style.faint(title) for title in ("", "score", "last roll")]]
     for seat, (name, faces) in enumerate(zip(names, view.last_rolls, strict=True)):
-        roll = f"{style.dice(faces)} = {sum(faces)}" if faces else ""
+        dice = style.bold(" ".join(f"[{face}]" for face in faces))
+        roll = f"{dice} = {sum(faces)}" if faces else ""
         rows.append([_seat_cell(view, seat, name, style), str(view.scores[seat]), roll])
     return aligned(rows, right=[1])

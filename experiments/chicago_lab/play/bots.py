@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from chicago_agents.agent import Agent
 from chicago_agents.compiled import CompiledAgent
-from chicago_agents.plugins import PluginError
+from chicago_agents.errors import PluginError
 from chicago_env.cards.view import View
 from chicago_env.chance import root_key
 from chicago_env.records.events import printable
@@ -52,12 +52,18 @@ class Bot:
     def _guarded(self, call: Callable[[], Any]) -> Any:
         try:
             return call()
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if not self._remembers:
                 raise
+            frames = error.__traceback__
+            while frames is not None and frames.tb_frame.f_code.co_filename == __file__:
+                frames = frames.tb_next
+            error.__traceback__ = frames
             raise PluginError(f"{self.name} raised {error!r}") from error
 
     def choose(self, view: Any) -> str:
+        if not isinstance(view, View):  # the dice game has no decisions, so any agent can play it
+            return "roll"
         if not self._remembers:
             self._player = self._new_player()
         player: Any = self._player

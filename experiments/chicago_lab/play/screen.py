@@ -95,6 +95,8 @@ class Screen:
             for slot, card in enumerate(view.hand, 1)
         )
         self.lines(f"  {line}" for line in [*cards, self.style.faint(places.rstrip())])
+        if view.discarded:
+            self.say(f"Your discards so far: {self.style.cards(view.discarded)}", "  ")
 
     def question(self, view: Any) -> str:
         """Ask for a move. What it returns is the prompt."""

@@ -1,18 +1,19 @@
 """The conversation with the person, from the first deal to the saved file."""
 
 import contextlib
+import functools
 import os
 import secrets
 import shlex
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from chicago_agents.agent import Agent
-from chicago_agents.plugins import PluginError
+from chicago_agents.errors import PluginError
 from chicago_agents.registry import BUILT_INS, resolve
 from chicago_env.records import Record
 from chicago_env.records.events import printable
@@ -24,6 +25,7 @@ from chicago_lab.play.shorthand import command_in, typed_move
 
 MAX_PAUSE = 10.0
 _ROUNDS_AFTER_A_ROUND = 3
+_PATIENCE_SECONDS = 3.0
 
 
 def play_game(
@@ -54,14 +56,18 @@ def play_game(
     if resume is None:
         file = GameFile(Path(save or unused_path(DEFAULT_FILE)), overwrite)
         seed = secrets.randbits(63) if seed is None else seed
-        match = Match.new(rivals, game or "cards", players, rules, seat or 0, seed)
+        start = functools.partial(
+            Match.new, rivals, game or "cards", players, rules, seat or 0, seed
+        )
     else:
         fixed = {"game": game, "players": players, "rules": rules, "seat": seat, "seed": seed}
         if given := [name for name, value in fixed.items() if value is not None]:
             raise ValueError(f"a saved game keeps its own {given[0]}; leave that option out")
         saved, path = _saved_game(Path(resume)), Path(save or resume)
         file = GameFile(path, overwrite or path.resolve() == Path(resume).resolve())
-        match = Match.resumed(saved, rivals)
+        start = functools.partial(Match.resumed, saved, rivals)
+    with _explaining_a_wait("Getting ready"):
+        match = start()
     _Session(match, file, Screen(match.record.labels, match.seat, colour), hint, pause).run()
     return match.record
 
@@ -79,6 +85,17 @@ def _quoted(path: Path) -> str:
     return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
 
 
+@contextlib.contextmanager
+def _explaining_a_wait(doing: str) -> Iterator[None]:
+    notice = f"({doing}. An agent's first use compiles it, which can take a minute.)"
+    timer = threading.Timer(_PATIENCE_SECONDS, lambda: print(notice, file=sys.stderr))
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
 class _Leaving(Exception):
     pass
 
@@ -91,6 +108,7 @@ class _Session:
         # Moves that come through a pipe need no pauses, and must not be spent on them.
         self._attended = sys.stdin.isatty() and sys.stdout.isatty()
         self._pause = pause if self._attended else 0
+        self._have_moved: set[int | None] = set()
 
     def run(self) -> None:
         self._file.write(self._match.saved)
@@ -142,13 +160,18 @@ class _Session:
                 self._read("Press Enter for the next deal> ")
         else:
             time.sleep(self._pause)
-        screen.tell(match.advance(move))
+        first_move = view.turn not in self._have_moved and not view.moves
+        self._have_moved.add(view.turn)
+        with _explaining_a_wait("Thinking") if first_move else contextlib.nullcontext():
+            events = match.advance(move)
+        screen.tell(events)
 
     def _ask_move(self, view: Any) -> str:
         prompt = self._screen.question(view)
         while True:
+            line = self._read(prompt)
             try:
-                return typed_move(view, self._read(prompt))
+                return typed_move(view, line)
             except ValueError as reason:
                 self._screen.complain(reason)
 
@@ -156,7 +179,11 @@ class _Session:
         """The next line that is no command. The game is on disk while it waits."""
         self._file.write(self._match.saved)
         while True:
-            line = input(prompt)
+            try:
+                line = input(prompt)
+            except UnicodeDecodeError:
+                self._screen.complain("that is not text in this terminal's encoding")
+                continue
             if not sys.stdin.isatty():
                 self._screen.lines([printable(line[:60])])
             command = command_in(line)
@@ -187,10 +214,10 @@ class _Session:
             self._screen.say("There is nothing to choose here.")
             return
         try:
-            if not isinstance(self._adviser, Agent):
-                self._screen.say(self._screen.style.faint(f"Asking {self._adviser}..."))
+            with _explaining_a_wait("Thinking"):
                 self._adviser = resolve(self._adviser)
-            self._screen.hint(printable(self._adviser.name), self._match.advice(self._adviser))
+                advice = self._match.advice(self._adviser)
+            self._screen.hint(printable(self._adviser.name), advice)
         except (ValueError, PluginError) as error:
             self._screen.complain(f"no hint: {printable(str(error))}")
 

@@ -31,7 +31,7 @@ _VERBS = _meanings(
 
 
 def command_in(line: str) -> str | None:
-    return COMMANDS.get(line.strip().lower())
+    return COMMANDS.get(" ".join(words_of(line.lower())))
 
 
 def typed_move(view: Any, line: str) -> str:
@@ -76,7 +76,7 @@ def _cards(view: Any, words: list[str]) -> list[str]:
         if word.isascii() and word.isdigit():
             if not all(1 <= int(digit) <= len(view.hand) for digit in word):
                 raise ValueError(
-                    f"your hand has places 1 to {len(view.hand)}; a card needs its suit, as in '9h'"
+                    "your hand has no such place; to name a card, give its suit too, as in '9h'"
                 )
             names += [view.hand[int(digit) - 1] for digit in word]
         elif word.isalpha() and len(word) > 3 and not set(word[1::2]) <= set("cdhs"):

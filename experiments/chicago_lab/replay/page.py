@@ -47,7 +47,8 @@ def write_replay(
     """
     game, out = record if isinstance(record, Record) else load_game(record), Path(out)
     if isinstance(game, SavedGame):
-        game, seat = game.record, game.seat if seat is None else seat
+        seat = game.seat if seat is None else seat
+        game = game.record
     if seat is not None:
         seat = whole_number("seat", seat, 0, game.players - 1)
     if out.is_file() and not isinstance(record, Record) and out.samefile(record):
@@ -56,7 +57,7 @@ def write_replay(
         raise FileExistsError(f"{out} exists; choose another name with --out, or add --overwrite")
     reviewer = None if review is None else resolve(review)
 
-    data = {
+    data: dict[str, Any] = {
         "game": game.game,
         "names": game.labels,
         "seat": seat,

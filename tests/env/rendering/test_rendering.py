@@ -33,10 +33,10 @@ def test_the_text_table():
         "            score  drew   announced                played | held",
         "  player_0     29  0 1 1  full house +6, trips +3  As | 9c 9d Ad Ah",
         "> player_1     46  -      pass, pass               | 2c 3c 4d 5h 7c",
-        "  Dealt by player_1; playing to 52.",
+        "  Dealer: player_1. Playing to 52.",
         "  player_0 showed Kh Ks Ad Ah As",
         "  player_0 called Chicago.",
-        "  On the table: As, led by player_0",
+        "  On the table: As (player_0 led)",
     ]
 
 

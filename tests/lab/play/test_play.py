@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import chicago_env
-from chicago_agents.plugins import PluginError
+from chicago_agents.errors import PluginError
 from chicago_env.records import Record
 from chicago_lab import play_game
 from chicago_lab.play.saved import load_game
@@ -97,7 +97,7 @@ def play(monkeypatch):
     [
         (["bots.py:Mindful", "random", "bots.py:Batched"], {"rules": SHORT, "seat": 2}),
         (["mixed(discard=bots.py:Mindful, trick=random)"], {"rules": SHORT}),
-        (["bots.py:Mindful"], {"game": "dice", "players": 3, "rules": {"rolls": 2}}),
+        (["bots.py:Cheating"], {"game": "dice", "players": 3, "rules": {"rolls": 2}}),
     ],
 )
 def test_a_game_left_many_times_is_the_game_played_at_once(play, rivals, options, folder, capsys):

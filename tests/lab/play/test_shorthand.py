@@ -48,7 +48,7 @@ def test_what_people_type(phase, lines, move):
         ("discard", "d", "name the cards"),
         ("discard", "keep Qh", "^you do not hold Qh"),
         ("discard", "2c 1", "2c is repeated"),
-        ("discard", "9", "places 1 to 5"),
+        ("discard", "9", "no such place"),
         ("discard", "1x", "unknown card '1x'"),
         ("discard", "²", "unknown card"),
         ("discard", "dicard 2c", "did you mean 'discard'"),

@@ -49,7 +49,7 @@ def test_a_coloured_game_is_interrupted_and_then_finished_without_colour(tmp_pat
     options = ["--seed", "3", "--rule", "target=20", "--hint", "basic", "--pause", "0.001"]
     child = start(tmp_path, "basic", "random", *options)
     child.expect("discard> ")
-    assert re.search("\x1b\\[38;5;160;48;5;231mJ♥", child.before)
+    assert re.search("\x1b\\[1;91mJ♥", child.before)
     child.sendline("hint")
     child.expect("Hint from basic: discard")
     child.sendline("d 7s, 10♣")

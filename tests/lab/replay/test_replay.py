@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 import chicago_agents
-from chicago_agents.plugins import PluginError
+from chicago_agents.errors import PluginError
 from chicago_lab import write_replay
 from chicago_lab.cli import app
 from support.playthroughs import played

@@ -1,8 +1,12 @@
-// Drawing the table. The rules are all in the events: this only lays out what they say.
+// Drawing the table.
 const game = JSON.parse(document.getElementById("data").textContent);
 const players = game.names.length;
 const SUITS = { c: "♣", d: "♦", h: "♥", s: "♠" };
-const PLACES = { 2: ["south", "north"], 3: ["south", "west", "east"], 4: ["south", "west", "north", "east"] };
+const PLACES = {
+  2: ["south", "north"],
+  3: ["south", "west", "east"],
+  4: ["south", "west", "north", "east"],
+};
 const cardNumber = (card) => 4 * "23456789TJQKA".indexOf(card[0]) + "cdhs".indexOf(card[1]);
 
 // Children that are strings become text, never markup.
@@ -22,7 +26,12 @@ function drawing(tag, attributes, ...children) {
 
 function cardPicture(card, classes = "") {
   const label = card === "back" ? "a hidden card" : card;
-  const attributes = { class: `card ${classes}`, viewBox: "-125 -175 250 350", role: "img", "aria-label": label };
+  const attributes = {
+    class: `card ${classes}`,
+    viewBox: "-125 -175 250 350",
+    role: "img",
+    "aria-label": label,
+  };
   return drawing("svg", attributes, drawing("use", { href: `#card-${card}` }));
 }
 
@@ -35,87 +44,20 @@ function chip(card) {
 const sentence = (pieces) => pieces.map((piece, index) => (index % 2 ? chip(piece) : piece));
 const signed = (points) => (points < 0 ? `−${-points}` : `+${points}`);
 
-function stateAt(position) {
-  const state = { sheet: [], seats: [], trick: [], stage: "", doing: "" };
-  const clear = () => {
-    state.seats = game.names.map(() => ({ hand: [], drew: [], said: [], played: [], faces: [] }));
-    state.trick = [];
-  };
-  clear();
-  for (const event of game.steps.slice(0, position + 1).flatMap((step) => step.events)) {
-    const own = state.seats[event.seat];
-    state.scores = event.scores ?? state.scores;
-    state.opening ??= state.scores;
-    switch (event.kind) {
-      case "round":
-        clear();
-        state.dealer = event.seat;
-        state.caller = null;
-        state.target = event.target;
-        state.stage = event.number ? `Game ${event.number}, round ${event.round}` : `Round ${event.round}`;
-        state.doing = event.target ? `the target is ${event.target}` : `the deal; playing to ${game.target}`;
-        state.sheet.push({ label: event.target ?? event.round });
-        break;
-      case "opening":
-      case "roll_off":
-        clear();
-        state.target = null;
-        state.stage = event.kind === "opening" ? "Opening" : "Roll-off";
-        state.doing = `the highest roll ${event.kind === "opening" ? "starts" : "wins"}`;
-        break;
-      case "roll": own.faces = event.faces; break;
-      case "deal": own.hand = event.cards; break;
-      case "locked": own.locked = true; break;
-      case "show": own.shown = event.cards; break;
-      case "draw":
-        own.hand = [...own.hand.filter((card) => !event.discarded?.includes(card)), ...(event.cards ?? [])];
-        own.drew.push(event.count ?? 0);
-        state.doing = `draw ${event.number} of ${game.draws}`;
-        break;
-      case "announce":
-        own.said.push(event.category?.replaceAll("_", " ") ?? "pass");
-        state.doing = "the best hand";
-        break;
-      case "call":
-        if (event.move === "chicago") state.caller = event.seat;
-        state.doing = "the calls";
-        break;
-      case "play":
-        if (state.trick.length === players) state.trick = [];
-        own.hand = own.hand.filter((card) => card !== event.cards[0]);
-        own.played.push(event.cards[0]);
-        state.trick.push([event.seat, event.cards[0]]);
-        state.doing = `trick ${event.number} of 5`;
-        break;
-      case "hand":
-        Object.assign(own, { hand: event.cards, played: [], shown: null, open: true });
-        state.trick = [];
-        state.doing = "the final hands";
-        break;
-      case "points":
-        if (own && ["first_hand", "second_hand"].includes(event.source)) {
-          own.said.push(`${own.said.pop()} ${signed(event.points ?? 0)}`);
-        }
-        break;
-      case "end":
-        state.stage = "Game over";
-        state.doing = own ? `won by ${game.names[event.seat]}` : "no winner";
-    }
-    if (state.sheet.length) state.sheet.at(-1).scores = state.scores;
-  }
-  return state;
-}
-
 function plate(state, seat, facts, events) {
   const gain = events.find((event) => event.seat === seat && event.points)?.points;
   const name = element("span", "name", game.names[seat]);
   name.title = game.names[seat];
-  return element("div", "plate", name,
+  return element(
+    "div",
+    "plate",
+    name,
     element("span", "score", `${state.scores[seat]}`),
     facts && element("span", "facts", facts),
     state.dealer === seat && element("span", "badge dealer", "D"),
     state.caller === seat && element("span", "badge caller", "CHICAGO!"),
-    gain && element("span", "badge gain", signed(gain)));
+    gain && element("span", "badge gain", signed(gain)),
+  );
 }
 
 // The cards beside a seat: those that it has just thrown, or else has played or shown.
@@ -123,11 +65,19 @@ function pile(state, seat, draw, visible) {
   const own = state.seats[seat];
   const played = own.played.filter((card) => !state.trick.some(([, onTable]) => onTable === card));
   const [label, cards] =
-    draw?.discarded && visible ? ["discarded", draw.discarded]
-    : played.length ? ["played", played]
-    : own.shown ? ["showed", own.shown]
-    : ["", []];
-  return element("div", "pile", label, element("div", "row", ...cards.map((card) => cardPicture(card))));
+    draw?.discarded && visible
+      ? ["discarded", draw.discarded]
+      : played.length
+        ? ["played", played]
+        : own.shown
+          ? ["showed", own.shown]
+          : ["", []];
+  return element(
+    "div",
+    "pile",
+    label,
+    element("div", "row", ...cards.map((card) => cardPicture(card))),
+  );
 }
 
 function cardTable(state, events, sees, southSeat) {
@@ -136,37 +86,60 @@ function cardTable(state, events, sees, southSeat) {
   const seats = state.seats.map((own, seat) => {
     const visible = sees(seat) || own.open;
     const draw = events.find((event) => event.kind === "draw" && event.seat === seat);
-    const hand = [...own.hand].sort((a, b) => cardNumber(a) - cardNumber(b)).map((card, slot) => {
-      const picture = visible ? cardPicture(card, draw?.cards?.includes(card) ? "fresh" : "") : cardPicture("back");
-      picture.style.setProperty("--slot", slot - (own.hand.length - 1) / 2);
-      return picture;
-    });
+    const hand = [...own.hand]
+      .sort((a, b) => cardNumber(a) - cardNumber(b))
+      .map((card, slot) => {
+        const picture = visible
+          ? cardPicture(card, draw?.cards?.includes(card) ? "fresh" : "")
+          : cardPicture("back");
+        picture.style.setProperty("--slot", slot - (own.hand.length - 1) / 2);
+        return picture;
+      });
     const drew = own.locked ? "may not draw" : own.drew.length && `drew ${own.drew.join(", ")}`;
-    const node = element("div", `seat ${placeOf(seat)} ${seat === active ? "active" : ""}`,
+    const node = element(
+      "div",
+      `seat ${placeOf(seat)} ${seat === active ? "active" : ""}`,
       element("div", "hand", ...hand),
       plate(state, seat, [drew, ...own.said].filter(Boolean).join(" · "), events),
-      pile(state, seat, draw, visible));
+      pile(state, seat, draw, visible),
+    );
     node.dataset.seat = seat;
     return node;
   });
   const taken = events.find((event) => event.kind === "trick")?.cards[0];
-  const trick = state.trick.map(([seat, card]) => cardPicture(card, `${placeOf(seat)} ${card === taken ? "fresh" : ""}`));
-  return [...seats, element("div", "middle", ...(trick.length ? trick : [cardPicture("back", "stock")]))];
+  const trick = state.trick.map(([seat, card]) =>
+    cardPicture(card, `${placeOf(seat)} ${card === taken ? "fresh" : ""}`),
+  );
+  return [
+    ...seats,
+    element("div", "middle", ...(trick.length ? trick : [cardPicture("back", "stock")])),
+  ];
 }
 
 function diePicture(face) {
   const look = face === 1 ? { r: 14, fill: "#c8202f" } : { r: 9.5 };
-  const pips = game.pips[face].map(([x, y]) => drawing("circle", { cx: 25 * x, cy: 25 * y, ...look }));
-  return drawing("svg", { class: "die", viewBox: "-50 -50 100 100", role: "img", "aria-label": face }, ...pips);
+  const pips = game.pips[face].map(([x, y]) =>
+    drawing("circle", { cx: 25 * x, cy: 25 * y, ...look }),
+  );
+  return drawing(
+    "svg",
+    { class: "die", viewBox: "-50 -50 100 100", role: "img", "aria-label": face },
+    ...pips,
+  );
 }
 
 function diceTable(state, events) {
-  const targets = game.targets.map((target) => element("span", target === state.target ? "now" : "", `${target}`));
+  const targets = game.targets.map((target) =>
+    element("span", target === state.target ? "now" : "", `${target}`),
+  );
   const tiles = state.seats.map((own, seat) => {
     const total = own.faces.reduce((sum, face) => sum + face, 0);
-    return element("div", seat === events.at(-1).seat ? "tile active" : "tile",
+    return element(
+      "div",
+      seat === events.at(-1).seat ? "tile active" : "tile",
       plate(state, seat, total && `rolled ${total}`, events),
-      element("div", "faces", ...own.faces.map(diePicture)));
+      element("div", "faces", ...own.faces.map(diePicture)),
+    );
   });
   return [element("div", "targets", ...targets), element("div", "tiles", ...tiles)];
 }
@@ -176,7 +149,13 @@ function scoreSheet(state) {
   const rows = state.sheet.map(({ label, scores }, index) => {
     const before = state.sheet[index - 1]?.scores ?? state.opening;
     const cells = scores.map((score, seat) =>
-      element("td", "", score !== before[seat] && element("small", "", signed(score - before[seat])), `${score}`));
+      element(
+        "td",
+        "",
+        score !== before[seat] && element("small", "", signed(score - before[seat])),
+        `${score}`,
+      ),
+    );
     return element("tr", "", element("td", "", `${label}`), ...cells);
   });
   return [element("tr", "", ...titles.map((title) => element("th", "", title))), ...rows];
