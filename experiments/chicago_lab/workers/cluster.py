@@ -71,7 +71,11 @@ class Cluster:
         self._ray, self._connected_here = ray, not ray.is_initialized()
         payload = pickled(shared)
         if self._connected_here:
-            ray.init(address=address, logging_level=logging.ERROR)
+            try:
+                ray.init(address=address, logging_level=logging.ERROR)
+            except (ray.exceptions.RayError, RuntimeError, ConnectionError) as error:
+                reason = " ".join(str(error).split())
+                raise ValueError(f"cannot join the Ray cluster at {address}: {reason}") from None
         self._token, self._shared = secrets.token_hex(8), ray.put(payload)
         self._remote = ray.remote(num_cpus=1, max_retries=0, scheduling_strategy="SPREAD")(_run)
         cores = int(ray.cluster_resources().get("CPU", 0))

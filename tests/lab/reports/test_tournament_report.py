@@ -1,0 +1,106 @@
+"""A tournament's report, as files and in Chromium."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from chicago_lab import report, tournament
+from support.browser import chromium
+from support.command import chicago
+
+SAMPLE = Path(__file__).parents[2] / "samples" / "tournament-v1"
+NAMES = [
+    "<img src=x onerror=alert(1)></td>{{7*7}}",
+    '=HYPERLINK("x","y"), $\\bad{$',
+    "åäö 扑克 " + "a_very_long_name_" * 6,
+    "basic",
+]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    kinds = ["heuristic", "heuristic(boldness=4)", "random", "basic"]
+    agents = [{"agent": kind, "label": name} for kind, name in zip(kinds, NAMES, strict=True)]
+    tournament(agents, players=3, games=120, rules={"max_rounds": 12}, out=folder)
+    return folder
+
+
+def test_the_page_in_a_browser(folder):
+    results = json.loads((folder / "results.json").read_text())
+    with chromium() as browser:
+        page, troubles = browser.new_page(), []
+        page.set_default_timeout(120_000)
+        page.on("dialog", troubles.append)
+        page.on("console", lambda message: troubles.append(message.text))
+        page.on(
+            "request", lambda asked: asked.is_navigation_request() or troubles.append(asked.url)
+        )
+        page.goto((folder / "report.html").as_uri())
+        rows = page.locator("#standings tbody tr")
+        assert rows.locator("th").all_inner_texts() == [
+            row["agent"] for row in results["standings"]
+        ]
+        assert f"{results['standings'][0]['win_rate']:.1%}" in rows.first.inner_text()
+        assert page.locator(".matrix tbody td").count() == 16
+        assert page.locator("#ratings tbody tr").count() == 4
+        assert "Truncated: " in page.inner_text(".warning")
+        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 3
+        for width in (1200, 360):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.locator("#standings").bounding_box()["width"] <= 360
+        assert troubles == []
+        page.click("text=Game 1")
+        page.get_by_text(NAMES[0]).first.wait_for(state="attached")
+
+
+@pytest.mark.parametrize(
+    ("name", "column"), [("games.csv", "agent_0"), ("plots/ratings.csv", "agent")]
+)
+def test_names_stay_text_in_a_spreadsheet(folder, name, column):
+    with (folder / name).open(encoding="utf-8", newline="") as file:
+        names = {row[column] for row in csv.DictReader(file)}
+    assert names == {NAMES[0], f"'{NAMES[1]}", *NAMES[2:]}
+
+
+def test_the_command_rebuilds_the_same_page(folder, capfd):
+    page = folder / "report.html"
+    before = page.read_bytes()
+    page.unlink()
+    shutil.rmtree(folder / "plots")
+    assert chicago(capfd, "report", folder) == (0, f"{page}\n", "")
+    assert page.read_bytes() == before
+    assert (folder / "plots" / "win-rates.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_stored_folder_of_version_1(tmp_path):
+    shutil.copytree(SAMPLE, tmp_path / "old")
+    assert "heuristic" in report(tmp_path / "old").read_text(encoding="utf-8")
+
+
+def test_dice_with_a_sequential_test(tmp_path):
+    tournament(["basic", "random"], game="dice", sequential=True, out=tmp_path)
+    assert "they are within 2 points" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "holds no results"),
+        ("{", "is damaged"),
+        ("[" * 100_000, "is damaged"),
+        ("[]", "has no version"),
+        ('{"version": 2}', "upgrade"),
+        ('{"version": 1, "head_to_head": 3}', "is damaged"),
+    ],
+    ids=range(6),
+)
+def test_bad_results_are_named(tmp_path, content, message):
+    if content:
+        (tmp_path / "results.json").write_text(content)
+    with pytest.raises(ValueError, match=message):
+        report(tmp_path)

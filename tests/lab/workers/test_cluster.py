@@ -1,0 +1,102 @@
+"""Tournaments on a real Ray cluster of two nodes."""
+
+import json
+import pickle
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import chicago_lab
+from chicago_agents.models.model import Model, Shape
+from chicago_agents.registry import resolve
+from chicago_env import Rules
+from support.bots import BOTS
+from support.ray_cluster import RayCluster
+
+pytest.importorskip("ray", reason="Ray is an optional extra")
+
+# Ray never lets go of a process that has used it, so the driver is another one.
+DRIVER = """
+import json, pickle, shutil, sys, time
+import ray
+from chicago_lab import tournament
+from chicago_lab.workers import Workers
+
+address, folder = sys.argv[1:]
+agents = pickle.loads(open("agents.pickle", "rb").read())
+
+def node(shared, task):
+    time.sleep(0.1)
+    return ray.get_runtime_context().get_node_id()
+
+class Vanishing:
+    # Unpickled on a node, this takes the plug-in's files away, as if that were another machine.
+    def __reduce__(self):
+        return shutil.rmtree, (folder, True)
+
+agents[0].vanishing = Vanishing()
+with Workers(ray=address) as pool:
+    nodes = set(pool.map(node, range(8)))
+    results = tournament(agents, games=24, rules={"target": 15}, ray=address)
+print(json.dumps({"nodes": len(nodes), "results": results}))
+"""
+
+BOT = """
+import numpy, helper
+class Bot:
+    def __init__(self):
+        self.place = helper.OFFSET + int(numpy.load("mine/weights.npy"))
+    def act(self, view):
+        return list(view.moves)[self.place % len(view.moves)]
+"""
+
+
+def random_model(path):
+    shape, chance = Shape((8,)), np.random.default_rng(0)
+    tensors = {
+        name: chance.standard_normal(size, np.float32) for name, size in shape.tensors().items()
+    }
+    Model(shape, tensors, Rules(target=15), (2,)).save(path)
+    return resolve(path)
+
+
+def test_two_nodes_give_the_local_result_although_a_worker_dies(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folder, marker = tmp_path / "mine", tmp_path / "died"
+    folder.mkdir()
+    (folder / "bot.py").write_text(BOT)
+    (folder / "helper.py").write_text("OFFSET = 2")
+    np.save(folder / "weights.npy", 3)
+    model = random_model(folder / "model.safetensors")
+    agents = [resolve("mine/bot.py:Bot"), resolve(f"{BOTS}:DiesOnce", marker=str(marker)), model]
+    marker.touch()
+    expected = chicago_lab.tournament(agents, games=24, rules={"target": 15})
+    marker.unlink()
+    (tmp_path / "agents.pickle").write_bytes(pickle.dumps(agents))
+
+    with RayCluster() as cluster:
+        command = [sys.executable, "-c", DRIVER, cluster.address, str(folder)]
+        driver = subprocess.run(command, capture_output=True, text=True, timeout=600)
+    assert driver.returncode == 0, driver.stderr
+    answer = next(line for line in driver.stdout.splitlines() if line.startswith("{"))
+    assert json.loads(answer) == {"nodes": 2, "results": expected}
+    assert marker.exists()
+    assert not folder.exists()
+
+
+@pytest.mark.parametrize("address", ["local", "127.0.0.1", "127.0.0.1:port", ""])
+def test_an_address_needs_a_host_and_a_port(address):
+    with pytest.raises(ValueError, match="HOST:PORT"):
+        chicago_lab.tournament(["basic", "random"], ray=address)
+
+
+def test_a_silent_address_is_refused_before_a_folder_is_made(tmp_path):
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{bound.getsockname()[1]}"
+        with pytest.raises(ValueError, match="no Ray cluster answers"):
+            chicago_lab.tournament(["basic", "random"], ray=address, out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()

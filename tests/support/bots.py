@@ -1,0 +1,110 @@
+"""Plug-in agents for tests, named as `BOTS + ":Class"`. Each is odd in one way."""
+
+import os
+import random
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+BOTS = str(Path(__file__).resolve())
+
+
+class First:
+    def act(self, view):
+        return next(iter(view.moves))
+
+
+class Seeded:
+    def __init__(self, seed):
+        self.chance = random.Random(seed)
+
+    def act(self, view):
+        return self.chance.choice(list(view.moves))
+
+
+_SHARED = np.random.default_rng()
+
+
+class Unseeded:
+    """Draws on every kind of generator that outlives a game."""
+
+    def act(self, view):
+        number = random.randrange(99) + np.random.randint(99) + _SHARED.integers(99)
+        return list(view.moves)[number % len(view.moves)]
+
+
+class Batched:
+    def __init__(self, seed):
+        self.chance = np.random.default_rng(seed)
+
+    def act_batch(self, step):
+        noise = self.chance.random(step.action_mask.shape) + np.random.random()
+        return (step.action_mask * (1 + noise)).argmax(axis=1)
+
+
+class Noisy(First):
+    def __init__(self):
+        print("built")
+
+    def act(self, view):
+        os.write(1, b"below Python\n")
+        return super().act(view)
+
+
+class Faulty(First):
+    """Misbehaves when it is dealt `card`: always, or only `until` that file exists."""
+
+    def __init__(self, how="raise", card="As", until=None):
+        self.how, self.card, self.until = how, card, until
+
+    def act(self, view):
+        first_move = view.round == 1 and view.phase == "discard" and view.draw == 1
+        if first_move and self.card in view.hand and not (self.until and Path(self.until).exists()):
+            return getattr(self, f"_{self.how}")()
+        return super().act(view)
+
+    def _raise(self):
+        raise KeyError("my own bug")
+
+    def _exit(self):
+        sys.exit(0)
+
+    def _cheat(self):
+        return "chicago"
+
+    def _nothing(self):
+        return None
+
+    def _sleep(self):
+        time.sleep(3600)
+
+    def _spin(self):
+        while True:
+            try:
+                time.sleep(0.01)
+            except BaseException:
+                continue
+
+    def _crash(self):
+        os._exit(7)
+
+
+class DiesOnce(First):
+    """Ends its process the first time that any instance holds the ace of spades in round 2."""
+
+    def __init__(self, marker):
+        self.marker = Path(marker)
+
+    def act(self, view):
+        if view.round == 2 and "As" in view.hand and not self.marker.exists():
+            self.marker.touch()
+            os._exit(9)
+        return super().act(view)
+
+
+class Dawdler(First):
+    def __init__(self, marker):
+        if Path(marker).exists():
+            time.sleep(0.05)
