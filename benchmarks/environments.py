@@ -52,7 +52,7 @@ def output_arrays_alone(games: int = 1024) -> Play:
 
     def play() -> int:
         nonlocal step
-        step = empty_step(games, 4)
+        step = empty_step(games, 4, np.empty)
         for array in step:
             array.view(np.uint8).fill(1)
         return games

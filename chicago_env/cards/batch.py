@@ -1,6 +1,7 @@
 """Many card games, stepped together in compiled code."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -34,16 +35,17 @@ class Step(NamedTuple):
     final_scores: np.ndarray
 
 
-def empty_step(games: int, players: int) -> Step:
+def empty_step(games: int, players: int, blank: Callable[..., np.ndarray] = np.zeros) -> Step:
+    """Arrays to be filled. `blank` makes the last four, which are zero in most rows."""
     return Step(
         np.empty((games, OBSERVATION_SIZE), np.float32),
         np.empty((games, ACTIONS), np.int8),
         np.empty(games, np.int64),
         np.empty(games, np.int64),
-        np.zeros((games, players), np.float32),
-        np.zeros(games, np.bool_),
-        np.zeros(games, np.bool_),
-        np.zeros((games, players), np.int64),
+        blank((games, players), np.float32),
+        blank(games, np.bool_),
+        blank(games, np.bool_),
+        blank((games, players), np.int64),
     )
 
 
@@ -147,7 +149,7 @@ class BatchEnv:
     def _run(self, restart: bool) -> tuple[int, Step]:
         if self.threads > 1:
             self._wake_helpers()
-        out = self._reused or empty_step(*self._shape)
+        out = self._reused or empty_step(*self._shape, np.empty)
         if self.reuse_arrays:
             self._reused = out
         return batch_loop.run(self._jobs, restart, tuple(out)), out

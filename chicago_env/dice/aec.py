@@ -7,8 +7,9 @@ from gymnasium import spaces
 
 from chicago_env.aec import Outcome, TableEnv, metadata
 from chicago_env.dice.game import DiceGame
+from chicago_env.dice.observation import observation_size
 from chicago_env.dice.rules import DiceRulesLike, as_dice_rules, checked_dice_players
-from chicago_env.dice.view import ROLL, DiceView, observation_size
+from chicago_env.dice.view import ROLL, DiceView
 
 if TYPE_CHECKING:
     from chicago_env.records import Record
@@ -43,8 +44,7 @@ class DiceEnv(TableEnv):
         return turn, earned
 
     def _arrays(self, seat: int) -> tuple[np.ndarray, np.ndarray]:
-        view = self._game.view(seat)
-        return view.observation, view.action_mask
+        return self._game.observation(seat), np.array([seat == self._game.turn], np.int8)
 
     def _mask_of_mover(self) -> np.ndarray:
         return np.ones(1, np.int8)
@@ -57,7 +57,7 @@ class DiceEnv(TableEnv):
 
     def state(self) -> np.ndarray:
         """Seat 0's observation, since nothing is hidden from it."""
-        return self._game.view(0).observation
+        return self._game.observation(0)
 
     def record(self) -> "Record":
         from chicago_env.records import dice_record

@@ -15,7 +15,7 @@ _RULE_FIELDS = ("dice", "rolls", "countdown", "miss_penalty", "games")
 _STATE_FIELDS = ("key", "phase", "turn", "starter", "winner", "round", "attempt")
 TABLE = np.dtype([(name, "i8") for name in (*_RULE_FIELDS, *_STATE_FIELDS)])
 # A seat is a `contender` while it is still in the opening or the roll-off, where its `bid` counts.
-SEAT = np.dtype([(name, "i8") for name in ("score", "contender", "bid", "throws")])
+SEAT = np.dtype([(name, "i8") for name in ("score", "contender", "bid", "throws", "last_roll")])
 
 
 def new_table(rules: DiceRules, players: int) -> tuple[np.ndarray, np.ndarray]:
@@ -43,7 +43,7 @@ def set_up(table: Record, seats: np.ndarray, key: int) -> None:
     table.turn = table.starter = table.round = table.attempt = 0
     for index in range(len(seats)):
         seat = seats[index]
-        seat.score = seat.bid = seat.throws = 0
+        seat.score = seat.bid = seat.throws = seat.last_roll = 0
         seat.contender = 1
 
 
@@ -54,11 +54,11 @@ def face(table: Record, seats: np.ndarray, die: int) -> int:
     return 1 + below(subkey(subkey(table.key, table.turn), throw), FACES)
 
 
-@inlined
+@compiled
 def apply(table: Record, seats: np.ndarray, total: int) -> int:
     """The seat to move rolls this total. Returns the points that it won or lost."""
     seat = seats[table.turn]
-    seat.throws += 1
+    seat.throws, seat.last_roll = seat.throws + 1, total
     if table.phase != ROUND:
         seat.bid = total
         _next_contender(table, seats)
@@ -122,6 +122,23 @@ def _keep_highest(table: Record, seats: np.ndarray) -> None:
         table.phase, table.starter = ROUND, table.turn
     else:
         table.phase, table.winner, table.turn = OVER, table.turn, NOBODY
+
+
+@compiled
+def roll(tables: np.ndarray, seats: np.ndarray, faces: np.ndarray, stacked: bool) -> int:
+    """Roll for the seat to move, filling in `faces` unless they are stacked. Returns the points."""
+    total = 0
+    for die in range(len(faces)):
+        if not stacked:
+            faces[die] = face(tables[0], seats, die)
+        total += faces[die]
+    return apply(tables[0], seats, total)
+
+
+@compiled
+def status(tables: np.ndarray) -> tuple[int, int, int]:
+    """The seat to roll, the phase and the target."""
+    return tables[0].turn, tables[0].phase, target_of(tables[0])
 
 
 @compiled

@@ -7,6 +7,7 @@ import numpy as np
 
 from chicago_env.checks import listed, whole_number
 from chicago_env.dice import core
+from chicago_env.dice.observation import observe
 from chicago_env.dice.rules import FACES, DiceRulesLike, as_dice_rules, checked_dice_players
 from chicago_env.dice.view import DiceView
 
@@ -54,7 +55,9 @@ class DiceGame:
         self.history: list[Roll] = []
         self._last_rolls: list[Faces] = [()] * self.players
         self._tables, self._seats = core.new_table(self.rules, self.players)
+        self._faces = np.zeros(self.rules.dice, np.int64)
         core.set_up(self._tables[0], self._seats, key)
+        self._read_status()
 
     def _checked_faces(self, faces: Any, name: str) -> Faces:
         faces = listed(name, faces, str((6,) * self.rules.dice))
@@ -66,13 +69,11 @@ class DiceGame:
         seat = self._tables[field].item()
         return None if seat == core.NOBODY else seat
 
-    @property
-    def phase(self) -> str:
-        return core.PHASES[self._tables["phase"].item()]
-
-    @property
-    def turn(self) -> int | None:
-        return self._seat_in("turn")
+    def _read_status(self) -> None:
+        turn, phase, target = core.status(self._tables)
+        self.turn: int | None = None if turn == core.NOBODY else turn
+        self.phase = core.PHASES[phase]
+        self.target: int | None = target if phase == core.ROUND else None
 
     @property
     def winner(self) -> int | None:
@@ -83,32 +84,31 @@ class DiceGame:
         return None if self.phase == "opening" else self._seat_in("starter")
 
     @property
-    def target(self) -> int | None:
-        return core.target_of(self._tables[0]) if self.phase == "round" else None
-
-    @property
     def scores(self) -> tuple[int, ...]:
         return tuple(self._seats["score"].tolist())
 
     def roll(self) -> Roll:
-        table, seat, phase, target = self._tables[0], self.turn, self.phase, self.target
-        if seat is None:
+        if self.turn is None:
             raise ValueError("the game is over")
-        if len(self.history) < len(self._stacked):
-            faces = self._stacked[len(self.history)]
-        else:
-            faces = tuple(core.face(table, self._seats, die) for die in range(self.rules.dice))
-        roll = Roll(seat, faces, phase, target, core.apply(table, self._seats, sum(faces)))
+        stacked = len(self.history) < len(self._stacked)
+        if stacked:
+            self._faces[:] = self._stacked[len(self.history)]
+        points = core.roll(self._tables, self._seats, self._faces, stacked)
+        roll = Roll(self.turn, tuple(self._faces.tolist()), self.phase, self.target, points)
         self.history.append(roll)
-        self._last_rolls[seat] = faces
+        self._last_rolls[roll.seat] = roll.faces
+        self._read_status()
         return roll
 
+    def observation(self, seat: int) -> np.ndarray:
+        return observe(self._tables, self._seats, seat)
+
     def view(self, seat: int) -> DiceView:
-        rounds = len(self.rules.targets)
+        seat, rounds = whole_number("seat", seat, 0, self.players - 1), len(self.rules.targets)
         played = min(self._tables["round"].item(), rounds * self.rules.games - 1)
         return DiceView(
             rules=self.rules,
-            seat=whole_number("seat", seat, 0, self.players - 1),
+            seat=seat,
             scores=self.scores,
             target=self.target,
             phase=self.phase,
@@ -120,4 +120,5 @@ class DiceGame:
             attempt=self._tables["attempt"].item() + 1,
             contenders=tuple(np.flatnonzero(self._seats["contender"]).tolist()),
             last_rolls=tuple(self._last_rolls),
+            _state=self.observation(0).tobytes(),
         )

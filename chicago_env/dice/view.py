@@ -8,30 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from chicago_env.dice.rules import FACES, DiceRules
+from chicago_env.dice.observation import seen_from
+from chicago_env.dice.rules import DiceRules
 
 ROLL = 0
-
-# The observation: these numbers, then one number for each seat of each of `SEAT_FEATURES`.
-TABLE_FEATURES = {
-    "opening": "1 while rolling for the start",
-    "round": "1 during the rounds",
-    "roll_off": "1 while tied leaders roll off",
-    "target": "target / the highest target, or 0 outside the rounds",
-    "progress": "the round's number in the match / all its rounds",
-    "attempt": "which roll of the turn is next / `rolls`",
-}
-SEAT_FEATURES = {
-    "score": "score / the most that a match can win or lose",
-    "turn": "1 for the seat to roll",
-    "starter": "1 for the seat that starts each round",
-    "contender": "1 if it is still in the opening or the roll-off",
-    "last_roll": "the total of its latest roll / the highest target",
-}
-
-
-def observation_size(players: int) -> int:
-    return len(TABLE_FEATURES) + len(SEAT_FEATURES) * players
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,6 +31,7 @@ class DiceView:
     attempt: int
     contenders: tuple[int, ...]  # the seats still in the opening or the roll-off
     last_rolls: tuple[tuple[int, ...], ...]  # by seat; empty before its first
+    _state: bytes = dataclasses.field(repr=False)  # seat 0's observation
 
     @property
     def finished(self) -> bool:
@@ -79,27 +60,4 @@ class DiceView:
 
     @property
     def observation(self) -> np.ndarray:
-        """Seats are listed from this one, going left."""
-        rules, players = self.rules, len(self.scores)
-        rounds, highest = len(rules.targets), FACES * rules.dice
-        table = (
-            self.phase == "opening",
-            self.phase == "round",
-            self.phase == "roll_off",
-            (self.target or 0) / highest,
-            ((self.game - 1) * rounds + self.round) / (rules.games * rounds),
-            self.attempt / rules.rolls,
-        )
-        most = rules.games * max(sum(rules.targets), rounds * rules.miss_penalty)
-        seats, contenders = [*range(self.seat, players), *range(self.seat)], set(self.contenders)
-        return np.array(
-            [
-                *table,
-                *(self.scores[seat] / most for seat in seats),
-                *(seat == self.turn for seat in seats),
-                *(seat == self.starter for seat in seats),
-                *(seat in contenders for seat in seats),
-                *(sum(self.last_rolls[seat]) / highest for seat in seats),
-            ],
-            np.float32,
-        )
+        return seen_from(np.frombuffer(self._state, np.float32), self.seat)
