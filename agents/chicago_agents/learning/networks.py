@@ -61,12 +61,13 @@ class Network(nn.Module):
         trunk = features[:, : self.shape.inputs].contiguous()
         if clip := self.shape.input_clip:
             trunk = ((trunk - self.input["shift"]) * self.input["scale"]).clamp(-clip, clip)
+        slots = trunk[:, : CARD_FEATURES * HAND_SIZE]
         for layer in self.trunk:
             trunk = self.activate(layer(trunk))
         logits = self.head(trunk)
         if self.context is not None:
-            slots = features[:, : CARD_FEATURES * HAND_SIZE].unflatten(1, (-1, HAND_SIZE))
-            cards = self.card[0](slots.transpose(1, 2).contiguous()) + self.context(trunk)[:, None]
+            cards = slots.unflatten(1, (-1, HAND_SIZE)).transpose(1, 2).contiguous()
+            cards = self.card[0](cards) + self.context(trunk)[:, None]
             cards = self.activate(self.card[1](self.activate(cards).flatten(0, 1)))
             scores = self.card[2](cards).view(len(features), -1)
             logits = logits.addmm(scores, self.scores_to_logits)

@@ -16,7 +16,7 @@ from chicago_agents.models.layers import MAX_WIDTH
 from chicago_env.cards.layout import OBSERVATION_SIZE, OBSERVATION_VERSION, SLOT_FEATURES
 from chicago_env.cards.rules import Rules, as_rules
 from chicago_env.cards.start import checked_players
-from chicago_env.cards.state import ACTIONS
+from chicago_env.cards.state import ACTIONS, HAND_SIZE
 from chicago_env.checks import one_of, whole_number
 from chicago_env.files import write_atomically
 
@@ -47,7 +47,7 @@ class Shape:
         for width in self.hidden:
             whole_number("a hidden layer's width", width, 1, MAX_WIDTH)
         whole_number("card_width", self.card_width, 0, MAX_WIDTH)
-        whole_number("inputs", self.inputs, 1, OBSERVATION_SIZE)
+        whole_number("inputs", self.inputs, CARD_FEATURES * HAND_SIZE, OBSERVATION_SIZE)
         one_of("activation", self.activation, ACTIVATIONS)
         if not self.input_clip >= 0:
             raise ValueError(f"input_clip must be at least 0, not {self.input_clip!r}")

@@ -169,9 +169,10 @@ def read_file(path: Path) -> Document:
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise ValueError(f"{path}, line {line}: this is not UTF-8 text; save it as UTF-8") from None
+    text = re.sub(r"\r\n?", "\n", text)
     # Text pasted from a web page is often indented with no-break spaces.
     text = re.sub(r"(?m)^[ \xa0]+|(?<=[:-])\xa0", lambda found: " " * len(found[0]), text)
-    return read_text(re.sub(r"\r\n?", "\n", text), str(path))
+    return read_text(text, str(path))
 
 
 def as_yaml(data: Any) -> str:
