@@ -5,6 +5,7 @@ import contextlib
 import copy
 import hashlib
 import inspect
+import os
 import sys
 import tempfile
 from collections.abc import Callable
@@ -97,6 +98,12 @@ def _root_of(module: str, file: Path) -> Path:
     """The folder from which a module's name leads to its file."""
     depth = module.count(".") + (file.name == "__init__.py")
     return file.parents[min(depth, len(file.parents) - 1)]
+
+
+def _placeless(setting: Any) -> Any:
+    """A file's path as its name, so that moving a run folder does not change its agents."""
+    is_path = isinstance(setting, str | Path) and Path(setting).is_absolute()
+    return Path(setting).name if is_path and os.path.lexists(setting) else setting
 
 
 def _state_hash(state: Any) -> str:
@@ -233,7 +240,7 @@ class ClassPlugin(Plugin):
         return self._files
 
     def fingerprint(self) -> str:
-        settings = sorted(self.settings.items())
+        settings = sorted((key, _placeless(value)) for key, value in self.settings.items())
         # The address in an object's default text changes from one run to the next.
         described = _state_hash(settings) if " at 0x" in repr(settings) else repr(settings)
         return hashlib.sha256(f"{self._digest}{self._class_name}{described}".encode()).hexdigest()

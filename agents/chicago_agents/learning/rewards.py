@@ -2,35 +2,47 @@
 
 import numpy as np
 
-from chicago_agents.learning.chances import winning_chances
+from chicago_agents.search.winning import win_chance, win_model
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import ALWAYS, NOBODY
 from chicago_env.checks import one_of
+from chicago_env.jit import Record, compiled
 
 REWARDS = ("win", "points", "lead", "chance")
+
+
+@compiled
+def _chances(model: Record, games: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
+    chances = np.empty(len(rows))
+    for index in range(len(rows)):
+        chances[index] = win_chance(model, games[rows[index]].public, seats[index])
+    return chances
 
 
 class Standing:
     """The measure behind one of `REWARDS`. It is 0 before a game starts."""
 
     def __init__(self, reward: str, rules: Rules, players: int) -> None:
-        self.reward, self._players = one_of("reward", reward, REWARDS), players
-        self._target = rules.target
-        self._chances = winning_chances(rules, players) if self.reward == "chance" else None
+        self._reward, self._rules, self._players = one_of("reward", reward, REWARDS), rules, players
+        self._in_points = self._reward in ("points", "lead")
 
-    def __call__(self, publics: np.ndarray, seats: np.ndarray) -> np.ndarray:
-        own = np.arange(len(seats)), seats
-        if self.reward in ("points", "lead"):
-            scores = publics["scores"][:, : self._players].copy()
+    def __call__(self, games: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
+        """For `seats[i]` at `games[rows[i]]`."""
+        players = self._players
+        if self._in_points:
+            scores, own = games["public"]["scores"][rows, :players], (np.arange(len(rows)), seats)
             points = scores[own]
             scores[own] = ALWAYS
-            return points - (scores.max(axis=1) if self.reward == "lead" else 0)
-        open_chance = 1 / self._players if self._chances is None else self._chances(publics)[own]
-        chance = np.where(publics["winner"] == NOBODY, open_chance, publics["winner"] == seats)
-        return (self._players * chance - 1) / (self._players - 1)
+            return points - (scores.max(axis=1) if self._reward == "lead" else 0)
+        if self._reward == "chance":
+            chances = _chances(win_model(self._rules, players), games, rows, seats)
+        else:
+            winners = games["public"]["winner"][rows]
+            chances = np.where(winners == NOBODY, 1 / players, winners == seats)
+        return (players * chances - 1) / (players - 1)
 
     def forfeited(self, standing: np.ndarray) -> np.ndarray:
         """The measure after an illegal action: a lost game, or a whole target's worth of points."""
-        if self.reward in ("points", "lead"):
-            return standing - self._target
+        if self._in_points:
+            return standing - self._rules.target
         return np.full_like(standing, -1 / (self._players - 1))

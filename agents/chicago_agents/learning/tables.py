@@ -166,12 +166,12 @@ class LearnerTables:
         arena.status[rows[illegal]] = loop.IDLE
         self._advance(rows)
 
-        publics, before = self._publics(rows), self._last_standing[rows]
-        standing = self._standing(publics, self.seats[rows])
+        before = self._last_standing[rows]
+        standing = self._standing(arena.games, rows, self.seats[rows])
         standing = np.where(illegal, self._standing.forfeited(before), standing)
         self._last_standing[rows] = standing
         status = arena.status[rows]
-        truncated = (status == loop.FINISHED) & (publics["winner"] == NOBODY)
+        truncated = (status == loop.FINISHED) & (arena.games["public"]["winner"][rows] == NOBODY)
         terminated = (status != loop.WAITING) & ~truncated
         return Outcome((standing - before).astype(np.float32), terminated, truncated, illegal)
 
@@ -191,11 +191,6 @@ class LearnerTables:
 
     def won(self, rows: np.ndarray) -> np.ndarray:
         return self.arena.games["public"]["winner"][rows] == self.seats[rows]
-
-    def _publics(self, rows: np.ndarray) -> np.ndarray:
-        # Gathering records is slow in NumPy, and most steps move every table.
-        publics = self.arena.games["public"]
-        return publics if rows is self.rows else self.knowledge(rows)["public"]
 
     def _start(self, rows: np.ndarray, options: Mapping[str, Any]) -> None:
         seat = options.get("seat")
@@ -245,7 +240,7 @@ class LearnerTables:
             self._take_standing(rows)
 
     def _take_standing(self, rows: np.ndarray) -> None:
-        self._last_standing[rows] = self._standing(self._publics(rows), self.seats[rows])
+        self._last_standing[rows] = self._standing(self.arena.games, rows, self.seats[rows])
 
     def _advance(self, rows: np.ndarray) -> None:
         self.arena.advance()

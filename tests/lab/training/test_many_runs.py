@@ -8,7 +8,7 @@ import pytest
 
 import chicago_lab
 from chicago_lab.configs.reader import as_yaml
-from chicago_lab.training import batch
+from support.ray_cluster import RayCluster
 from support.runs import chicago, tiny
 
 SWEEP = tiny(steps=512, checkpoints=2) | {
@@ -74,13 +74,16 @@ def test_a_sweep_resumes_on_workers_to_the_same_results(sweep, tmp_path, monkeyp
         assert (folder / name).read_bytes() == (sweep[0] / name).read_bytes()
 
 
-def test_a_run_sent_as_files_to_another_machine_is_the_same(sweep, tmp_path, monkeypatch):
-    workers = batch.Workers
-    monkeypatch.setattr(batch, "Workers", lambda count, ray, shared: workers(1, None, shared))
+def test_a_sweep_on_ray_is_the_same(sweep, tmp_path, monkeypatch):
+    pytest.importorskip("ray")
     monkeypatch.setattr("chicago_lab.training.run.report", lambda folder: None)
-    assert chicago_lab.run(SWEEP, tmp_path, ray="127.0.0.1:1") == sweep[1]
+    folder = shutil.copytree(sweep[0], tmp_path / "copy")
+    shutil.rmtree(folder / "1-all/seed-3")
+    (folder / "results.json").unlink()
+    with RayCluster() as cluster:
+        assert chicago_lab.run(folder, resume=True, ray=cluster.address) == sweep[1]
     name = "1-all/seed-3/model.safetensors"
-    assert (tmp_path / name).read_bytes() == (sweep[0] / name).read_bytes()
+    assert (folder / name).read_bytes() == (sweep[0] / name).read_bytes()
 
 
 def test_a_search_resumes_and_measures_its_best_on_fresh_deals(tmp_path, monkeypatch, capfd):
@@ -95,7 +98,7 @@ def test_a_search_resumes_and_measures_its_best_on_fresh_deals(tmp_path, monkeyp
     settings = [trial["settings"] for trial in results["trials"]]
     assert all(0 < one["train.ppo.gae_lambda"] < 1 for one in settings)
     assert results["best"]["win_rate"] == max(trial["win_rate"] for trial in results["trials"])
-    assert results["settings"]["seed"] != SEARCH["seed"]
+    assert results["seed"] != SEARCH["seed"]
 
     monkeypatch.setattr("chicago_lab.training.tune.report", lambda folder: None)
     monkeypatch.setattr("chicago_lab.training.run.report", lambda folder: None)
