@@ -1,8 +1,6 @@
-"""Tiny training runs, and the command run in this process."""
+"""Tiny training runs."""
 
 import copy
-
-from chicago_lab.cli import main
 
 # Four updates with a checkpoint after each, in games of about two rounds.
 TINY = {
@@ -47,14 +45,3 @@ def write_bot(folder):
     (folder / "bots" / "bot_helper.py").write_text("pick = lambda xs, n: xs[n % len(xs)]\n")
     (folder / "table.txt").write_text("7")
     return "bots/bot.py:Bot(table=table.txt)"
-
-
-def chicago(monkeypatch, capfd, *arguments):
-    """The exit status, standard output and standard error of a command."""
-    monkeypatch.setattr("sys.argv", ["chicago", *map(str, arguments)])
-    capfd.readouterr()
-    try:
-        main()
-    except SystemExit as stop:
-        return (stop.code, *capfd.readouterr())
-    raise AssertionError("the command did not exit")

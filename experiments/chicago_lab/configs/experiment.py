@@ -17,6 +17,7 @@ from chicago_agents.models.references import offer_modules, relocate
 from chicago_agents.names import join_name
 from chicago_agents.registry import resolve
 from chicago_env.cards.layout import HISTORY_FEATURES, OBSERVATION, OBSERVATION_SIZE
+from chicago_env.memory import require_memory
 from chicago_lab.configs.draft import COMMAND_LINE, Draft
 from chicago_lab.configs.reader import Key, folded
 from chicago_lab.configs.schema import (
@@ -38,6 +39,7 @@ Overrides = Mapping[str, Any] | Iterable[str] | None
 MANY_RUNS = {"seeds": None, "grid": None, "variants": None, "tune": None}
 
 _SUMMARY_SIZE = OBSERVATION.fields[HISTORY_FEATURES[0].name][1] // 4  # type: ignore[index]
+_BYTES_A_DECISION = 1400
 _AGENT_KEYS = (
     ("train", "partner"),
     ("train", "start"),
@@ -195,6 +197,10 @@ def _check_training(draft: Draft, experiment: Experiment, train: Train) -> None:
     if start and train.network and shape_of(train.network) != start.model.shape:
         why = f"the starting model has another network, {start.model.shape}; leave this key out"
         raise draft.error(("train", "network"), why)
+    try:
+        require_memory("games × rollout", train.ppo.games * train.ppo.rollout, _BYTES_A_DECISION)
+    except ValueError as error:
+        raise draft.error(("train", "ppo"), error) from None
     rules = experiment.config.rules
     if train.decisions == ["discard"] and rules["no_draw_from"] == 0:
         raise draft.error(("train", "decisions"), "under these rules nobody ever discards")

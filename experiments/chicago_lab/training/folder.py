@@ -44,7 +44,7 @@ def stored_experiment(folder: Path, objects: dict[str, Any] | None = None) -> Ex
 
 def read_run(folder: Path) -> dict[str, Any]:
     if not (folder / RUN_FILE).is_file():
-        raise ValueError(f"{folder} is not a run folder: it has no {RUN_FILE}")
+        raise ValueError(f"{folder} has no {RUN_FILE}; give a folder that 'chicago run' made")
     return read_json(folder / RUN_FILE, RUN_VERSION)
 
 

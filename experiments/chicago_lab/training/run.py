@@ -1,6 +1,7 @@
 """`chicago run`: a checked config in, a run folder out."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -79,6 +80,8 @@ def run_single(
     trained = None
     if (settings := experiment.config.train) is not None:
         if not (folder / TRAINING_FILE).exists():
+            if progress:
+                print(f"Training in {folder}. A first run also compiles.", file=sys.stderr)
             from chicago_lab.training.trainer import train
 
             train(experiment, folder, progress)

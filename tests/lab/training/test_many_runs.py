@@ -8,8 +8,9 @@ import pytest
 
 import chicago_lab
 from chicago_lab.configs.reader import as_yaml
+from support.command import chicago
 from support.ray_cluster import RayCluster
-from support.runs import chicago, tiny
+from support.runs import tiny
 
 SWEEP = tiny(steps=512, checkpoints=2) | {
     "seeds": 2,
@@ -68,7 +69,7 @@ def test_a_sweep_resumes_on_workers_to_the_same_results(sweep, tmp_path, monkeyp
     folder = shutil.copytree(sweep[0], tmp_path / "copy")
     shutil.rmtree(folder / "1-all/seed-4")
     (folder / "results.json").unlink()
-    status, out, _ = chicago(monkeypatch, capfd, "run", folder, "--resume", "--workers", 2)
+    status, out, _ = chicago(capfd, "run", folder, "--resume", "--workers", 2)
     assert (status, "Paired differences" in out) == (0, True)
     for name in ("results.json", "1-all/seed-4/model.safetensors"):
         assert (folder / name).read_bytes() == (sweep[0] / name).read_bytes()
@@ -89,9 +90,7 @@ def test_a_sweep_on_ray_is_the_same(sweep, tmp_path, monkeypatch):
 def test_a_search_resumes_and_measures_its_best_on_fresh_deals(tmp_path, monkeypatch, capfd):
     pytest.importorskip("optuna")
     (tmp_path / "x.yaml").write_text(as_yaml(SEARCH))
-    status, out, _ = chicago(
-        monkeypatch, capfd, "tune", tmp_path / "x.yaml", "--out", tmp_path / "a"
-    )
+    status, out, _ = chicago(capfd, "tune", tmp_path / "x.yaml", "--out", tmp_path / "a")
     assert (status, "on fresh deals" in out) == (0, True)
     assert "Trials" in (tmp_path / "a/report.html").read_text(encoding="utf-8")
     results = json.loads((tmp_path / "a/results.json").read_text())

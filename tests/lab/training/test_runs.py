@@ -1,7 +1,6 @@
 import json
 import shutil
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -16,7 +15,8 @@ from chicago_agents.registry import resolve
 from chicago_lab.configs.reader import as_yaml
 from chicago_lab.training import trainer
 from chicago_lab.training.record import read_training
-from support.runs import TINY, chicago, tiny, write_bot
+from support.command import CHICAGO, chicago
+from support.runs import TINY, tiny, write_bot
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "run-v1"
 OUTPUTS = "model.safetensors", "results.json", "training.json", "config.yaml"
@@ -53,7 +53,6 @@ def test_the_command_leaves_a_full_folder_that_is_an_agent(tmp_path, monkeypatch
     settings = "train.steps=4e5", "train.checkpoints=2", "train.selection.games=100"
     arguments = [word for setting in settings for word in ("--set", setting)]
     status, out, err = chicago(
-        monkeypatch,
         capfd,
         "run",
         "quickstart",
@@ -96,7 +95,11 @@ def test_imitation_learns_the_teachers_moves(tmp_path):
     [
         {"reward": "win", "network": "mlp"},
         {"reward": "lead", "decisions": ["discard", "call"], "partner": "random"},
-        {"reward": "points", "episode": "game", "ppo": {"games": 5, "rollout": 13, "minibatch": 32}},
+        {
+            "reward": "points",
+            "episode": "game",
+            "ppo": {"games": 5, "rollout": 13, "minibatch": 32},
+        },
     ],
 )
 def test_a_seed_decides_the_run(tmp_path, train):
@@ -139,7 +142,7 @@ def test_a_stopped_run_resumes_to_the_same_bits(tmp_path, monkeypatch, capfd, up
     chicago_lab.run(path, tmp_path / "whole")
 
     stop_after(monkeypatch, updates)
-    status, _, err = chicago(monkeypatch, capfd, "run", path, "--out", tmp_path / "cut")
+    status, _, err = chicago(capfd, "run", path, "--out", tmp_path / "cut")
     assert (status, "--resume" in err) == (130, True)
     with pytest.raises(ValueError, match="--resume"):
         chicago_lab.run(path, tmp_path / "cut")
@@ -153,7 +156,7 @@ def test_a_stopped_run_resumes_to_the_same_bits(tmp_path, monkeypatch, capfd, up
 def test_a_killed_run_resumes_to_the_same_bits(tmp_path):
     path = tmp_path / "x.yaml"
     path.write_text(as_yaml(tiny(steps=4096, checkpoints=8, opponents=["self", "snapshots"])))
-    command = [sys.executable, "-m", "chicago_lab", "run", path, "--out", tmp_path / "cut"]
+    command = [*CHICAGO, "run", path, "--out", tmp_path / "cut"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         while not (tmp_path / "cut/checkpoints/step-1024.safetensors").exists():
             assert process.poll() is None
@@ -178,7 +181,7 @@ def test_resuming_refuses_a_changed_plug_in_and_a_damaged_checkpoint(tmp_path, m
         chicago_lab.run("out", resume=True)
 
 
-def test_a_copied_folder_reproduces_without_the_original_files(tmp_path, monkeypatch, capfd):
+def test_a_copied_folder_reproduces_without_the_original_files(tmp_path, capfd):
     home = tmp_path / "home"
     bot = write_bot(home)
     chicago_lab.run(TINY, home / "first")
@@ -191,12 +194,12 @@ def test_a_copied_folder_reproduces_without_the_original_files(tmp_path, monkeyp
     copy = shutil.copytree(home / "out", tmp_path / "a colleague's (copy)")
     shutil.rmtree(home)
     assert (copy / "inputs/bots/bot_helper.py").exists()
-    status, out, _ = chicago(monkeypatch, capfd, "reproduce", copy)
+    status, out, _ = chicago(capfd, "reproduce", copy)
     assert (status, out) == (0, "Identical: the weights and the results match bit for bit.\n")
     assert resolve(copy).parts()[0].batched is False
 
 
-def test_reproduce_tells_agreement_from_difference(tmp_path, monkeypatch, capfd):
+def test_reproduce_tells_agreement_from_difference(tmp_path, capfd):
     results = chicago_lab.run(TINY, tmp_path)
     run = json.loads((tmp_path / "run.json").read_text())
     run["packages"]["numpy"] = "1.0"
@@ -204,11 +207,11 @@ def test_reproduce_tells_agreement_from_difference(tmp_path, monkeypatch, capfd)
     for shift, expected in ((0.01, 3), (0.9, 1)):
         results["standings"][-1]["win_rate"] += shift
         (tmp_path / "results.json").write_text(json.dumps(results))
-        status, out, _ = chicago(monkeypatch, capfd, "reproduce", tmp_path)
+        status, out, _ = chicago(capfd, "reproduce", tmp_path)
         assert status == expected
         assert f"numpy was 1.0 and is now {np.__version__}" in out
     (tmp_path / "results.json").unlink()
-    status, _, err = chicago(monkeypatch, capfd, "reproduce", tmp_path)
+    status, _, err = chicago(capfd, "reproduce", tmp_path)
     assert (status, "unfinished" in err) == (2, True)
 
 
