@@ -9,6 +9,7 @@ from chicago_env.checks import suggestion, whole_number
 from chicago_env.files import write_atomically
 
 MAX_BYTES = 32 * 2**20
+MAX_NESTING = 16
 
 
 def document_text(document: Any, indent: str = "") -> str:
@@ -19,7 +20,8 @@ def document_text(document: Any, indent: str = "") -> str:
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     if isinstance(document, list) and document and isinstance(document[0], dict):
         return "[\n" + ",\n".join(inner + document_text(item) for item in document) + f"\n{indent}]"
-    return json.dumps(document, ensure_ascii=False)
+    # A path that is not UTF-8 holds lone surrogates, which only an escape can carry.
+    return json.dumps(document, ensure_ascii=False).encode(errors="backslashreplace").decode()
 
 
 def write_new(path: Path, text: str, overwrite: bool) -> Path:
@@ -51,14 +53,24 @@ def parse_document(text: str | bytes) -> Any:
         raise ValueError(f"it is over the limit of {MAX_BYTES // 2**20} MiB")
     try:
         plain = text.removeprefix("\ufeff") if isinstance(text, str) else text
-        return json.loads(plain, object_pairs_hook=_without_repeats)
+        document = json.loads(plain, object_pairs_hook=_without_repeats)
+        _check_nesting(document, MAX_NESTING)
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise ValueError(f"it is not valid JSON ({where}: {error.msg})") from None
     except UnicodeDecodeError:
         raise ValueError("it is not JSON text; if you edited it, save it as UTF-8") from None
     except RecursionError:
-        raise ValueError("its JSON is nested too deeply") from None
+        raise ValueError(f"its JSON is nested too deeply; the limit is {MAX_NESTING}") from None
+    return document
+
+
+def _check_nesting(value: Any, levels: int) -> None:
+    if isinstance(value, dict | list):
+        if levels == 0:
+            raise RecursionError
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_nesting(item, levels - 1)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 
 Cards = tuple[str, ...]
 
+_JOINERS = "\u200c\u200d"  # parts of emoji and of some scripts
 _ORDINALS = ("first", "second", "third", "fourth", "last")
 _UNCOUNTED = ("two_pair", "three_of_a_kind", "four_of_a_kind")
 
 
 def printable(text: str) -> str:
     """Users' text without the control characters that could steer a terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    return "".join(c if c.isprintable() or c in _JOINERS else " " for c in text)
 
 
 def seat_labels(names: Sequence[str]) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ from chicago_env.records.documents import (
 from chicago_env.records.events import Event, printable, seat_labels
 
 FORMAT, VERSION = "chicago-record", 1
+MAX_NAME_LENGTH = 200
 
 
 class Moment(NamedTuple):
@@ -177,7 +178,7 @@ def checked_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
     names = listed("names", names, '["South", "North"]')
     if len(names) != players or not all(isinstance(n, str) for n in names):
         raise ValueError(f"names must list a text for each of {players} seats, not {names!r:.60}")
-    return tuple(map(printable, names))
+    return tuple(printable(name[:MAX_NAME_LENGTH]) for name in names)
 
 
 def checked_note(note: object) -> str:

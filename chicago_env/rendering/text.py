@@ -78,7 +78,11 @@ def columns_of(text: str) -> int:
     first, *coded = text.split("\x1b[")
     letters = first + "".join(part.partition("m")[2] for part in coded)
     wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in letters)
-    return len(letters) + wide - sum(unicodedata.combining(letter) > 0 for letter in letters)
+    return (
+        len(letters)
+        + wide
+        - sum(unicodedata.category(letter) in ("Mn", "Cf") for letter in letters)
+    )
 
 
 def shortened(name: str, width: int = _NAME_WIDTH) -> str:

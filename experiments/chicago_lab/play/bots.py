@@ -27,6 +27,11 @@ class Opinion(NamedTuple):
             return None
         return max(0.0, self.values[self.move] - self.values[move])
 
+    def listed(self, count: int, *also: str) -> list[tuple[str, float]]:
+        """The `count` best moves with their values, and with them its own move and `also`."""
+        shown = {*list(self.values)[:count], self.move, *also}
+        return [item for item in self.values.items() if item[0] in shown]
+
     def figure(self, value: float) -> str:
         return f"{value:.1%}" if self.unit == WIN_CHANCE else f"{value:.2f}"
 
@@ -73,10 +78,11 @@ class Bot:
         except ValueError as error:
             raise ValueError(f"{self.name} made an {error}") from None
 
-    def opinion(self, view: Any) -> Opinion:
+    def opinion(self, view: Any, made: str | None = None) -> Opinion:
+        """Its move, and its estimates unless that is the move that was `made` anyway."""
         move = self.choose(view)
         player: Any = self._player if self._remembers else self._new_player()
-        if len(view.moves) == 1 or not hasattr(player, "move_values"):
+        if move == made or not hasattr(player, "move_values"):
             return Opinion(move, {}, "")
         given = self._guarded(lambda: player.move_values(view))
         try:

@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import json
+import math
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
@@ -151,10 +152,14 @@ class Screen:
 
     def hint(self, adviser: str, opinion: Opinion) -> None:
         self.say(f"Hint from {adviser}: {self._move(opinion.move)}")
-        best = list(opinion.values.items())[:_HINT_OPTIONS]
+        best = opinion.listed(_HINT_OPTIONS)
         rows = [[f"  {self._move(move)}", opinion.worded(value)] for move, value in best]
         if rows:
             self.lines(aligned(rows, right=[1]))
+        if opinion.values.get(opinion.move, math.inf) < max(opinion.values.values(), default=0):
+            self.say(
+                self.style.faint("These are rough estimates, made apart from its choice."), "  "
+            )
 
     def help(self, game: str) -> None:
         self.lines(f"  {line}" for line in aligned([*_MOVES_HELP[game], *_COMMANDS_HELP]))

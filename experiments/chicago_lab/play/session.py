@@ -55,6 +55,8 @@ def play_game(
         hint = resolve(hint)  # a built-in is loaded only if a hint is wanted
     if resume is None:
         file = GameFile(Path(save or unused_path(DEFAULT_FILE)), overwrite)
+        if save is None and _is_saved_game(DEFAULT_FILE):
+            print(f"(An earlier game waits: chicago play --resume {DEFAULT_FILE})")
         seed = secrets.randbits(63) if seed is None else seed
         start = functools.partial(
             Match.new, rivals, game or "cards", players, rules, seat or 0, seed
@@ -70,6 +72,13 @@ def play_game(
         match = start()
     _Session(match, file, Screen(match.record.labels, match.seat, colour), hint, pause).run()
     return match.record
+
+
+def _is_saved_game(path: Path) -> bool:
+    try:
+        return isinstance(load_game(path), SavedGame)
+    except (ValueError, OSError):
+        return False
 
 
 def _saved_game(path: Path) -> SavedGame:

@@ -83,24 +83,24 @@ def _move_pieces(move: str) -> list[str]:
 def _verdict(bot: Bot, moment: Moment) -> dict[str, Any] | None:
     view, move = moment.asked, str(moment.move)
     # A plug-in is asked for forced moves too, as it would be in a game.
-    opinion = bot.opinion(view)
+    opinion = bot.opinion(view, move)
     if len(view.moves) == 1:
         return None
     if opinion.move == move:
         return {"seat": view.seat, "agrees": True}
     cost = opinion.cost_of(move)
-    shown = {opinion.move, move, *list(opinion.values)[:_OPTIONS_SHOWN]}
+    if cost is not None and opinion.figure(cost) == opinion.figure(0):
+        cost = 0
     return {
         "seat": view.seat,
         "hand": view.hand,
         "played": _move_pieces(move),
         "instead": _move_pieces(opinion.move),
         "cost": cost,
-        "costText": None if cost is None else opinion.worded(cost),
+        "costText": opinion.worded(cost) if cost else None if cost is None else "none",
         "unit": opinion.unit,
         "options": [
             {"move": _move_pieces(option), "value": opinion.figure(value), "played": option == move}
-            for option, value in opinion.values.items()
-            if option in shown
+            for option, value in opinion.listed(_OPTIONS_SHOWN, move)
         ],
     }

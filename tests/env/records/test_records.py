@@ -192,11 +192,12 @@ def test_a_field_of_any_wrong_type_is_refused_cleanly(game):
         (b'{"format": "chicago-record",\n "vers', "line 2"),
         (b"\x89PNG\xff\xfe\x01", "not JSON text"),
         (b"[" * 5000, "nested too deeply"),
+        (b"[" * 17 + b"]" * 17, "nested too deeply; the limit is 16"),
         (b'{"game": 1, "game": 2}', "'game' is repeated"),
         (b"[]", "not a chicago-record file"),
         (b" " * 9000, "over the limit"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_file_that_is_no_record(data, message, tmp_path, monkeypatch):
     monkeypatch.setattr(documents, "MAX_BYTES", 8000)
@@ -211,6 +212,11 @@ def test_saving_overwrites_only_on_request(tmp_path):
         played(moves=2).save(path)
     assert Record.load(path) == played(moves=1)
     assert Record.load(played(moves=2).save(path, overwrite=True)) == played(moves=2)
+
+
+def test_any_text_survives_in_a_document():
+    document = ["a path that is not UTF-8: \udcff", "北"]
+    assert documents.parse_document(documents.document_text(document).encode()) == document
 
 
 def test_names_stay_text():

@@ -150,7 +150,7 @@ def test_a_game_goes_on_from_another_folder_or_with_other_rivals(play, folder, m
     assert play("basic", resume=path, prompts=1).names == ("You", "basic")
 
 
-def test_no_file_is_overwritten_unasked(play):
+def test_no_file_is_overwritten_unasked(play, capsys):
     Path("chicago-game.json").write_text("mine")
     with pytest.raises(FileExistsError, match="--overwrite"):
         play("basic", save="chicago-game.json")
@@ -167,6 +167,9 @@ def test_no_file_is_overwritten_unasked(play):
         play(resume="chicago-game-2-2.json", save="chicago-game.json")
     record = play("basic", lines=["quit"], save="chicago-game.json", overwrite=True)
     assert load_game("chicago-game.json").record == record
+    assert "An earlier game waits" not in capsys.readouterr().out
+    play("basic", lines=[])
+    assert "An earlier game waits" in capsys.readouterr().out
 
 
 def test_a_hint_shows_the_adviser_s_values_and_leaves_the_game_alone(play, capsys):

@@ -43,7 +43,9 @@ def browser():
     if path is None:
         pytest.skip("there is no Chromium on PATH")
     with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS, timeout=120_000)
+        chromium = playwright.chromium.launch(executable_path=path, args=FLAGS, timeout=120_000)
+        yield chromium
+        chromium.close()
 
 
 @pytest.fixture

@@ -98,7 +98,7 @@ function verdictPanel(verdict) {
 
 function drawReview() {
   const marks = positions.filter(isMark);
-  const ticks = [...roundStarts.map((at) => [at, ""]), ...marks.map((at) => [at, "mark"])];
+  const ticks = [...roundStarts.map((at) => [at, ""]), ...marks.map((at) => [at, verdictAt(at).cost === 0 ? "mark slight" : "mark"])];
   byId("marks").replaceChildren(
     ...ticks.map(([at, kind]) => {
       const tick = element("i", kind);
