@@ -69,7 +69,7 @@ class CardsEnv(TableEnv):
         return vars(self) | ({"_game": self._game.tobytes()} if "_game" in vars(self) else {})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _earned=np.zeros((1, state["players"])))
+        self.__dict__.update(state, _earned=np.zeros((1, state["players"])))
         if "_game" in state:
             self._game = np.frombuffer(bytearray(state["_game"]), GAME)
 

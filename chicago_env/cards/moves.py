@@ -1,10 +1,9 @@
 """Moves as text: naming an action, reading a typed move, and saying why one is refused."""
 
+import math
 from collections.abc import Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from chicago_env.cards.notation import CARDS, SUIT_NAMES, SUITS, parse_cards, words_of
 from chicago_env.cards.state import ACTIONS, CHICAGO, KEEP, PASS, PLAY
@@ -41,10 +40,14 @@ def named_moves(hand: Sequence[str], legal: int) -> dict[str, int]:
     return {move_name(hand, action): action for action in actions}
 
 
+def unboxed(move: Any) -> Any:
+    """The number inside an array or a tensor of one item; anything else as it is."""
+    return move.item() if hasattr(move, "item") and math.prod(move.shape) == 1 else move
+
+
 def legal_action(view: "View", move: Any) -> int:
     """The action number of a legal move, given as text or a number; else `ValueError` says why."""
-    if isinstance(move, np.ndarray) and move.size == 1:
-        move = move.item()
+    move = unboxed(move)
     if isinstance(move, bool) or not isinstance(move, str | Integral):
         raise ValueError(f"illegal move {move!r}: give an action number or a move such as 'keep'")
     try:

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from chicago_env.cards.hands import CATEGORIES
-from chicago_env.cards.knowledge import actions_open, knowledge_of
+from chicago_env.cards.knowledge import actions_open, copy_knowledge
 from chicago_env.cards.moves import legal_action, named_moves
 from chicago_env.cards.notation import CARDS, names_of
 from chicago_env.cards.observation import observe
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import GAME_OVER, KNOWLEDGE, NOBODY, PHASES, SOURCES
+from chicago_env.jit import compiled
+from chicago_env.jit.intrinsics import record_at
 
 Cards = tuple[str, ...]
 
@@ -31,6 +33,17 @@ else:
                 return self
             value = vars(view)[self._decode.__name__] = self._decode(view)
             return value
+
+
+# These two take arrays, which Python hands to compiled code ten times faster than records.
+@compiled
+def _actions_open(knowledge: np.ndarray) -> int:
+    return actions_open(knowledge[0])
+
+
+@compiled
+def _copy_out(games: np.ndarray, row: int, seat: int, out: np.ndarray) -> None:
+    copy_knowledge(games[row], seat, record_at(out.ctypes.data, KNOWLEDGE))
 
 
 def _seat_or_none(seat: int) -> int | None:
@@ -186,11 +199,11 @@ class View:
     @cached_property
     def moves(self) -> Mapping[str, int]:
         """Each legal move and its action number; empty when it is not this seat's turn."""
-        return MappingProxyType(named_moves(self.hand, actions_open(self._knowledge[0])))
+        return MappingProxyType(named_moves(self.hand, _actions_open(self._knowledge)))
 
     @cached_property
     def _arrays(self) -> tuple[np.ndarray, np.ndarray]:
-        observations, masks = observe(self._knowledge.copy())
+        observations, masks = observe(knowledge_in(self))
         observations.flags.writeable = masks.flags.writeable = False
         return observations[0], masks[0]
 
@@ -204,7 +217,9 @@ class View:
 
 
 def view_of(games: np.ndarray, row: int, seat: int, rules: Rules) -> View:
-    return View(knowledge_of(games, [row], [seat]).tobytes(), rules)
+    out = np.empty(KNOWLEDGE.itemsize // 8, np.int64)
+    _copy_out(games, int(row), int(seat), out)
+    return View(out.tobytes(), rules)
 
 
 def knowledge_in(view: View) -> np.ndarray:

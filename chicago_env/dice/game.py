@@ -32,7 +32,7 @@ class DiceResults(NamedTuple):
 def play_games(rules: DiceRulesLike, players: int, keys: np.ndarray) -> DiceResults:
     """A whole match for each key. It is the one that `DiceGame` plays with that key."""
     rules, players = as_dice_rules(rules), checked_dice_players(players)
-    keys = np.require(keys, np.int64, "CW")
+    keys = np.array(keys, np.int64)
     tables, seats = core.new_table(rules, players)
     scores = np.empty((len(keys), players), np.int64)
     winners, starters = np.empty((2, len(keys)), np.int64)

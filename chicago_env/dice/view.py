@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from chicago_env.cards.moves import unboxed
 from chicago_env.dice.observation import seen_from
 from chicago_env.dice.rules import DiceRules
 
@@ -43,8 +44,7 @@ class DiceView:
 
     def action(self, move: Any) -> int:
         """The action number of a move as a person might type it. `ValueError` says why not."""
-        if isinstance(move, np.ndarray) and move.size == 1:
-            move = move.item()
+        move = unboxed(move)
         typed = isinstance(move, str) and move.strip().lower() == "roll"
         if not self.moves:
             reason = "the game is over" if self.finished else "it is not this seat's turn"
