@@ -1,7 +1,7 @@
 """How fast the environments are, beside other libraries in the same run.
 
     pip install ".[benchmark]"
-    python benchmarks/environments.py [peers] [threads] [bots] [startup] [memory]
+    python benchmarks/environments.py [peers] [threads] [bots] [startup] [sizes]
 
 With no part named, it runs them all. The libraries play different games, so all is compared per
 decision: random legal play, with an observation and a mask for every decision. The contestants
@@ -11,6 +11,7 @@ take turns, and the median of their turns is shown, with the slowest and the fas
 import argparse
 import contextlib
 import functools
+import itertools
 import platform
 import statistics
 import subprocess
@@ -30,6 +31,7 @@ from chicago_env.cards.batch import empty_step
 TURNS = 9
 # Rows of a batch start in step with each other, which flatters it. This many steps mix them.
 MIXING_STEPS = 300
+STEPS_IN_A_ROUND = 32
 
 
 def batch(games: int = 1024, mixing: int = MIXING_STEPS, **options) -> Play:
@@ -171,17 +173,24 @@ def startup(_seconds: float) -> None:
         print(f"a whole process, {statistics.median(times[1:]):.2f} s: {make}")
 
 
-def memory(seconds: float) -> None:
+def sizes(_seconds: float) -> None:
+    """Every size is timed over the same steps: the first round of its games."""
     batch(1, mixing=1)
-    for games in (1_000, 10_000, 100_000, 1_000_000):
-        for reuse in (False, True):
-            tracemalloc.start()
-            play = batch(games, mixing=2, reuse_arrays=reuse)
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
-            name = f"{games:,} games, reuse_arrays={reuse}: {peak / games:,.0f} bytes a game"
-            race({name: lambda play=play: play}, seconds / 2, "decisions")
+    for games, reuse in itertools.product((1_000, 10_000, 100_000, 1_000_000), (False, True)):
+        tracemalloc.start()
+        batch(games, mixing=2, reuse_arrays=reuse)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        times = []
+        for _ in range(min(TURNS, max(1, 300_000 // games))):
+            play, start = batch(games, mixing=0, reuse_arrays=reuse), time.perf_counter()
+            decisions = sum(play() for _ in range(STEPS_IN_A_ROUND))
+            times.append((time.perf_counter() - start) / decisions)
             del play
+        print(
+            f"{games:>9,} games, reuse_arrays={reuse!s:<5}  {peak / games:,.0f} bytes a game at the "
+            f"peak, {statistics.median(times) * 1e9:.0f} ns a decision"
+        )
 
 
 PARTS = {
@@ -189,7 +198,7 @@ PARTS = {
     "threads": threads,
     "bots": bots,
     "startup": startup,
-    "memory": memory,
+    "sizes": sizes,
 }
 
 
