@@ -60,9 +60,8 @@ class SingleSeatEnv(gymnasium.Env):
 
         if self.render_mode is None:
             return gymnasium.logger.warn("render() needs a render_mode")
-        seats, own = range(self.tables.players), self.view().seat
-        names = ["learner" if seat == own else f"rival {seat}" for seat in seats]
-        return render(self.render_mode, [self.tables.arena.view(0, seat) for seat in seats], names)
+        seats = range(self.tables.players)
+        return render(self.render_mode, [self.tables.view(0, seat) for seat in seats])
 
     def _observe(self) -> tuple[np.ndarray, Info]:
         if self.render_mode == "human":

@@ -1,5 +1,6 @@
 """Many games, each with one seat left to a learner. Every single-seat view is a layer on this."""
 
+import contextlib
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Real
@@ -11,9 +12,11 @@ import numpy as np
 from chicago_agents.agent import DECISIONS, Outside
 from chicago_agents.arena import loop
 from chicago_agents.arena.arena import Arena
+from chicago_agents.arena.calling import Caller, borrowed_globals
 from chicago_agents.errors import PluginError
 from chicago_agents.learning.rewards import Standing
 from chicago_agents.mixed import Mixed
+from chicago_agents.plugins import Plugin
 from chicago_agents.registry import resolve
 from chicago_env.cards.layout import BOUND, OBSERVATION_SIZE, OBSERVATION_VERSION, checked_version
 from chicago_env.cards.observation import observe
@@ -140,8 +143,14 @@ class LearnerTables:
         self._roots = np.array([root_key(seed, use) for use in ("deals", "agents", "seating")])
         self.games_started = np.zeros(len(self.rows), np.int64)
         self.arena = Arena(
-            self._agents, len(self.rows), self.players, self.rules, stop_after_rounds=self._by_round
+            self._agents,
+            len(self.rows),
+            self.players,
+            self.rules,
+            stop_after_rounds=self._by_round,
+            caller=Caller(reseed=True),
         )
+        self._has_plugins = any(isinstance(part, Plugin) for part in self.arena.parts)
 
     def reset(self, options: Mapping[str, Any] | None = None) -> None:
         """A new game at every table. The options hold for these games only."""
@@ -184,10 +193,10 @@ class LearnerTables:
         masks[self.arena.status[rows] != loop.WAITING, KEEP] = 1
         return observations, masks.view(np.bool_)
 
-    def view(self, row: int) -> View:
+    def view(self, row: int, seat: int | None = None) -> View:
         if not self.games_started[row]:
             raise gymnasium.error.ResetNeeded("no game is under way: call reset() first")
-        return self.arena.view(row, self.seats[row])
+        return self.arena.view(row, self.seats[row] if seat is None else seat)
 
     def won(self, rows: np.ndarray) -> np.ndarray:
         return self.arena.games["public"]["winner"][rows] == self.seats[rows]
@@ -243,10 +252,9 @@ class LearnerTables:
         self._last_standing[rows] = self._standing(self.arena.games, rows, self.seats[rows])
 
     def _advance(self, rows: np.ndarray) -> None:
-        self.arena.advance()
+        with borrowed_globals() if self._has_plugins else contextlib.nullcontext():
+            self.arena.advance()
         for fault in self.arena.faults.values():
-            if fault.error is None:
-                raise ValueError(f"{fault.agent} {fault.reason}")
             raise PluginError(f"{fault.agent} {fault.reason}") from fault.error
         if self.on_round_over is not None:
             self.on_round_over(rows[self.arena.status[rows] >= loop.ROUND_ENDED])

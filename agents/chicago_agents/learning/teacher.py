@@ -1,16 +1,19 @@
 """Asking any agent what it would do in the learner's place."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from chicago_agents.agent import Agent
-from chicago_agents.arena.calling import Failure
+from chicago_agents.arena.calling import Caller, Failure, borrowed_globals
 from chicago_agents.arena.plugin_seats import checked_move
 from chicago_agents.compiled import CompiledAgent
+from chicago_agents.errors import PluginError
 from chicago_agents.learning.tables import LearnerTables
-from chicago_agents.plugins import Plugin, PluginError, step_of, whole_numbers
-from chicago_env.chance import game_key, root_key
+from chicago_agents.plugins import Plugin, step_of, whole_numbers
+from chicago_env.chance import root_key, subkey
 
 
 class Teacher:
@@ -18,70 +21,75 @@ class Teacher:
 
     def __init__(self, agent: Agent, tables: LearnerTables, seed: int | None) -> None:
         self._parts, self._tables = agent.parts(), tables
-        self._key = root_key(seed, "teacher")
-        self._shared: dict[Agent, Any] = {}
-        self._seated: dict[tuple[Agent, int], tuple[int, Any]] = {}  # with its game's number
+        self._key, self._caller = root_key(seed, "teacher"), Caller(reseed=True)
+        self._compiled: dict[Agent, CompiledAgent] = {}
+        self._players: dict[tuple[Plugin, int], tuple[int, Any]] = {}  # by row, with its game
+        self._listeners: list[Plugin] = []
         for part in dict.fromkeys(self._parts):
             part.check_game(tables.rules, tables.players)
             if isinstance(part, CompiledAgent):
-                self._shared[part] = CompiledAgent.new_player(part, seed)
-            elif isinstance(part, Plugin) and part.batched:
-                self._shared[part] = _guarded(part, part.new_player, seed)
-            else:
+                self._compiled[part] = CompiledAgent.new_player(part, seed)
+            elif isinstance(part, Plugin) and part.listens:
+                self._listeners.append(part)
                 tables.on_round_over = self._tell_round_over
 
     def moves(self) -> np.ndarray:
         """The teacher's action at every table."""
         tables = self._tables
-        knowledge = tables.knowledge(tables.rows)
-        phases, actions = knowledge["public"]["phase"], np.zeros(len(knowledge), np.int64)
+        phases, actions = tables.arena.games["public"]["phase"], np.zeros_like(tables.rows)
         for phase, part in enumerate(self._parts):
-            if len(rows := np.flatnonzero(phases == phase)):
-                if isinstance(part, CompiledAgent):
-                    actions[rows] = self._shared[part].choose(tables.knowledge(rows))
-                elif part in self._shared:
-                    actions[rows] = self._ask_batch(part, rows)
-                else:
-                    actions[rows] = [self._ask(part, row) for row in rows.tolist()]
+            if not len(rows := np.flatnonzero(phases == phase)):
+                continue
+            if isinstance(part, Plugin):
+                with _calling(part):
+                    actions[rows] = (self._ask_batch if part.batched else self._ask_each)(
+                        part, rows
+                    )
+            else:
+                actions[rows] = self._compiled[part].choose(tables.knowledge(rows))
         return actions
 
-    def _ask(self, part: Agent, row: int) -> int:
-        game = self._tables.games_started[row]
-        if self._seated.get((part, row), (None,))[0] != game:
-            seed = game_key(self._key, row, game) % 2**32
-            self._seated[part, row] = game, _guarded(part, part.new_player, seed)
-        move = _guarded(part, self._seated[part, row][1].act, self._tables.view(row))
-        return self._legal(part, row, move)
+    def _next_key(self) -> int:
+        self._key = subkey(self._key, 0)
+        return self._key
 
-    def _ask_batch(self, part: Agent, rows: np.ndarray) -> np.ndarray:
+    def _call(self, plugin: Plugin, row: int, method: str, given: Any) -> Any:
+        game = 0 if plugin.batched else self._tables.games_started[row]
+        if self._players.get((plugin, row), (None,))[0] != game:
+            key = self._next_key()
+            self._players[plugin, row] = game, self._caller.build(plugin, key % 2**31, key)
+        player = self._players[plugin, row][1]
+        return self._caller.call(plugin, getattr(player, method), given, self._next_key())[0]
+
+    def _ask_each(self, plugin: Plugin, rows: np.ndarray) -> Any:
+        views = {row: self._tables.view(row) for row in rows.tolist()}
+        return [
+            checked_move(view, self._call(plugin, row, "act", view)) for row, view in views.items()
+        ]
+
+    def _ask_batch(self, plugin: Plugin, rows: np.ndarray) -> Any:
         step = step_of(self._tables.knowledge(rows))
         masks = step.action_mask.astype(np.bool_)
-        answer = _guarded(part, self._shared[part].act_batch, step)
         try:
-            actions = whole_numbers(answer, len(rows))
+            actions = whole_numbers(self._call(plugin, 0, "act_batch", step), len(rows))
         except ValueError as error:
-            raise ValueError(f"the teacher {part.name} {error}") from None
+            raise Failure(str(error)) from None
         legal = (masks & (np.arange(masks.shape[1]) == actions[:, None])).any(axis=1)
         for index in np.flatnonzero(~legal):
-            self._legal(part, rows[index], actions[index])
+            checked_move(self._tables.view(rows[index]), actions[index])
         return actions
 
-    def _legal(self, part: Agent, row: int, move: Any) -> int:
-        try:
-            return checked_move(self._tables.view(row), move)
-        except Failure as failure:
-            raise ValueError(f"the teacher {part.name} {failure.reason}") from None
-
     def _tell_round_over(self, rows: np.ndarray) -> None:
-        for row in rows.tolist():
-            for part in dict.fromkeys(self._parts):
-                game, player = self._seated.get((part, row), (None, None))
-                if game == self._tables.games_started[row] and hasattr(player, "round_over"):
-                    _guarded(part, player.round_over, self._tables.view(row))  # type: ignore[union-attr]
+        for plugin in self._listeners:
+            with _calling(plugin):
+                for row in rows.tolist():
+                    self._call(plugin, row, "round_over", self._tables.view(row))
 
 
-def _guarded(part: Agent, function: Any, argument: Any) -> Any:
+@contextlib.contextmanager
+def _calling(plugin: Plugin) -> Iterator[None]:
     try:
-        return function(argument)
-    except Exception as error:
-        raise PluginError(f"the teacher {part.name} raised {error!r}") from error
+        with borrowed_globals():
+            yield
+    except Failure as failure:
+        raise PluginError(f"the teacher {plugin.name} {failure.reason}") from failure.error

@@ -19,6 +19,7 @@ from chicago_env.dice.rules import DiceRules
 from chicago_lab.configs.fields import Mistake
 from chicago_lab.configs.reader import MAX_DEPTH, Key, dotted, folded, read_file, read_text
 from chicago_lab.configs.schema import CONFIG_VERSION, Config
+from chicago_lab.tournaments.settings import Sequential
 
 SHIPPED = Path(__file__).with_name("shipped")
 CONFIG_FILE = "config.yaml"
@@ -140,8 +141,8 @@ class Draft:
             return key, "this key is needed"
         if isinstance(cause, Mistake):
             return (*self.written(key), *cause.key), str(cause)
-        if error["type"] == "extra_forbidden":
-            return key, "unknown key; choose from alpha, beta, margin"
+        if error["type"] == "extra_forbidden":  # in the one mapping that is not a `Section`
+            return key, f"unknown key; {suggestion(key[-1], Sequential.model_fields)}"
         if cause is not None:
             return self.written(key), str(cause)
         why = re.sub(r"^\w+ should", "must", error["msg"]).split(", unable")[0]

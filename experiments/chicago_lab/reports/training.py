@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
+import jinja2
 from markupsafe import Markup
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
@@ -32,6 +33,15 @@ _HABITS = {
 
 def sections(folder: Path) -> list[Section]:
     """Empty unless the folder holds a training run, a sweep or a search."""
+    try:
+        return _sections(folder)
+    except (LookupError, TypeError, AttributeError, jinja2.UndefinedError) as error:
+        raise ValueError(
+            f"the results or training.json in {folder} are damaged: {error!r}"
+        ) from None
+
+
+def _sections(folder: Path) -> list[Section]:
     path = folder / layout.RESULTS
     results = read_json(path, layout.VERSION) if path.is_file() else {}
     found, runs = [], {"trained": [folder]}

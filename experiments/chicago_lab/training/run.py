@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from chicago_agents.models.agent import ModelAgent
+from chicago_lab.configs.draft import CONFIG_FILE
 from chicago_lab.configs.experiment import Experiment, Overrides, Source, checked, drafted
 from chicago_lab.folders import read_json
 from chicago_lab.reports.build import report
@@ -42,7 +43,7 @@ def folder_for(config: Source, name: str, out: Out, resume: bool) -> Path:
         return Path(out).expanduser()
     if resume and isinstance(config, str | os.PathLike):
         path = Path(config).expanduser()
-        if ((folder := path.parent if path.is_file() else path) / RUN_FILE).is_file():
+        if ((folder := path.parent if path.name == CONFIG_FILE else path) / RUN_FILE).is_file():
             return folder
     return default_folder(name, resume)
 

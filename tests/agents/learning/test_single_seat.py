@@ -1,6 +1,7 @@
 import copy
 import itertools
 import pickle
+import random
 import subprocess
 import sys
 
@@ -65,6 +66,16 @@ def test_a_seed_resets_a_used_environment_and_its_rivals():
     assert play(env, seed=6)[0] != first[0]
 
 
+def test_a_seed_reaches_a_rival_that_uses_the_global_generator():
+    class Careless:
+        def act(self, view):
+            return random.choice(list(view.moves))
+
+    env, state = make(opponent=Careless), random.getstate()
+    assert play(env, seed=5)[0] == play(env, seed=5)[0]
+    assert random.getstate() == state
+
+
 def test_the_learner_sits_in_every_seat():
     env = make(players=4)
     assert {play(env, seed)[0][0].seat for seed in range(20)} == {0, 1, 2, 3}
@@ -103,9 +114,12 @@ def test_rewards_add_up_to_the_seats_own_result(players, reward):
 
 
 def test_it_renders_the_table():
-    env = make(render_mode="ansi")
+    env = make(render_mode="rgb_array")
     env.reset(seed=0)
-    assert "learner" in env.render()
+    first = env.render()
+    env.step(31)
+    assert first.shape[2] == 3
+    assert not np.array_equal(first, env.render())
 
 
 def test_an_episode_can_be_a_round():

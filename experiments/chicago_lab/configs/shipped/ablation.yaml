@@ -14,4 +14,4 @@ variants:
   trick: {train.decisions: trick}
 tournament:
   agents: [basic]
-  games: 20_000
+  games: 20000

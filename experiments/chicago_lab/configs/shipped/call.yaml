@@ -7,9 +7,9 @@ train:
   partner: basic
   opponents: basic
   checkpoints: 6
-  selection: {games: 20_000}
+  selection: {games: 20000}
 tournament:
   agents:
     - basic
     - {agent: mixed, call: heuristic(boldness=0), label: never calls}
-  games: 100_000
+  games: 100000

@@ -4,5 +4,5 @@ game: dice
 players: 2
 tournament:
   agents: [random, basic]
-  games: 100_000
+  games: 100000
   duplicate: false

@@ -10,4 +10,4 @@ train:
   selection: {games: 4000}
 tournament:
   agents: [basic]
-  games: 20_000
+  games: 20000

@@ -11,4 +11,4 @@ train:
   selection: {rivals: basic, games: 2000}
 tournament:
   agents: [basic, heuristic]
-  games: 10_000
+  games: 10000
