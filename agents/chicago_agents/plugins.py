@@ -5,7 +5,6 @@ import contextlib
 import copy
 import hashlib
 import inspect
-import os
 import sys
 import tempfile
 from collections.abc import Callable
@@ -103,7 +102,7 @@ def _root_of(module: str, file: Path) -> Path:
 def _placeless(setting: Any) -> Any:
     """A file's path as its name, so that moving a run folder does not change its agents."""
     is_path = isinstance(setting, str | Path) and Path(setting).is_absolute()
-    return Path(setting).name if is_path and os.path.lexists(setting) else setting
+    return Path(setting).name if is_path else setting
 
 
 def _state_hash(state: Any) -> str:

@@ -18,22 +18,13 @@ from chicago_env.files import write_atomically
 MAX_CARRIED_BYTES = 1 << 30
 
 # Files of these kinds are part of an agent if its code or settings name them.
-_WEIGHTS = {
-    ".ckpt",
-    ".joblib",
-    ".npy",
-    ".npz",
-    ".onnx",
-    ".pkl",
-    ".pt",
-    ".pth",
-    ".safetensors",
-    ".zip",
-}
+_WEIGHTS = {".bin", ".ckpt", ".h5", ".joblib", ".keras", ".npy", ".npz", ".onnx", ".pickle", ".pkl"}
+_WEIGHTS |= {".json", ".pt", ".pth", ".safetensors", ".toml", ".yaml", ".yml", ".zip"}
 # These travel with it too, but a change in one is no change of agent: it may be a log.
-_DATA = {".csv", ".json", ".toml", ".txt", ".yaml", ".yml"}
+_DATA = {".csv", ".txt"}
 
 _neighbours: dict[Path, dict[str, ModuleType]] = {}  # by folder: the modules imported from it
+_versions: dict[Path, str] = {}  # by plug-in file: its `digest_of` when it was last imported
 
 
 def is_installed(path: Path) -> bool:
@@ -71,11 +62,16 @@ def _among_neighbours(folder: Path) -> Iterator[None]:
 
 
 def import_file(path: Path) -> ModuleType:
+    """Import a file by its path, and again if it or one of its own files has changed since."""
     if not path.is_file():
         raise ValueError(f"there is no agent file {path}")
-    source = path.read_bytes()
-    name = f"_chicago_plugin_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
+    source, version = path.read_bytes(), digest_of(find_files(path, path.parent, ()))
+    name = f"_chicago_plugin_{_digest(bytes(path) + version.encode())[:16]}"
     if name not in sys.modules:
+        if _versions.setdefault(path, version) != version:
+            _versions[path] = version
+            for stale in _neighbours.pop(path.parent, {}):
+                sys.modules.pop(stale, None)
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)
         try:

@@ -136,6 +136,11 @@ def test_two_versions_of_a_bot_each_get_their_own_neighbours(tmp_path):
     assert (old.place, new.place) == (1, 2)
 
 
+def test_an_edited_neighbour_is_imported_again(tmp_path):
+    assert make(write_bot(tmp_path / "mine", 1)).place == 1
+    assert make(write_bot(tmp_path / "mine", 22)).place == 22
+
+
 def test_a_pickled_plug_in_brings_its_files(tmp_path):
     sent = pickle.dumps(resolve(write_bot(tmp_path / "mine", 1, weight=4)))
     shutil.rmtree(tmp_path / "mine")

@@ -1,5 +1,6 @@
 """Plug-in agents for tests, named as `BOTS + ":Class"`. Each is odd in one way."""
 
+import atexit
 import os
 import random
 import sys
@@ -47,6 +48,7 @@ class Batched:
 class Noisy(First):
     def __init__(self):
         print("built")
+        atexit.register(print, "goodbye")
 
     def act(self, view):
         os.write(1, b"below Python\n")

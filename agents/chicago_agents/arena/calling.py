@@ -101,12 +101,10 @@ class Caller:
         return player
 
     def call(
-        self, plugin: Plugin, method: Callable[[Any], Any], given: Any, key: int, moves: int = 1
+        self, plugin: Plugin, method: Callable[[Any], Any], given: Any, key: int
     ) -> tuple[Any, float]:
         """The answer and the seconds that it took, or `Failure`."""
-        return self._guarded(
-            plugin, method, given, key, self.time_limit and self.time_limit * moves
-        )
+        return self._guarded(plugin, method, given, key, self.time_limit)
 
     def _guarded(
         self,

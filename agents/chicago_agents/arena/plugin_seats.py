@@ -106,7 +106,7 @@ class PluginSeats:
             if part not in self._batched:
                 self._batched[part] = caller.build(plugin, 0, part)
             method, key = self._batched[part].act_batch, self._move_key(rows[0])
-            answer, seconds = caller.call(plugin, method, step, key, len(rows))
+            answer, seconds = caller.call(plugin, method, step, key)
             try:
                 actions = whole_numbers(answer, len(rows))
             except ValueError as error:

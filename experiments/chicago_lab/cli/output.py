@@ -1,6 +1,8 @@
 """Keeping standard output for a command's own result."""
 
+import atexit
 import contextlib
+import gc
 import json
 import os
 import sys
@@ -17,6 +19,7 @@ def stdout_to_stderr() -> Iterator[None]:
     try:
         with contextlib.redirect_stdout(sys.stderr):
             yield
+            gc.collect()  # a plug-in may print when it is destroyed
     finally:
         sys.stdout.flush()
         os.dup2(saved, 1)
@@ -24,4 +27,6 @@ def stdout_to_stderr() -> Iterator[None]:
 
 
 def print_json(content: Any) -> None:
-    print(json.dumps(content, indent=2, allow_nan=False))
+    print(json.dumps(content, indent=2, allow_nan=False), flush=True)
+    # The last to be registered runs first, so nothing that prints at exit can add to the object.
+    atexit.register(os.dup2, 2, 1)

@@ -1,6 +1,7 @@
 """`chicago tournament`."""
 
 import contextlib
+import re
 import shutil
 import sys
 import tempfile
@@ -15,8 +16,18 @@ from chicago_lab.cli.rule_options import HouseRules, Preset, chosen_rules
 from chicago_lab.tournaments import layout
 
 
-def _option(help: str, metavar: str | None = None) -> Any:
-    return typer.Option(help=help, metavar=metavar, show_default=False)
+def _option(help: str, metavar: str | None = None, **more: Any) -> Any:
+    return typer.Option(help=help, metavar=metavar, show_default=False, **more)
+
+
+def _count(text: str) -> int:
+    """A whole number, also as 1e6 or 1,000,000."""
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
+        text = text.replace(",", "")
+    with contextlib.suppress(ValueError):
+        if float(text).is_integer():
+            return int(float(text))
+    raise typer.BadParameter(f"{text!r} is not a whole number")
 
 
 def _switch(name: str, help: str) -> Any:
@@ -25,18 +36,22 @@ def _switch(name: str, help: str) -> Any:
 
 def command(
     agents: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
             metavar="AGENT AGENT...",
             help="Built-ins (see `chicago agents`), run folders, model files, file.py:Class or "
             "package.module:Class, with any settings in brackets: 'heuristic(boldness=2)'.",
         ),
-    ],
+    ] = None,
     game: Annotated[str, _option("Which game.  [default: cards]", "cards|dice")] = "cards",
     players: Annotated[int, _option("Seats at a table.  [default: 2]", "N")] = 2,
     games: Annotated[
         int | None,
-        _option("Games of each line-up, rounded up to whole rotations.  [default: 2000]", "N"),
+        _option(
+            "Games of each line-up, rounded up to whole rotations.  [default: 2000]",
+            "N",
+            parser=_count,
+        ),
     ] = None,
     seed: Annotated[int, _option("Fixes the deals and the agents' luck.  [default: 0]", "S")] = 0,
     format: Annotated[
@@ -78,7 +93,9 @@ def command(
         Path | None, _option("The folder for results.json, games.csv and report.html.", "DIR")
     ] = None,
     records: Annotated[int, _option("Save the first N games in --out as records.", "N")] = 0,
-    resume: Annotated[bool, _switch("--resume", "Go on with the tournament in --out.")] = False,
+    resume: Annotated[
+        bool, _switch("--resume", "Go on in --out. The agents and settings may be left out.")
+    ] = False,
     workers: Annotated[int, _option("Processes to play in.  [default: 1]", "N")] = 1,
     ray: Annotated[str | None, _option("Play on this Ray cluster.", "ADDRESS")] = None,
     batch_size: Annotated[
@@ -89,6 +106,7 @@ def command(
     """Find out which agent is better, by how much, how surely and why."""
     from chicago_lab.tournaments.run import check_tournament, checked_execution, play_into
     from chicago_lab.tournaments.settings import checked_settings
+    from chicago_lab.tournaments.store import stored_settings
     from chicago_lab.tournaments.table import print_results
 
     if out is None and (resume or records):
@@ -96,23 +114,27 @@ def command(
     given = {"alpha": alpha, "beta": beta, "margin": margin}
     test = {name: value for name, value in given.items() if value is not None}
     how = checked_execution(workers, ray, batch_size)
-    settings = checked_settings(
-        agents=agents,
-        game=game,
-        players=players,
-        games=games,
-        seed=seed,
-        format=format,
-        rules=chosen_rules(rules, rule),
-        duplicate=duplicate,
-        sequential=test or sequential,
-        anchor=anchor,
-        time_limit=time_limit,
-        forfeit=forfeit,
-        records=records,
-    )
+    fields: dict[str, Any] = {
+        "agents": agents or [],
+        "game": game,
+        "players": players,
+        "games": games,
+        "seed": seed,
+        "format": format,
+        "rules": chosen_rules(rules, rule),
+        "duplicate": duplicate,
+        "sequential": test or sequential,
+        "anchor": anchor,
+        "time_limit": time_limit,
+        "forfeit": forfeit,
+        "records": records,
+    }
+    if resume and out and not agents:
+        usual = checked_settings(agents=["", ""]).model_dump() | {"agents": [], "sequential": False}
+        changed = {key: value for key, value in fields.items() if value != usual[key]}
+        fields = stored_settings(out.expanduser()) | changed
     with stdout_to_stderr():
-        plan = check_tournament(settings)
+        plan = check_tournament(checked_settings(**fields))
         with _working_folder(out) as folder:
             played = play_into(plan, folder, resume, report=out is not None, progress=True, **how)
     if json:
@@ -133,8 +155,8 @@ def _working_folder(out: Path | None) -> Iterator[Path]:
     except KeyboardInterrupt:
         if (folder / layout.SETTINGS).exists():
             keep = True
-            extra = "--resume" if out else f"--out {folder} --resume"
-            print(f"Stopped. To go on, run the same command with {extra}", file=sys.stderr)
+            again = f'chicago tournament --resume --out "{folder}"'
+            print(f"Stopped. To go on: {again}", file=sys.stderr)
         raise
     finally:
         if not keep and not (folder / layout.CHECKPOINT).exists():

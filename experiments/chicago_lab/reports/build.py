@@ -1,11 +1,10 @@
 """Putting a folder's report together."""
 
-import importlib.util
 import os
 from pathlib import Path
 
 from chicago_env.files import write_atomically
-from chicago_lab.reports import tournament
+from chicago_lab.reports import tournament, training
 from chicago_lab.reports.page import render
 
 REPORT = "report.html"
@@ -16,9 +15,7 @@ def report(folder: str | os.PathLike) -> Path:
     folder = Path(folder).expanduser()
     if not folder.is_dir():
         raise ValueError(f"there is no folder {folder}; give the one that --out named")
-    played, trained = tournament.sections(folder), []
-    if importlib.util.find_spec("chicago_lab.reports.training"):
-        trained = importlib.import_module("chicago_lab.reports.training").sections(folder)
+    played, trained = tournament.sections(folder), training.sections(folder)
     if not played and not trained:
         raise ValueError(
             f"{folder} holds no results.json; if its tournament or run was stopped, "

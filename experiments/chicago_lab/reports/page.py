@@ -1,6 +1,7 @@
 """The frame of a report, and the templates that fill it."""
 
 import functools
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ class Section(NamedTuple):
 
 
 def percent(rate: float | None, digits: int = 1) -> str:
-    return "–" if rate is None else f"{rate:.{digits}%}"
+    return "–" if rate is None else f"{rate:z.{digits}%}"
 
 
 def interval(bounds: Sequence[float | None] | None, digits: int = 1) -> str:
@@ -22,6 +23,11 @@ def interval(bounds: Sequence[float | None] | None, digits: int = 1) -> str:
     if bounds is None or bounds[0] is None:
         return "–"
     return f"{100 * bounds[0]:.{digits}f} to {percent(bounds[1], digits)}"
+
+
+def breakable(name: str) -> Markup:
+    """An agent's name, which a narrow screen may wrap at its brackets, slashes and colons."""
+    return Markup("<wbr>").join(re.split(r"(?=\()|(?<=[/\\:=])", name))
 
 
 @functools.cache
@@ -33,7 +39,9 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(percent=percent, interval=interval, thousands="{:,}".format)
+    templates.filters.update(
+        breakable=breakable, percent=percent, interval=interval, thousands="{:,}".format
+    )
     return templates
 
 

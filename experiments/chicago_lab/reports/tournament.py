@@ -20,7 +20,7 @@ def sections(folder: Path) -> list[Section]:
     """The standings come first. There are none if the folder holds no tournament's results."""
     path, times = folder / layout.RESULTS, folder / layout.TIMES
     results = read_json(path, layout.VERSION) if path.is_file() else {}
-    if "head_to_head" not in results and not (results and (folder / layout.SETTINGS).exists()):
+    if not results or "kind" in results:  # a sweep's or a search's
         return []
     timing = read_json(times, layout.VERSION) if times.is_file() else {}
     try:

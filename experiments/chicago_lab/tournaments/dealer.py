@@ -46,7 +46,7 @@ class Dealer:
     @functools.cached_property
     def tables(self) -> CardTables | DiceTables:
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".* may play badly")  # the plan has said so once
+            warnings.simplefilter("ignore", UserWarning)  # the plan has already given them
             return (CardTables if self.plan.cards else DiceTables)(
                 self.plan, self.caller, self._size
             )

@@ -116,13 +116,14 @@ def _new_dealer(plan: Plan, stored: bool) -> Dealer:
 def _play(run: _Run, workers: int, ray: str | None, batch_size: int | None, progress: bool) -> None:
     plan, tally = run.plan, run.tally
     dealer, pacer = _new_dealer(plan, run.store is not None), Pacer(batch_of(plan) or batch_size)
+    unit = "games at most" if run.stopping else "games"
     if ray is None:
         # Here and once, so that workers find the code compiled and the agents' tables built.
         _ = dealer.tables
     with (
         contextlib.closing(dealer),
         Workers(workers, ray, dealer) as pool,
-        show_progress("games", tally.games, plan.schedule.games, progress) as update,
+        show_progress(unit, tally.games, plan.schedule.games, progress) as update,
     ):
         for block in pool.map(play_block, pacer.blocks(tally.games, plan.schedule.games)):
             pacer.observe(block)
@@ -133,9 +134,14 @@ def _play(run: _Run, workers: int, ray: str | None, batch_size: int | None, prog
 
 
 @contextlib.contextmanager
-def _explaining_full_disk(folder: Path | None) -> Iterator[None]:
+def _explaining_stops(folder: Path | None) -> Iterator[None]:
     try:
         yield
+    except SystemError as error:
+        # Numba reports Ctrl-C in this way when it comes just as compiled code returns.
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise
     except OSError as error:
         if folder is None or error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
@@ -156,8 +162,8 @@ def play_tournament(
     """Play in a folder that the caller has claimed, going on from whatever it holds, or in none."""
     plan = settings if isinstance(settings, Plan) else Plan(settings)
     started, deal_rates = time.monotonic(), None
-    with _explaining_full_disk(folder):
-        store = None if folder is None else Store(Path(folder), plan)
+    with _explaining_stops(folder):
+        store = None if folder is None else Store(Path(folder).absolute(), plan)
         if store and store.finished:
             results, times = store.read_finished()
         else:
@@ -185,7 +191,8 @@ def play_into(
     plan: Plan, out: str | os.PathLike, resume: bool, report: bool = True, **how: Any
 ) -> Played:
     """Claim a folder, play in it and write its report."""
-    with _explaining_full_disk(Path(out)), claim_folder(out, layout.SETTINGS, resume) as folder:
+    out = Path(out).expanduser().absolute()  # a plug-in may change the working folder
+    with _explaining_stops(out), claim_folder(out, layout.SETTINGS, resume) as folder:
         played = play_tournament(plan, folder, **how)
         if report:
             from chicago_lab.reports.build import report as write_report

@@ -37,6 +37,19 @@ def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
     return found
 
 
+def stored_settings(folder: Path) -> dict[str, Any]:
+    """The settings that a folder's tournament was started with, its agents given by name."""
+    path = folder / layout.SETTINGS
+    if not path.is_file():
+        raise ValueError(f"{folder} holds no tournament to resume; name the agents to start one")
+    stored = read_json(path, layout.VERSION)
+    try:
+        entrants = zip(stored["names"], stored["settings"]["agents"], strict=True)
+        return stored["settings"] | {"agents": [{"agent": n, "label": a} for n, a in entrants]}
+    except (KeyError, TypeError, ValueError):
+        raise ValueError(f"{path} is damaged, so the tournament cannot go on") from None
+
+
 class Store:
     def __init__(self, folder: Path, plan: Plan) -> None:
         self.folder, self._plan = folder, plan
@@ -47,6 +60,7 @@ class Store:
             "version": layout.VERSION,
             "release": importlib.metadata.version("chicago-lab"),
             "settings": plan.describe(),
+            "names": [agent.name for agent in plan.agents],
             "fingerprints": plan.fingerprints(),
         }
         if (folder / layout.SETTINGS).exists():

@@ -27,6 +27,18 @@ def _print_table(console: Console, title: str, rows: Sequence[dict[str, Any]]) -
     console.print(table)
 
 
+def _rate(row: dict[str, Any]) -> dict[str, str]:
+    low, high = row["ci95"]
+    return {"win rate": f"{row['win_rate']:.1%}", "95% interval": f"{100 * low:.1f} to {high:.1%}"}
+
+
+def _challenges(results: dict[str, Any]) -> list[dict[str, Any]]:
+    return [
+        {"agent": lineup["agents"][-1], **_rate(lineup["standings"][0])}
+        for lineup in results["lineups"]
+    ]
+
+
 def _standings(results: dict[str, Any]) -> list[dict[str, Any]]:
     ratings = {row["agent"]: row for row in results["ratings"]}
     rows = []
@@ -38,8 +50,7 @@ def _standings(results: dict[str, Any]) -> list[dict[str, Any]]:
                 "agent": row["agent"],
                 "games": f"{row['games']:,}",
                 "wins": f"{row['wins']:,}",
-                "win rate": f"{row['win_rate']:.1%}",
-                "95% interval": f"{100 * row['ci95'][0]:.1f} to {row['ci95'][1]:.1%}",
+                **_rate(row),
                 "Elo": f"{round(rating['elo']):+} +/-{rating['ci95'][1] - rating['elo']:.0f}",
             }
         )
@@ -80,6 +91,8 @@ def print_results(results: dict[str, Any], times: dict[str, Any] | None = None) 
         "Points a game": summary.point_rows(results),
         "Play": summary.habit_rows(results, times),
     }
-    if 2 < len(results["standings"]) <= _WIDEST_MATRIX:
+    if results["format"] == "challenger" and len(results["lineups"]) > 1:
+        tables = {"The challenger among copies of": _challenges(results)} | tables
+    elif 2 < len(results["standings"]) <= _WIDEST_MATRIX:
         tables = {"Head to head (the row's share)": _matrix(results)} | tables
     print_tables(tables)

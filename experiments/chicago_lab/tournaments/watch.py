@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from chicago_agents.arena.calling import PULSE, Caller, overrun
+from chicago_env import cards_env, dice_env, hand_category
 from chicago_lab.tournaments.block import Block
 from chicago_lab.tournaments.dealer import Dealer
 from chicago_lab.workers.pool import ATTEMPTS, WorkerDied
@@ -18,7 +19,19 @@ _GRACE_SECONDS = 1.0
 _POLL_SECONDS = 0.05
 
 
+@functools.cache
+def _load_what_plug_ins_use() -> None:
+    """Compiled code loads when it is first called, which must not count as a plug-in's time."""
+    for env in (dice_env(), cards_env()):
+        env.reset(seed=0)
+        view = env.unwrapped.view(env.agent_selection)
+        for name in dir(view):
+            getattr(view, name)
+    hand_category(view.hand)
+
+
 def _play_watched(dealer: Dealer, task: tuple[range, Path, dict[int, str]]) -> Block:
+    _load_what_plug_ins_use()
     games, pulse, dealer.caller.doomed = task
     dealer.caller.pulse = np.memmap(pulse, PULSE)
     try:

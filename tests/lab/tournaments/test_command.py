@@ -80,6 +80,22 @@ def test_a_fault_without_a_folder_still_keeps_the_games_and_the_record(capfd):
     assert [Path(path).exists() for path in re.findall(r"\S+\.(?:json|csv)", err)] == [True, True]
 
 
+def test_resuming_needs_only_the_folder(capfd, tmp_path):
+    agents, out = [f"{BOTS}:Faulty(card=Ks)", "basic", "basic"], tmp_path / "o"
+    options = ["--games", "2e1", "--seed", "2", "--no-duplicate", "--rule", "target=9"]
+    assert chicago(capfd, "tournament", *agents, *options, "--out", out).code == 2
+    assert "seed was 2" in chicago(capfd, "tournament", "--resume", "--out", out, "--seed", "3").err
+    resumed = chicago(capfd, "tournament", "--resume", "--out", out, "--forfeit", "--json")
+    assert resumed.out == chicago(capfd, "tournament", *agents, *options, "--forfeit", "--json").out
+    assert json.loads(resumed.out)["games"] == 60
+
+
+def test_a_challenger_gets_a_rate_against_each_rival(capfd):
+    arguments = "heuristic basic random --format challenger --players 3 --games 30"
+    out = chicago(capfd, "tournament", *arguments.split()).out
+    assert re.search(r"among copies of.*\nbasic +\d.*\nrandom +100.0%", out, re.DOTALL)
+
+
 def test_a_log_gets_lines_of_progress(capfd, monkeypatch):
     clock = iter(range(0, 1000, 6))
     monkeypatch.setattr(progress, "time", type("Clock", (), {"monotonic": lambda: next(clock)}))

@@ -11,7 +11,7 @@ from chicago_lab.tournaments.run import play_tournament
 from chicago_lab.tournaments.settings import TournamentSettings
 from support.bots import BOTS, First
 
-SETTINGS = {"games": 24, "seed": 3, "rules": {"target": 10}}
+SETTINGS = {"games": 24, "seed": 6, "rules": {"target": 10}}
 
 
 def faulty(how, **more):
@@ -37,7 +37,7 @@ def test_a_fault_stops_play_with_the_name_the_seed_and_the_record(tmp_path, how,
         tournament(faulty(how), out=tmp_path, **SETTINGS)
     error, kept = raised.value, games_in(tmp_path)
     assert str(error).startswith(f"mine {reason}")
-    assert f"game {len(kept) + 1}, seed 3" in str(error)
+    assert f"game {len(kept) + 1}, seed 6" in str(error)
     assert ("bots.py" in error.trace) == traced
     assert "chicago_agents" not in error.trace
     (path,) = (tmp_path / "faults").glob("*.json")

@@ -73,7 +73,7 @@ def test_after_a_full_disk(tmp_path, monkeypatch, settings, after):
 def test_after_a_passing_fault_in_the_middle_of_a_batch(tmp_path):
     mended = tmp_path / "mended"
     agents = [f"{BOTS}:Batched", {"agent": f"{BOTS}:Faulty", "until": str(mended)}]
-    settings = {"agents": agents, "games": 30, "seed": 3, "rules": {"max_rounds": 1}}
+    settings = {"agents": agents, "games": 30, "seed": 6, "rules": {"max_rounds": 1}}
     with pytest.raises(TournamentStopped):
         play(tmp_path / "a", **settings)
     mended.touch()
