@@ -1,20 +1,11 @@
 """The page in Chromium."""
 
-import shutil
-
 import pytest
 
 from chicago_lab import write_replay
+from support.browser import chromium
 from support.playthroughs import STORED, played
 
-FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 CARDS_IN = "nodes => nodes.map(node => node.getAttribute('aria-label'))"
 # What the document holds at each step, hidden or not, apart from its data and the deck's design.
 EVERY_STEP = """() => game.steps.map((_, at) => {
@@ -37,15 +28,8 @@ class Keeper:
 
 @pytest.fixture(scope="module")
 def browser():
-    sync_api = pytest.importorskip("playwright.sync_api")
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        pytest.skip("there is no Chromium on PATH")
-    with sync_api.sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=FLAGS, timeout=120_000)
-        yield chromium
-        chromium.close()
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
