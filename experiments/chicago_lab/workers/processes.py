@@ -32,7 +32,7 @@ class _Worker:
             stdout=subprocess.PIPE,
             env=dict.fromkeys(_THREAD_SETTINGS, str(threads)) | dict(os.environ),
             # Out of the reach of Ctrl-C, which the parent answers for everyone.
-            start_new_session=True,
+            process_group=0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         assert self._process.stdin and self._process.stdout
