@@ -228,7 +228,7 @@ class LearnerTables:
         self.arena.resume(rows[between_rounds])
         if not between_rounds.all():
             self._start(rows[~between_rounds], {})
-        return len(rows) - np.count_nonzero(between_rounds)
+        return int(np.count_nonzero(~between_rounds))
 
     def _reach_decisions(self, rows: np.ndarray) -> None:
         unasked, skipped = rows, 0

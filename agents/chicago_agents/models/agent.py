@@ -30,6 +30,8 @@ class NetworkAgent(CompiledAgent):
 
     name = "model"
     function = network_policy
+    model: Model
+    partner: Agent | None
 
     def __init__(self, model: Model, temperature: float = 0, partner: Any = "basic") -> None:
         if isinstance(temperature, bool) or not (

@@ -1,5 +1,7 @@
 """A model's policy in compiled code. `learning.networks` is the same network in torch."""
 
+from typing import Any
+
 import numba
 import numpy as np
 
@@ -20,6 +22,7 @@ from chicago_env.jit.intrinsics import (
 )
 
 _ROWS = MAX_LAYERS + 5  # the trunk, the head and the card scorer's four
+_OWN_BIAS = 0
 
 NETWORK = np.dtype(
     [
@@ -68,17 +71,22 @@ def pack_network(model: Model, temperature: float) -> np.ndarray:
 
 
 @inlined
+def _address(array: np.ndarray) -> Any:
+    return np.int64(array.ctypes.data)
+
+
+@inlined
 def _floats(address: int, count: int) -> np.ndarray:
     return numba.carray(pointer_to(address), count, np.float32)
 
 
 @compiled
 def _layer(network: Record, row: int, source: int, bias: int, target: int, activate: bool) -> None:
-    """One dense layer between addresses. With a `bias` of 0 it uses its own."""
+    """One dense layer between addresses."""
     inputs, outputs = network.inputs[row], network.outputs[row]
     weights = numba.carray(pointer_to(network.weights[row]), (inputs, outputs), np.float32)
     out = _floats(target, outputs)
-    start = _floats(bias if bias else network.bias[row], outputs)
+    start = _floats(network.bias[row] if bias == _OWN_BIAS else bias, outputs)
     dense(_floats(source, inputs), weights, start, out, activate and not network.tanh)
     if activate and network.tanh:
         for unit in range(outputs):
@@ -96,10 +104,10 @@ def _normalise(network: Record, features: np.ndarray) -> None:
 
 @inlined
 def _add_card_scores(network: Record, seen: int, trunk: int, held: int, work: Record) -> None:
-    row, own = network.depth + 1, np.int64(0)
-    first, second = np.int64(work.first.ctypes.data), np.int64(work.second.ctypes.data)
-    context = np.int64(work.context.ctypes.data)
-    _layer(network, row, trunk, own, context, np.bool_(False))
+    row = network.depth + 1
+    first, second = _address(work.first), _address(work.second)
+    context = _address(work.context)
+    _layer(network, row, trunk, _OWN_BIAS, context, False)
     bias = _floats(network.bias[row + 1], network.card_width)
     for unit in range(network.card_width):
         work.context[unit] += bias[unit]
@@ -107,9 +115,9 @@ def _add_card_scores(network: Record, seen: int, trunk: int, held: int, work: Re
     for slot in range(held):
         for feature in range(CARD_FEATURES):
             work.card[feature] = slots[feature * HAND_SIZE + slot]
-        _layer(network, row + 1, np.int64(work.card.ctypes.data), context, first, np.bool_(True))
-        _layer(network, row + 2, first, own, second, np.bool_(True))
-        _layer(network, row + 3, second, own, np.int64(work.scores.ctypes.data), np.bool_(False))
+        _layer(network, row + 1, _address(work.card), context, first, True)
+        _layer(network, row + 2, first, _OWN_BIAS, second, True)
+        _layer(network, row + 3, second, _OWN_BIAS, _address(work.scores), False)
         for discard in range(PLAY):
             work.logits[discard] += work.scores[0] if (discard >> slot) & 1 else np.float32(0)
         work.logits[PLAY + slot] += work.scores[1]
@@ -124,12 +132,11 @@ def network_policy(know: Record, settings: int, key: int) -> int:
     source = seen = address_of(observation)
     if network.input_clip > 0:
         _normalise(network, _floats(seen, network.inputs[0]))
-    own = np.int64(0)
     for row in range(network.depth):
-        target = np.int64((work.second if row & 1 else work.first).ctypes.data)
-        _layer(network, row, source, own, target, np.bool_(True))
+        target = _address(work.second if row & 1 else work.first)
+        _layer(network, row, source, _OWN_BIAS, target, True)
         source = target
-    _layer(network, network.depth, source, own, np.int64(work.logits.ctypes.data), np.bool_(False))
+    _layer(network, network.depth, source, _OWN_BIAS, _address(work.logits), False)
     if network.card_width:
         _add_card_scores(network, seen, source, count_bits(know.own.hand), work)
 

@@ -153,7 +153,8 @@ class Draft:
 
     def written(self, key: Key) -> Key:
         """The key without the steps that pydantic adds for short forms and unions."""
-        node, written = self.data, []
+        node: Any = self.data
+        written: list[str | int] = []
         for part in key:
             if isinstance(node, dict):
                 node = {folded((name,))[0]: inner for name, inner in node.items()}

@@ -248,7 +248,7 @@ def _variants(draft: Draft, config: Config) -> dict[str, Draft]:
 
 def _flattened(changes: dict[str, Any]) -> dict[str, Any]:
     """Nested sections as dotted keys, so that a variant changes only the keys that it names."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in changes.items():
         last = key.rpartition(".")[2].lower()
         if isinstance(value, dict) and last in ("train", "ppo", "selection", "tournament"):

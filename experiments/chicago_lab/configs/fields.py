@@ -94,8 +94,9 @@ def as_list(value: Any) -> Any:
 
 
 def one_or_more(kind: Any, longest: int, forms: Any = None) -> Any:
-    listed = Annotated[list[kind], Field(min_length=1, max_length=longest)]
-    return written_as(listed, as_list, list[forms or kind] | (forms or kind))
+    list_of: Any = list
+    listed: Any = Annotated[list_of[kind], Field(min_length=1, max_length=longest)]
+    return written_as(listed, as_list, list_of[forms or kind] | (forms or kind))
 
 
 def lower_case(value: Any) -> Any:

@@ -150,7 +150,7 @@ class Train(Section):
 
     @pydantic.model_validator(mode="after")
     def _complete(self) -> "Train":
-        if not sum(opponent.weight for opponent in self.opponents):  # type: ignore[attr-defined]
+        if not sum(opponent.weight for opponent in self.opponents):
             raise Mistake(("opponents",), "at least one opponent needs a weight above 0")
         if self.episode == "round" and self.reward == "win":
             why = "with the reward 'win' only a game's last round would count; use 'game'"
@@ -215,7 +215,7 @@ class Config(Section):
     @pydantic.model_validator(mode="after")
     def _fits_together(self) -> "Config":
         check = checked_players if self.game == "cards" else checked_dice_players
-        counts = [(("players",), count) for count in self.players]  # type: ignore[attr-defined]
+        counts = [(("players",), count) for count in self.players]
         for key, count in [*counts, (("tournament", "players"), self.table_size)]:
             try:
                 check(count)
@@ -237,7 +237,7 @@ class Config(Section):
     def table_size(self) -> int:
         """Of the closing tournament."""
         chosen = self.tournament.players
-        return self.players[0] if chosen is None else chosen  # type: ignore[index]
+        return self.players[0] if chosen is None else chosen
 
 
 def json_schema() -> dict[str, Any]:

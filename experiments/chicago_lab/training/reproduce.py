@@ -52,11 +52,13 @@ def reproduce(
         weights = _weight_differences(original, again.expanduser())
 
     rates_after = _rates(after, again)
+    pairs = {
+        name: (rates_before.get(name), rates_after.get(name)) for name in rates_before | rates_after
+    }
     standings = [
-        {"agent": name, "then": rates_before.get(name), "now": rates_after.get(name)}
-        for name in rates_before | rates_after
+        {"agent": name, "then": then, "now": now, "agrees": _agree(then, now)}
+        for name, (then, now) in pairs.items()
     ]
-    standings = [row | {"agrees": _agree(row["then"], row["now"])} for row in standings]
     same_results = before == json.loads(json.dumps(after))
     if same_results and not weights:
         verdict = "identical"

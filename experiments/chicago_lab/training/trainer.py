@@ -135,7 +135,7 @@ class Trainer:
         learner, ppo = self.learner, self.train.ppo
         imitate = self.train.imitate if stretch.stage == "imitation" else None
         current = self._agent(self._model(), temperature=1)
-        teacher = imitate and self.experiment.agent(imitate.agent)
+        teacher = self.experiment.agent(imitate.agent) if imitate else None
         learner.sit_down(self._env(*self._pool(current), seed, teacher), seed)
         for update in stretch.updates:
             progress = (update + 0.5) / stretch.stage_updates

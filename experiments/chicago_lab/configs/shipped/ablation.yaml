@@ -3,15 +3,15 @@ seed: 0
 seeds: 3
 players: 2
 train:
-  steps: 1e6
+  steps: 5e5
   partner: basic
   opponents: basic
-  checkpoints: 3
-  selection: {games: 4000}
+  checkpoints: 2
+  selection: {games: 1000}
 variants:
   discard: {train.decisions: discard}
   call: {train.decisions: call}
   trick: {train.decisions: trick}
 tournament:
   agents: [basic]
-  games: 20000
+  games: 10000

@@ -2,11 +2,11 @@
 seed: 0
 players: 2
 train:
-  steps: 1.5e6
+  steps: 1e6
   decisions: [call]
   partner: basic
   opponents: basic
-  checkpoints: 6
+  checkpoints: 4
   selection: {games: 20000}
 tournament:
   agents:

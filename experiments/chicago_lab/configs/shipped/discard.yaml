@@ -2,11 +2,11 @@
 seed: 0
 players: 2
 train:
-  steps: 3e6
+  steps: 1.5e6
   decisions: [discard]
   partner: basic
   opponents: basic
-  checkpoints: 6
+  checkpoints: 4
   selection: {games: 4000}
 tournament:
   agents: [basic]

@@ -2,13 +2,13 @@
 seed: 0
 players: 2
 train:
-  steps: 4e6
+  steps: 2e6
   opponents:
     - {agent: self, weight: 2}
     - {agent: snapshots, weight: 1}
   snapshots: 4
-  checkpoints: 8
-  selection: {rivals: basic, games: 2000}
+  checkpoints: 6
+  selection: {rivals: basic, games: 1000}
 tournament:
   agents: [basic, heuristic]
-  games: 10000
+  games: 6000
