@@ -28,7 +28,7 @@ from peers import Play
 import chicago_env
 from chicago_env.cards.batch import empty_step
 
-TURNS = 9
+TURNS = 15
 # Rows of a batch start in step with each other, which flatters it. This many steps mix them.
 MIXING_STEPS = 300
 STEPS_IN_A_ROUND = 32
@@ -188,8 +188,8 @@ def sizes(_seconds: float) -> None:
             times.append((time.perf_counter() - start) / decisions)
             del play
         print(
-            f"{games:>9,} games, reuse_arrays={reuse!s:<5}  {peak / games:,.0f} bytes a game at the "
-            f"peak, {statistics.median(times) * 1e9:.0f} ns a decision"
+            f"{games:>9,} games, reuse_arrays={reuse!s:<5}  {peak / games:,.0f} bytes a game at "
+            f"the peak, {statistics.median(times) * 1e9:.0f} ns a decision"
         )
 
 

@@ -17,9 +17,11 @@ from chicago_env.cards.state import ACTIONS, GAME, NOBODY
 from chicago_env.cards.view import View, view_of
 from chicago_env.chance import root_key
 from chicago_env.checks import flag, one_of, whole_number
+from chicago_env.jit.atomics import give_way_address
 from chicago_env.memory import require_memory
 
 MAX_THREADS = 256
+_ROWS_THAT_FIT_IN_CACHE = 4096
 
 
 class Step(NamedTuple):
@@ -81,6 +83,7 @@ class BatchEnv:
         require_memory("games", self.games, GAME.itemsize + 4 * 8 + steps)
         self._games = np.zeros(self.games, GAME)
         self._episodes, self._legal, self._actions = np.zeros((3, self.games), np.int64)
+        self._started = False
         self._connect()
 
     def _set_seed(self, seed: int | None) -> None:
@@ -99,6 +102,8 @@ class BatchEnv:
         job["root"], job["by_points"] = self._root, self.reward == "points"
         for name in ("games", "episodes", "legal", "actions"):
             job[name] = getattr(self, f"_{name}").ctypes.data
+        job["fetch_ahead"] = self.games > _ROWS_THAT_FIT_IN_CACHE
+        job["give_way"] = give_way_address()
         self._shape = self.games, self.players
         self._lock = threading.Lock()
         self._reused: Step | None = None
@@ -125,6 +130,7 @@ class BatchEnv:
             if seed is not None:
                 self._set_seed(seed)
                 self._jobs["root"], self._episodes[:] = self._root, 0
+            self._started = True
             return self._run(restart=True)[1]
 
     def step(self, actions: Any) -> Step:
@@ -169,13 +175,13 @@ class BatchEnv:
             self._pool, self._helpers = None, []
 
     def _require_reset(self, method: str) -> None:
-        if not self._episodes[0]:
+        if not self._started:
             raise RuntimeError(f"call reset() before {method}()")
 
     def sample_actions(self) -> np.ndarray:
         """A uniformly random legal action for each game, from a stream that the seed fixes."""
         self._require_reset("sample_actions")
-        actions = np.empty_like(self._legal)
+        actions = np.empty(len(self._legal), np.int64)
         batch_loop.sample_actions(self._legal, self._sampling_key, self._samples, actions)
         self._samples += 1
         return actions

@@ -8,7 +8,7 @@ helper to wake up: what nobody else has claimed, it does itself.
 import numpy as np
 
 from chicago_env.cards import core
-from chicago_env.cards.knowledge import actions_open, copy_knowledge
+from chicago_env.cards.knowledge import copy_knowledge
 from chicago_env.cards.layout import OBSERVATION
 from chicago_env.cards.observation import write_at
 from chicago_env.cards.rewards import take_reward
@@ -16,26 +16,29 @@ from chicago_env.cards.sets import random_card
 from chicago_env.cards.state import ACTIONS, GAME, GAME_OVER, KNOWLEDGE, NOBODY, RULES
 from chicago_env.chance import game_key, subkey
 from chicago_env.jit import Record, compiled, inlined, released
-from chicago_env.jit.atomics import add_to_counter, read_counter, set_counter
+from chicago_env.jit.atomics import add_to_counter, call_at, read_counter, set_counter
 from chicago_env.jit.intrinsics import clear_bytes, prefetch, record_at, scratch_record, value_at
 
 _CHUNK = 32
 _GAME_BYTES, _OBSERVATION_BYTES = GAME.itemsize, OBSERVATION.itemsize
-_ROWS_THAT_FIT_IN_CACHE = 4096
-# About a tenth of a millisecond. A helper that finds no work for this long goes to sleep.
-_PATIENCE = 300_000
+# A waiting thread spins for about 0.2 ms. Then it lets other threads use its core, which may be
+# the very thread that it waits for. After a few milliseconds of that, a helper goes to sleep.
+_SPINS, _YIELDS = 400_000, 10_000
 # Indices into `counters`, a cache line apart.
 _UNCLAIMED, _FINISHED, _TAKEN_BY_HELPERS = 8, 16, 24
 
 _ADDRESSES = (
-    *("games", "episodes", "legal", "actions"),
+    *("games", "episodes", "legal", "actions", "give_way"),
     *("observation", "action_mask", "seat", "phase"),
     *("rewards", "done", "truncated", "final_scores"),
 )
 JOB = np.dtype(
     [
         ("rules", RULES),
-        *((name, "i8") for name in ("rows", "players", "root", "by_points", "restart")),
+        *(
+            (name, "i8")
+            for name in ("rows", "players", "root", "by_points", "restart", "fetch_ahead")
+        ),
         *((name, "i8") for name in _ADDRESSES),
         ("counters", "i8", 32),
     ],
@@ -95,11 +98,12 @@ def _run_chunk(job: Record, chunk: int) -> None:
     know = scratch_record(KNOWLEDGE)
     for row in range(start, stop):
         game = record_at(job.games + row * _GAME_BYTES, GAME)
-        if job.rows > _ROWS_THAT_FIT_IN_CACHE:
+        if job.fetch_ahead:
             _fetch_ahead(job, row)
         copy_knowledge(game, game.public.turn, know)
-        write_at(know, job.observation, job.action_mask, row)
-        value_at(job.legal, row, np.int64)[0] = actions_open(know)
+        value_at(job.legal, row, np.int64)[0] = write_at(
+            know, job.observation, job.action_mask, row
+        )
         value_at(job.seat, row, np.int64)[0] = know.seat
         value_at(job.phase, row, np.int64)[0] = know.public.phase
     add_to_counter(job.counters, _FINISHED, 1)
@@ -108,6 +112,13 @@ def _run_chunk(job: Record, chunk: int) -> None:
 @inlined
 def _chunks(job: Record) -> int:
     return (job.rows + _CHUNK - 1) // _CHUNK
+
+
+@inlined
+def _wait(job: Record, idle: int) -> int:
+    if idle > _SPINS:
+        call_at(job.give_way)
+    return idle + 1
 
 
 @released
@@ -132,8 +143,9 @@ def run(jobs: np.ndarray, restart: bool, out: tuple[np.ndarray, ...]) -> int:
     while add_to_counter(job.counters, _UNCLAIMED, -1) > 0:
         _run_chunk(job, chunk)
         chunk += 1
+    idle = 0
     while read_counter(job.counters, _FINISHED) < _chunks(job):
-        pass
+        idle = _wait(job, idle)
     return NOBODY
 
 
@@ -141,8 +153,8 @@ def run(jobs: np.ndarray, restart: bool, out: tuple[np.ndarray, ...]) -> int:
 def help_out(jobs: np.ndarray) -> None:
     """Take chunks of step after step. Working from the far end keeps rows in one core's cache."""
     job, idle = jobs[0], 0
-    while idle < _PATIENCE:
-        idle += 1
+    while idle < _SPINS + _YIELDS:
+        idle = _wait(job, idle)
         waiting = read_counter(job.counters, _UNCLAIMED) > 0
         if waiting and add_to_counter(job.counters, _UNCLAIMED, -1) > 0:
             _run_chunk(job, _chunks(job) - 1 - add_to_counter(job.counters, _TAKEN_BY_HELPERS, 1))

@@ -5,12 +5,21 @@ into floats eight at a time. Where it can, the code handles the four seats at on
 a byte for each.
 """
 
+import math
+
 import numpy as np
 
 from chicago_env.cards.core import beating, first_leader, may_call, playable
 from chicago_env.cards.hands import FLUSH, category_of, combination, strength
 from chicago_env.cards.knowledge import actions_open, knowledge_of, unseen_cards
-from chicago_env.cards.layout import BOUND, FEATURES, OBSERVATION, OBSERVATION_SIZE
+from chicago_env.cards.layout import (
+    BOUND,
+    FEATURES,
+    OBSERVATION,
+    OBSERVATION_SIZE,
+    SEAT_FEATURES,
+    SLOT_FEATURES,
+)
 from chicago_env.cards.sets import CLUBS, rank_counts, suit_of
 from chicago_env.cards.state import (
     ACTIONS,
@@ -32,7 +41,14 @@ from chicago_env.jit.intrinsics import (
     record_at,
     scratch_record,
 )
-from chicago_env.jit.vectors import bit_spreader, byte_scaler, read_four, write_four
+from chicago_env.jit.vectors import (
+    bit_spreader,
+    byte_scaler,
+    clamp_four,
+    read_four,
+    word_turner,
+    write_four,
+)
 
 _FEATURES_BY_UNIT = {
     2: "rank_mates straight_draw higher_held suit_played voids scorings",
@@ -49,7 +65,14 @@ _FEATURES_BY_UNIT = {
 _UNITS = {name: unit for unit, names in _FEATURES_BY_UNIT.items() for name in names.split()}
 _COUNTS = np.dtype([(feature.name, "u1", feature.shape) for feature in FEATURES], align=True)
 _scale_counts = byte_scaler(
-    [1 / _UNITS.get(name, 1) for name in _COUNTS.names or () for _ in range(_COUNTS[name].itemsize)]
+    [
+        1 / _UNITS.get(name, 1)
+        for name in _COUNTS.names or ()
+        for _ in range(_COUNTS[name].itemsize)
+    ],
+)
+_turn_seats = word_turner(
+    HAND_SIZE * len(SLOT_FEATURES), sum(math.prod(seat.shape[:-1]) for seat in SEAT_FEATURES)
 )
 _write_mask = bit_spreader(ACTIONS)
 
@@ -110,37 +133,31 @@ def _turned(word: int, first: int, players: int) -> int:
 
 
 @inlined
-def _flag_seat(seat: int) -> int:
-    """A word that has 1 for this seat alone, or is 0 for NOBODY."""
-    return (1 << 8 * (seat + 1)) >> 8
-
-
-@inlined
 def _clamped(value: int, high: int) -> int:
     value = value if value > 0 else 0
     return value if value < high else high
 
 
 @inlined
-def _count_seats(know: Record, out: Record) -> None:
-    public, rules = know.public, know.public.rules
-    me, players = know.seat, public.players
-    seats = _turned(_SEAT_NUMBERS, me, players)
-    for place in range(MAX_PLAYERS):
-        if place < players:
-            seat = (seats >> 8 * place) & 3
-            out.near_target[place] = _clamped(public.scores[seat] - rules.target + 20, 20)
-            out.near_lock[place] = _clamped(public.scores[seat] - rules.no_draw_from + 10, 10)
-            out.may_call[place] = may_call(public, seat)
-            for draw in range(MAX_DRAWS):
-                out.drawn[draw, place] = public.drawn[seat, draw] + 1
-    write_four(out.seated, 0, _turned(_EACH_SEAT, 0, players))
-    write_four(out.locked, 0, _turned(read_four(public.locked, 0), me, players))
-    write_four(out.dealer, 0, _turned(_flag_seat(public.dealer), me, players))
+def _count_seats(public: Record, out: Record) -> None:
+    """By absolute seat number, until `_turn_seats` puts the observer first."""
+    rules = public.rules
+    write_four(out.seated, 0, _EACH_SEAT)
+    write_four(out.near_target, 0, clamp_four(public.scores, 20 - rules.target, 20))
+    write_four(out.near_lock, 0, clamp_four(public.scores, 10 - rules.no_draw_from, 10))
+    write_four(out.locked, 0, read_four(public.locked, 0))
+    write_four(out.voids, 0, rank_counts(read_four(public.voids, 0)))
+    for seat in range(MAX_PLAYERS):
+        out.may_call[seat] = may_call(public, seat)
+        for draw in range(MAX_DRAWS):
+            out.drawn[draw, seat] = public.drawn[seat, draw] + 1
+    out.dealer[public.dealer & 3] = 1
+    out.caller[public.caller & 3] = public.caller != NOBODY
+    out.winning[public.best_seat & 3] = public.on_table != 0
     for scoring in range(MAX_DRAWS - 1):
-        line = scoring * MAX_PLAYERS
-        write_four(out.announced, line, _turned(read_four(public.announced, line), me, players))
-        write_four(out.scored, line, _turned(_flag_seat(public.awarded_to[scoring]), me, players))
+        line, scorer = scoring * MAX_PLAYERS, public.awarded_to[scoring]
+        write_four(out.announced, line, read_four(public.announced, line))
+        out.scored[scoring, scorer & 3] = scorer != NOBODY
 
 
 @inlined
@@ -184,7 +201,7 @@ def _count_history(know: Record, out: Record) -> None:
 def _count_tricks(know: Record, out: Record) -> None:
     """The features that stay zero until the calls are over."""
     public, hand, me, players = know.public, know.own.hand, know.seat, know.public.players
-    on_table, voids = public.on_table != 0, _turned(read_four(public.voids, 0), me, players)
+    on_table, rivals_voids = public.on_table != 0, read_four(public.voids, 0) & ~(15 << 8 * me)
     legal = playable(public, hand) if public.turn == me else 0
     winners = beating(public, hand) * on_table
     rivals_played = public.played & ~know.own.poker_hand
@@ -195,13 +212,10 @@ def _count_tricks(know: Record, out: Record) -> None:
         rest &= rest - 1
         out.playable[slot] = (legal >> card) & 1
         out.beats_trick[slot] = (winners >> card) & 1
-        out.rivals_void[slot] = count_bits((voids >> 8) & suit_of(card)) * sixths_per_rival
+        out.rivals_void[slot] = count_bits(rivals_voids & suit_of(card)) * sixths_per_rival
         out.suit_played[slot] = count_bits(rivals_played & suit_of(card))
         slot += 1
 
-    write_four(out.voids, 0, rank_counts(voids))
-    write_four(out.caller, 0, _turned(_flag_seat(public.caller), me, players))
-    write_four(out.winning, 0, _turned(_flag_seat(public.best_seat) * on_table, me, players))
     out.called = public.caller != NOBODY
     if public.phase == TRICK:
         out.trick[public.trick & 7] = 1
@@ -229,23 +243,28 @@ def _count_plays(know: Record, out: Record) -> None:
 
 @inlined
 def _bounded(value: float) -> float:
-    value = value if value > -BOUND else -BOUND
-    return value if value < BOUND else BOUND
+    return BOUND if value > BOUND else -BOUND if value < -BOUND else value
 
 
 @inlined
 def _write_ratios(know: Record, out: Record) -> None:
     """The features whose unit depends on the rules."""
-    public = know.public
+    public, scores = know.public, know.public.scores
     per_point, best_rival = 1.0 / public.rules.target, ALWAYS
     seats = _turned(_SEAT_NUMBERS, know.seat, public.players)
-    for place in range(MAX_PLAYERS):
+    own = scores[seats & 3]
+    out.score[0] = own * per_point
+    for place in range(1, MAX_PLAYERS):
         if place < public.players:
-            score = public.scores[(seats >> 8 * place) & 3]
-            out.score[place] = _bounded(score * per_point)
-            best_rival = score if (score > best_rival) & (place != 0) else best_rival
-    out.lead = _bounded(2 * (public.scores[know.seat] - best_rival) * per_point)
+            score = scores[(seats >> 8 * place) & 3]
+            out.score[place] = score * per_point
+            best_rival = score if score > best_rival else best_rival
+    out.lead = 2 * (own - best_rival) * per_point
     out.round = np.float32(public.round) / np.float32(public.rules.max_rounds)
+    if not 0 <= scores[0] | scores[1] | scores[2] | scores[3] <= 4 * public.rules.target:
+        out.lead = _bounded(out.lead)
+        for place in range(MAX_PLAYERS):
+            out.score[place] = _bounded(out.score[place])
 
 
 @compiled
@@ -255,8 +274,9 @@ def write_observation(know: Record, out: Record) -> None:
     clear_record(counts)
     category = category_of(strength(know.own.poker_hand))
     made = combination(know.own.poker_hand, category)
+    _count_seats(know.public, counts)
     _count_slots(know, made, counts)
-    _count_seats(know, counts)
+    _turn_seats(counts, know.seat, know.public.players)
     _count_table(know, category, made, counts)
     _count_history(know, counts)
     if know.public.phase >= TRICK:
@@ -267,10 +287,12 @@ def write_observation(know: Record, out: Record) -> None:
 
 
 @inlined
-def write_at(know: Record, observations: int, masks: int, row: int) -> None:
-    """`write_row` on the arrays' addresses, which spares counting references to them."""
+def write_at(know: Record, observations: int, masks: int, row: int) -> int:
+    """`write_row` on the arrays' addresses, which is quicker. Returns the legal actions' bits."""
     write_observation(know, record_at(observations + row * 4 * OBSERVATION_SIZE, OBSERVATION))
-    _write_mask(masks + row * ACTIONS, actions_open(know))
+    legal = actions_open(know)
+    _write_mask(masks + row * ACTIONS, legal)
+    return legal
 
 
 @inlined

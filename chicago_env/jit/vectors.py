@@ -39,6 +39,11 @@ def _pointer(builder: Any, address: Any, offset: int, kind: Any) -> Any:
     return builder.inttoptr(builder.add(address, _WORD(offset)), kind.as_pointer())
 
 
+def _repeated(builder: Any, vector: Any, value: Any) -> Any:
+    first = builder.insert_element(vector(None), value, _HALF_WORD(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_HALF_WORD, vector.count)(None))
+
+
 def _four_bytes(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
     data = builder.ptrtoint(context.make_array(kind)(context, builder, array).data, _WORD)
     return builder.inttoptr(builder.add(data, start), _HALF_WORD.as_pointer())
@@ -87,15 +92,62 @@ def byte_scaler(factors: list[float]) -> Any:
     """A function `(floats, counts)` on two records: float `i` becomes byte `i` times factor `i`."""
     bytes_, floats = ir.VectorType(_BYTE, _LANES), ir.VectorType(_FLOAT, _LANES)
 
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        target, source = (builder.ptrtoint(record, _WORD) for record in args)
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        values = ir.ArrayType(_FLOAT, len(factors))(factors)
+        table = context.insert_unique_const(builder.module, "factors", values)
+        target, source, scales = (builder.ptrtoint(start, _WORD) for start in (*args, table))
+        # This adds 0, but LLVM cannot tell. It would otherwise load an address for each vector.
+        scales = builder.add(scales, builder.and_(target, _WORD(3)))
         for start in (*range(0, len(factors) - _LANES, _LANES), len(factors) - _LANES):
             counts = builder.load(_pointer(builder, source, start, bytes_), align=1)
-            scales = ir.Constant(floats, factors[start : start + _LANES])
-            scaled = builder.fmul(builder.uitofp(counts, floats), scales)
+            scale = builder.load(_pointer(builder, scales, 4 * start, floats), align=4)
+            scaled = builder.fmul(builder.uitofp(counts, floats), scale)
             builder.store(scaled, _pointer(builder, target, 4 * start, floats), align=4)
 
     def typed(_typing: Any, target: Any, source: Any) -> Any:
         return types.void(target, source), emit
 
     return intrinsic(typed)
+
+
+def word_turner(offset: int, count: int) -> Any:
+    """A function `(record, first, used)` on `count` words of four bytes, from byte `offset`.
+
+    In each word it rotates the `used` low bytes so that byte `first` leads, and clears the rest.
+    """
+    words = ir.VectorType(_HALF_WORD, count)
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        first, used = (builder.shl(number, _WORD(3)) for number in args[1:])
+        kept = builder.sub(builder.shl(_WORD(1), used), _WORD(1))
+        # Shifting up takes two steps, because a shift by all 32 bits is undefined.
+        rise = builder.sub(builder.sub(used, first), _WORD(1))
+        kept, first, rise = (
+            _repeated(builder, words, builder.trunc(n, _HALF_WORD)) for n in (kept, first, rise)
+        )
+        place = _pointer(builder, builder.ptrtoint(args[0], _WORD), offset, words)
+        old = builder.and_(builder.load(place, align=1), kept)
+        new = builder.or_(builder.lshr(old, first), builder.shl(builder.add(old, old), rise))
+        builder.store(builder.and_(new, kept), place, align=1)
+
+    def typed(_typing: Any, record: Any, first: Any, used: Any) -> Any:
+        return types.void(record, types.int64, types.int64), emit
+
+    return intrinsic(typed)
+
+
+@intrinsic
+def clamp_four(_typing: Any, array: Any, offset: Any, high: Any) -> Any:
+    """Four 64-bit numbers, each plus `offset` and kept from 0 to `high`, as a word's bytes."""
+    words = ir.VectorType(_WORD, 4)
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        data = context.make_array(array)(context, builder, args[0]).data
+        values = builder.load(builder.bitcast(data, words.as_pointer()), align=8)
+        values = builder.add(values, _repeated(builder, words, args[1]))
+        for wrong, limit in (("<", words(None)), (">", _repeated(builder, words, args[2]))):
+            values = builder.select(builder.icmp_signed(wrong, values, limit), limit, values)
+        bytes_ = builder.trunc(values, ir.VectorType(_BYTE, 4))
+        return builder.zext(builder.bitcast(bytes_, _HALF_WORD), _WORD)
+
+    return types.int64(array, types.int64, types.int64), emit
