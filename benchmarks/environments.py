@@ -136,23 +136,35 @@ def beside_peers(seconds: float) -> None:
         "PettingZoo Leduc": peers.pettingzoo_leduc,
         "RLCard Leduc": peers.rlcard_leduc,
         "OpenSpiel euchre": peers.open_spiel_euchre,
+        "OpenSpiel euchre, observer": functools.partial(peers.open_spiel_euchre, observer=True),
+        "OpenSpiel euchre, rl_environment": peers.open_spiel_rl_euchre,
         "Pgx Leduc": peers.pgx_leduc,
     }
     with one_core():
         rates = race(contestants, seconds, "decisions")
     compare(rates, "cards_env", "PettingZoo Leduc")
-    compare(rates, "BatchEnv", "OpenSpiel euchre")
-    compare(rates, "BatchEnv", "Pgx Leduc")
+    for peer in rates:
+        if peer.startswith(("OpenSpiel", "Pgx")):
+            compare(rates, "BatchEnv", peer)
     compare(rates, "writing BatchEnv's arrays alone", "BatchEnv")
 
 
 def threads(seconds: float) -> None:
+    """Another program that takes a core stalls both threads, so the median step is shown too."""
     for games in (1024, 8192):
-        contestants = {
-            f"{games:,} games, threads={count}": functools.partial(batch, games, threads=count)
-            for count in (2, 1)
-        }
-        compare(race(contestants, seconds, "decisions"), *contestants)
+        plays = [batch(games, threads=count) for count in (1, 2)]
+        times: list[list[float]] = [[], []]
+        for _, index in itertools.product(range(TURNS), range(2)):
+            end = time.perf_counter() + seconds / TURNS
+            while (start := time.perf_counter()) < end or not times[index]:
+                plays[index]()
+                times[index].append(time.perf_counter() - start)
+        for average in statistics.mean, statistics.median:
+            one, two = (games / average(steps) for steps in times)
+            print(
+                f"{games:,} games, {average.__name__:<6} step: {one:,.0f} decisions/s with one "
+                f"thread, {two:,.0f} with two: {two / one:.2f}"
+            )
 
 
 def bots(seconds: float) -> None:

@@ -1,7 +1,6 @@
 """Random legal play in other libraries' card games, with an observation and mask for each decision.
 
 Each function sets a game up and returns a `play()` that makes some decisions and counts them.
-They use the fastest route that the library documents for Python.
 """
 
 import random
@@ -40,19 +39,41 @@ def pettingzoo_leduc() -> Play:
     return pettingzoo_loop(pettingzoo.make("aec", "classic/leduc_holdem"))
 
 
-def open_spiel_euchre() -> Play:
+def open_spiel_euchre(observer: bool = False) -> Play:
+    """The state's own method gives a new list. An observer refills one array, which is quicker."""
     import pyspiel
+    from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
 
     game, rng = pyspiel.load_game("euchre"), random.Random(0)
+    refill = make_observation(game, INFO_STATE_OBS_TYPE).set_from
 
     def play() -> int:
         decisions, state = 0, game.new_initial_state()
         while not state.is_terminal():
             if not state.is_chance_node():
-                state.information_state_tensor()  # euchre's only observation array
+                if observer:
+                    refill(state, state.current_player())
+                else:
+                    state.information_state_tensor()
                 state.legal_actions_mask()
                 decisions += 1
             state.apply_action(rng.choice(state.legal_actions()))  # its chance is uniform
+        return decisions
+
+    return play
+
+
+def open_spiel_rl_euchre() -> Play:
+    """The wrapper that OpenSpiel's learners use. It builds every seat's observation each step."""
+    from open_spiel.python.rl_environment import Environment
+
+    env, rng = Environment("euchre"), random.Random(0)
+
+    def play() -> int:
+        decisions, step = 0, env.reset()
+        while not step.last():
+            step = env.step([rng.choice(step.observations["legal_actions"][step.current_player()])])
+            decisions += 1
         return decisions
 
     return play

@@ -32,10 +32,10 @@ def test_what_the_bot_remembers_changes_its_call():
 
 def test_the_benchmark_runs_without_its_peers(capsys, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    for peer in "jax", "pyspiel", "rlcard":
+    for peer in "jax", "pyspiel", "open_spiel.python.rl_environment", "rlcard":
         monkeypatch.setitem(sys.modules, peer, None)
     monkeypatch.setattr(sys, "argv", ["environments.py", "peers", "bots", "--seconds", "0.001"])
     runpy.run_path(str(ROOT / "benchmarks" / "environments.py"), run_name="__main__")
     lines = capsys.readouterr().out.splitlines()
-    assert sum("skipped" in line for line in lines) == 4
+    assert sum("skipped" in line for line in lines) == 6
     assert sum("/s " in line for line in lines) == 6
