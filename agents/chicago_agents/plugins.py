@@ -16,6 +16,7 @@ import numpy as np
 from chicago_agents import sources
 from chicago_agents.agent import Agent, Player
 from chicago_agents.errors import PluginError
+from chicago_agents.generators import is_generator
 from chicago_env.cards.batch import Step, empty_step
 from chicago_env.cards.observation import observe
 from chicago_env.cards.view import View, knowledge_in
@@ -267,18 +268,20 @@ class ObjectPlugin(Plugin):
     def fingerprint(self) -> str:
         file = _file_of(self.module)
         code = sources.digest_of([file] if file else [])
-        state = _state_hash(_comparable(getattr(self.player, "__dict__", {})))
+        # One by one, so that an attribute that cannot be pickled hides no change in another.
+        attributes = getattr(self.player, "__dict__", {}).items()
+        state = [(name, _state_hash(_comparable(value))) for name, value in attributes]
         return hashlib.sha256(f"{code}{type(self.player).__name__}{state}".encode()).hexdigest()
 
 
-def _comparable(attributes: dict[str, Any]) -> dict[str, Any]:
-    """Networks as their weights, since a pickled tensor holds its own address."""
-
-    def plain(value: Any) -> Any:
-        if _has(value, "state_dict"):
-            return plain(value.state_dict())
-        if isinstance(value, dict):
-            return {key: plain(item) for key, item in value.items()}
-        return value.detach().cpu().tolist() if _has(value, "detach") else value
-
-    return plain(attributes)
+def _comparable(value: Any) -> Any:
+    """Without what differs between equal agents: a tensor's address, or a generator's state."""
+    if isinstance(value, _OneAtATime):
+        return _comparable(vars(value._player))
+    if _has(value, "state_dict"):
+        return _comparable(value.state_dict())
+    if isinstance(value, dict):
+        return {key: _comparable(item) for key, item in value.items()}
+    if _has(value, "detach"):
+        return value.detach().cpu().tolist()
+    return None if is_generator(value) else value

@@ -16,6 +16,7 @@ from chicago_agents.errors import PluginError
 from chicago_env.files import write_atomically
 
 MAX_CARRIED_BYTES = 1 << 30
+MODULE_PREFIX = "_chicago_plugin_"  # of the modules that plug-in files become
 
 # Files of these kinds are part of an agent if its code or settings name them.
 _WEIGHTS = {".bin", ".ckpt", ".h5", ".joblib", ".keras", ".npy", ".npz", ".onnx", ".pickle", ".pkl"}
@@ -30,8 +31,8 @@ _versions: dict[Path, str] = {}  # by plug-in file: its `digest_of` when it was 
 def is_installed(path: Path) -> bool:
     """Whether a module is part of the environment, which other machines are taken to share."""
     ours = Path(__file__).resolve().parent
-    homes = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), ours)
-    return "site-packages" in path.parts or any(map(path.is_relative_to, homes))
+    homes = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), str(ours))
+    return "site-packages" in path.parts or any(path.is_relative_to(home) for home in homes)
 
 
 @contextlib.contextmanager
@@ -66,7 +67,7 @@ def import_file(path: Path) -> ModuleType:
     if not path.is_file():
         raise ValueError(f"there is no agent file {path}")
     source, version = path.read_bytes(), digest_of(find_files(path, path.parent, ()))
-    name = f"_chicago_plugin_{_digest(bytes(path) + version.encode())[:16]}"
+    name = f"{MODULE_PREFIX}{_digest(bytes(path) + version.encode())[:16]}"
     if name not in sys.modules:
         if _versions.setdefault(path, version) != version:
             _versions[path] = version

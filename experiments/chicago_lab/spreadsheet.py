@@ -20,5 +20,5 @@ def csv_line(values: Iterable[Any]) -> str:
 
 def csv_table(rows: Sequence[Mapping[str, Any]]) -> str:
     columns = list(dict.fromkeys(column for row in rows for column in row))
-    lines = [columns, *([row.get(column) for column in columns] for row in rows)]
+    lines: list[list[Any]] = [columns, *([row.get(column) for column in columns] for row in rows)]
     return "".join(csv_line(line) + "\n" for line in lines)

@@ -158,6 +158,16 @@ def test_a_fingerprint_follows_code_weights_and_settings_but_not_the_folder(tmp_
     assert len({resolve(name).fingerprint() for name in names}) == len(names)
 
 
+def test_an_objects_fingerprint_follows_its_weights_but_not_its_generator():
+    player = make(f"{BOTS}:Batched", seed=0)._player
+    player.library, player.weights = np, np.zeros(3)
+    before = resolve(player).fingerprint()
+    player.chance.random()
+    assert resolve(player).fingerprint() == before
+    player.weights[0] = 1
+    assert resolve(player).fingerprint() != before
+
+
 def test_an_object_that_cannot_be_copied_is_refused():
     player = First()
     player.stream = (number for number in ())

@@ -76,7 +76,9 @@ class Arena:
 
     def submit(self, rows: np.ndarray, actions: np.ndarray) -> np.ndarray:
         """Hand in the actions of waiting tables, and say which were legal. The rest wait on."""
-        return loop.hand_in(self.games, self.tables, rows, np.require(actions, np.int64, "CW"))
+        return loop.hand_in(
+            self.games, self.tables, rows, np.require(actions, np.int64, ["C", "W"])
+        )
 
     def resume(self, rows: np.ndarray) -> None:
         self.status[rows] = loop.RUNNING
@@ -114,5 +116,5 @@ class Arena:
 
 def _policy_of(part: Agent) -> tuple[int, int]:
     if isinstance(part, CompiledAgent):
-        return part.policy.item()
+        return int(part.policy["function"]), int(part.policy["settings"])
     return loop.OUTSIDE if isinstance(part, Outside) else loop.PLUGIN, 0

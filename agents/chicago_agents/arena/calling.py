@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import random
 import signal
 import sys
 import threading
@@ -12,10 +11,14 @@ from typing import Any
 
 import numpy as np
 
+from chicago_agents.generators import generators_of, reseed, seed_globals
 from chicago_agents.plugins import ObjectPlugin, Plugin
 
 # A constructor may load a network, so the time limit of a move is too short for it.
 BUILD_SECONDS = 60.0
+
+# How far into a player its generators are looked for, since it may wrap another.
+_DEPTH = 3
 
 # What a watching process reads: the key of the call under way, and its seconds (0 between calls).
 PULSE = np.dtype([("key", "i8"), ("seconds", "f8")])
@@ -44,60 +47,30 @@ def overrun(seconds: float) -> str:
     return f"overran its time limit of {seconds:g} s"
 
 
-def _reseed(generator: Any, seed: int) -> None:
-    if isinstance(generator, np.random.Generator):
-        generator.bit_generator.state = type(generator.bit_generator)(seed).state
-    elif isinstance(generator, random.Random | np.random.RandomState):
-        generator.seed(seed)
-    else:
-        generator.manual_seed(seed)
-
-
-def _generators_of(*owners: Any) -> list[Any]:
-    kinds: tuple[type, ...] = (random.Random, np.random.Generator, np.random.RandomState)
-    if "torch" in sys.modules:
-        kinds += (sys.modules["torch"].Generator,)
-    values = (value for owner in owners for value in getattr(owner, "__dict__", {}).values())
-    return [value for value in values if isinstance(value, kinds)]
-
-
-@contextlib.contextmanager
-def borrowed_globals() -> Iterator[None]:
-    """Give the global generators back as they were. Torch gets one thread, so it rounds alike."""
-    with contextlib.ExitStack() as undo:
-        undo.callback(random.setstate, random.getstate())
-        undo.callback(np.random.set_state, np.random.get_state(legacy=False))
-        if torch := sys.modules.get("torch"):
-            undo.callback(torch.set_rng_state, torch.get_rng_state())
-            undo.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(1)
-        yield
-
-
 class Caller:
-    """Each call has a key, from which `reseed` seeds every generator that outlives a game.
+    """Each call has a key, from which `seeding` seeds every generator that outlives a game.
 
     An alarm ends a call at its `time_limit` where the system has one. Elsewhere, and in code that
     no signal reaches, a process that reads `pulse` must kill this one and add the key to `doomed`.
     """
 
-    def __init__(self, time_limit: float | None = None, reseed: bool = False) -> None:
-        self.time_limit, self._reseed = time_limit, reseed
+    def __init__(self, time_limit: float | None = None, seeding: bool = False) -> None:
+        self.time_limit, self._seeding = time_limit, seeding
         self.pulse = np.zeros(1, PULSE)
         self.doomed: dict[int, str] = {}
         self._lasting: dict[Plugin, list[Any]] = {}
 
     def build(self, plugin: Plugin, seed: int, key: int) -> Any:
         if plugin not in self._lasting:
-            self._lasting[plugin] = _generators_of(sys.modules.get(plugin.module), plugin.model)
+            module = sys.modules.get(plugin.module)
+            self._lasting[plugin] = generators_of(module) + generators_of(plugin.model)
         limit = self.time_limit and max(self.time_limit, BUILD_SECONDS)
         player, _ = self._guarded(plugin, plugin.build, seed, key, limit)
         if plugin.batched:
-            self._lasting[plugin] += _generators_of(player)
-        elif self._reseed and isinstance(plugin, ObjectPlugin):
+            self._lasting[plugin] += generators_of(player, _DEPTH)
+        elif self._seeding and isinstance(plugin, ObjectPlugin):
             # Otherwise each copy would make the same random choices as the last.
-            for index, generator in enumerate(_generators_of(player)):
-                _reseed(generator, seed + index)
+            reseed(generators_of(player, _DEPTH), seed)
         return player
 
     def call(
@@ -116,8 +89,9 @@ class Caller:
     ) -> tuple[Any, float]:
         if key in self.doomed:
             raise Failure(self.doomed[key])
-        if self._reseed:
-            self._seed_generators(plugin, key % 2**31)
+        if self._seeding:
+            seed_globals(key % 2**31)
+            reseed(self._lasting[plugin], key % 2**31 + 1)
         try:
             with self._deadline(key, limit) if limit else _NO_DEADLINE:
                 started = time.perf_counter()
@@ -132,14 +106,6 @@ class Caller:
         if limit and seconds > limit:
             raise Failure(overrun(limit))
         return answer, seconds
-
-    def _seed_generators(self, plugin: Plugin, seed: int) -> None:
-        random.seed(seed)
-        np.random.seed(seed)
-        if torch := sys.modules.get("torch"):
-            torch.default_generator.manual_seed(seed)
-        for index, generator in enumerate(self._lasting[plugin], 1):
-            _reseed(generator, seed + index)
 
     @contextlib.contextmanager
     def _deadline(self, key: int, seconds: float) -> Iterator[None]:

@@ -96,7 +96,7 @@ class PluginSeats:
                 if self._halts:
                     break
         arena.tables["plugin_seconds"][rows, seats] += seconds
-        for index in np.flatnonzero((actions >= 0) & ~arena.submit(rows, actions)):
+        for index in np.flatnonzero((actions >= 0) & ~arena.submit(rows, actions)).tolist():
             self._refuse(int(rows[index]), int(seats[index]), part, actions[index])
 
     def _ask_batch(self, part: int, rows: np.ndarray, seats: np.ndarray) -> None:

@@ -38,9 +38,10 @@ def command(
     agents: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="AGENT AGENT...",
-            help="Built-ins (see `chicago agents`), run folders, model files, file.py:Class or "
-            "package.module:Class, with any settings in brackets: 'heuristic(boldness=2)'.",
+            metavar="AGENT",
+            help="Two or more: built-ins (see `chicago agents`), run folders, model files, "
+            "file.py:Class or package.module:Class. Settings go in brackets: "
+            "'heuristic(boldness=2)'.",
         ),
     ] = None,
     game: Annotated[str, _option("Which game.  [default: cards]", "cards|dice")] = "cards",
@@ -70,7 +71,7 @@ def command(
         _switch(
             "--sequential",
             "Stop once it is settled which of two agents is better. --games is then the most "
-            "to play.  [default: 1000000]",
+            "to play, a million unless given.",
         ),
     ] = False,
     alpha: Annotated[

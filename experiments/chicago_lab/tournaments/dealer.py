@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from chicago_agents.arena.calling import Caller, Fault, borrowed_globals
+from chicago_agents.arena.calling import Caller, Fault
 from chicago_agents.errors import user_traceback
+from chicago_agents.generators import borrowed_globals
 from chicago_lab.tournaments.block import TIMES, Block, Offence
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.tables import CardTables, DiceTables
@@ -36,7 +37,7 @@ def batch_of(plan: Plan) -> int | None:
 class Dealer:
     def __init__(self, plan: Plan, records: int) -> None:
         self.plan, self._records = plan, records
-        self.caller = Caller(plan.settings.time_limit, reseed=True)
+        self.caller = Caller(plan.settings.time_limit, seeding=True)
         # Each table of a plug-in with memory holds an instance of it.
         self._size = batch_of(plan) or (128 if plan.plugins else 1024)
 

@@ -11,7 +11,7 @@ from chicago_agents.agent import Agent
 from chicago_agents.plugins import Plugin
 from chicago_agents.registry import resolve
 from chicago_env.cards import core
-from chicago_env.cards.rules import as_rules
+from chicago_env.cards.rules import Rules, as_rules
 from chicago_env.cards.start import checked_players
 from chicago_env.chance import root_key, subkeys
 from chicago_env.checks import suggestion, whole_number
@@ -69,8 +69,9 @@ class Plan:
             hint = suggestion(settings.anchor, self.labels)
             raise ValueError(f"the anchor {settings.anchor!r} is not an entrant; {hint}")
         self.settings = settings.model_copy(update={"agents": self.labels})
-        for part in self.parts if self.cards else ():
-            part.check_game(self.rules, self.players)
+        if isinstance(self.rules, Rules):
+            for part in self.parts:
+                part.check_game(self.rules, self.players)
         self._deal_root = root_key(settings.seed, "tournament deals")
         self._agent_root = root_key(settings.seed, "tournament agents")
 

@@ -226,7 +226,7 @@ def tournament(
     `games`, `seed`, `format`, `duplicate`, `sequential`, `time_limit`, `forfeit`, `records` and
     `anchor`. Without `out` nothing is written. A plug-in's fault raises `TournamentStopped`.
     """
-    how = checked_execution(workers, ray, batch_size) | {"progress": progress}
+    how: dict[str, Any] = checked_execution(workers, ray, batch_size) | {"progress": progress}
     plan = Plan(checked_settings(agents=agents, **settings))
     if out is not None:
         return play_into(plan, out, resume, **how).results

@@ -183,8 +183,9 @@ class Store:
             "seconds": self.earlier_seconds + time.monotonic() - self._opened_at,
             "pending": tally.pending,
             "times": tally.times,
+            **tally.sums,
         }
-        np.savez_compressed(file, **arrays, **tally.sums)
+        np.savez_compressed(file, **arrays)
         write_atomically(self.folder / layout.CHECKPOINT, file.getvalue())
         self._saved_at = time.monotonic()
 

@@ -9,7 +9,7 @@ from typing import Any
 import cloudpickle
 
 from chicago_agents.plugins import Plugin
-from chicago_agents.sources import is_installed
+from chicago_agents.sources import MODULE_PREFIX, is_installed
 
 
 class _Pickler(cloudpickle.Pickler):
@@ -21,6 +21,8 @@ class _Pickler(cloudpickle.Pickler):
             file = getattr(module, "__file__", None)
             if file and not is_installed(Path(file).resolve()):
                 cloudpickle.register_pickle_by_value(module)
+        elif isinstance(obj, type) and obj.__module__.startswith(MODULE_PREFIX):
+            cloudpickle.register_pickle_by_value(sys.modules[obj.__module__])
         return super().reducer_override(obj)
 
 

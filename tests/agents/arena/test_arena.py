@@ -126,7 +126,7 @@ def test_copies_of_an_object_do_not_repeat_its_random_choices():
         def act(self, view):
             return self.chance.choice(list(view.moves))
 
-    arena = play([Gambler(), Gambler()], 8, Rules(max_rounds=1), caller=Caller(reseed=True))
+    arena = play([Gambler(), Gambler()], 8, Rules(max_rounds=1), caller=Caller(seeding=True))
     assert len({game[0] for game in moves(arena)}) > 1
 
 

@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 
+from chicago_agents import make
 from chicago_lab import tournament
 from chicago_lab.tournaments.block import Block
 from chicago_lab.tournaments.pacing import Pacer
@@ -38,8 +39,15 @@ class Last:
 
 
 def test_workers_give_the_same_files_with_every_kind_of_plug_in(tmp_path):
-    agents = ["random", f"{BOTS}:Unseeded", f"{BOTS}:Batched", Last, Last()]
-    settings = TournamentSettings(agents=agents, games=60, rules=SHORT | {"max_rounds": 1})
+    agents = [
+        "random",
+        f"{BOTS}:Unseeded",
+        f"{BOTS}:Batched",
+        Last,
+        Last(),
+        make(f"{BOTS}:Batched", 0),
+    ]
+    settings = TournamentSettings(agents=agents, games=40, rules=SHORT | {"max_rounds": 1})
     files = []
     for workers in (1, 2):
         (folder := tmp_path / str(workers)).mkdir()
