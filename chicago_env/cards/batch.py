@@ -162,6 +162,7 @@ class BatchEnv:
 
     def _wake_helpers(self) -> None:
         if self._pool is None:
+            batch_loop.help_out(self._jobs)  # finds nothing to do, but is compiled by this thread
             self._pool = ThreadPoolExecutor(self.threads - 1, "chicago-batch")
         self._helpers = [helper for helper in self._helpers if not helper.done()]
         while len(self._helpers) < self.threads - 1:
