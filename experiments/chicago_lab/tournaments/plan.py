@@ -84,8 +84,14 @@ class Plan:
         return [part for part in self.parts if isinstance(part, Plugin)]
 
     def deals(self, numbers: np.ndarray) -> np.ndarray:
-        """Which deal each of these games is played on."""
-        return numbers // self.schedule.slots if self.settings.duplicate else numbers
+        """Which cards or rolls each of these games is played with.
+
+        Each line-up has its own: an agent's luck would otherwise repeat against every rival.
+        """
+        if not self.settings.duplicate:
+            return numbers
+        lineups = len(self.schedule.lineups)
+        return numbers // self.schedule.slots * lineups + numbers % lineups
 
     def deal_keys(self, numbers: np.ndarray) -> np.ndarray:
         return subkeys(self._deal_root, self.deals(numbers))

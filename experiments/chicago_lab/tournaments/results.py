@@ -147,7 +147,7 @@ def results_of(plan: Plan, tally: Tally) -> dict[str, Any]:
         **{key: described[key] for key in ("game", "players", "rules", "seed", "format")},
         "duplicate": settings.duplicate,
         "games": games,
-        "deals": tally.deals if settings.duplicate else games,
+        "deals": tally.deals * len(schedule.lineups) if settings.duplicate else games,
         "truncated": int(tally["lineup_truncated"].sum()),
         "forfeited": int(tally["forfeits"].sum()),
         "mean_rounds": _rounded(tally["rounds"] / games),

@@ -92,10 +92,9 @@ class _Run:
         )
         if self.store:
             self.store.checkpoint(tally)
-            message += (
-                f" The game's record is {self.store.add_offence(offence)}, and the "
-                f"{tally.games:,} games before it are kept in {self.store.folder / layout.GAMES}."
-            )
+            message += f" The game's record is {self.store.add_offence(offence)}."
+            if tally.games:
+                message += f" The games before it are kept in {self.store.folder / layout.GAMES}."
         error = TournamentStopped(
             f"{message} With --forfeit, such games are lost and play goes on", offence.trace
         )

@@ -78,6 +78,14 @@ def test_the_interval_and_the_variance_removed_are_those_of_the_deals():
     assert best["variance_removed"] > 0.15
 
 
+def test_each_line_up_has_its_own_deals_so_a_round_robin_gains_too(tmp_path):
+    agents = ["basic", "heuristic", "heuristic(boldness=0.5)", "heuristic(boldness=1.5)"]
+    results, games = play(tmp_path, agents=agents, games=1000)
+    tables = {(game["deal"], frozenset((game["agent_0"], game["agent_1"]))) for game in games}
+    assert len(tables) == len({deal for deal, _ in tables}) == results["deals"] == 3000
+    assert all(row["variance_removed"] > 0.1 for row in results["standings"])
+
+
 def test_why_agrees_with_the_records(tmp_path):
     results, games = play(tmp_path, agents=[FIELD[3], "basic"], games=20, records=20)
     points, drawn, calls = Counter(), 0, Counter()
