@@ -21,6 +21,9 @@ gymnasium.register(
     "Chicago-v0",
     entry_point="chicago_agents.learning.gymnasium_env:SingleSeatEnv",
     vector_entry_point="chicago_agents.learning.gymnasium_env:SingleSeatVectorEnv",
+    # It checks its own order of calls, and a wrapper would hide `action_masks`.
+    order_enforce=False,
+    disable_env_checker=True,
 )
 
 

@@ -17,6 +17,7 @@ from chicago_agents.models.references import offer_modules, relocate
 from chicago_agents.names import join_name
 from chicago_agents.registry import resolve
 from chicago_env.cards.layout import HISTORY_FEATURES, OBSERVATION, OBSERVATION_SIZE
+from chicago_env.cards.rules import as_rules
 from chicago_env.memory import require_memory
 from chicago_lab.configs.draft import COMMAND_LINE, Draft
 from chicago_lab.configs.reader import Key, folded
@@ -201,9 +202,11 @@ def _check_training(draft: Draft, experiment: Experiment, train: Train) -> None:
         require_memory("games × rollout", train.ppo.games * train.ppo.rollout, _BYTES_A_DECISION)
     except ValueError as error:
         raise draft.error(("train", "ppo"), error) from None
-    rules = experiment.config.rules
-    if train.decisions == ["discard"] and rules["no_draw_from"] == 0:
-        raise draft.error(("train", "decisions"), "under these rules nobody ever discards")
+    rules = as_rules(experiment.config.rules)
+    out_of_reach = (rules.chicago_minimum or 0) >= rules.target and not rules.win_at_round_end
+    never = {"discard": rules.no_draw_from == 0, "call": out_of_reach, "trick": False}
+    if all(never[decision] for decision in train.decisions):
+        raise draft.error(("train", "decisions"), "under these rules nobody gets to make them")
     if train.device not in ("cpu", "auto"):
         import torch
 

@@ -231,6 +231,10 @@ class Config(Section):
             raise Mistake(("train", "ppo", "games"), "must be at least one for each player count")
         if isinstance(self.seeds, list) and not 0 < len(set(self.seeds)) == len(self.seeds):
             raise Mistake(("seeds",), "must list one or more seeds, each once")
+        # The trained policy always enters, so naming it changes nothing.
+        rivals = [one for one in self.tournament.agents if one.agent.lower() != TRAINED]
+        if self.train is not None and rivals:
+            object.__setattr__(self.tournament, "agents", rivals)
         return self
 
     @property

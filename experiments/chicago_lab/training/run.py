@@ -82,7 +82,7 @@ def run_single(
     if (settings := experiment.config.train) is not None:
         if not (folder / TRAINING_FILE).exists():
             if progress:
-                print(f"Training in {folder}. A first run also compiles.", file=sys.stderr)
+                print(f"Training in {folder}", file=sys.stderr)
             from chicago_lab.training.trainer import train
 
             train(experiment, folder, progress)

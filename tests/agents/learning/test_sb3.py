@@ -1,5 +1,6 @@
 import functools
 import multiprocessing
+import pickle
 
 import gymnasium
 import numpy as np
@@ -46,6 +47,15 @@ def test_truncation_is_flagged_for_bootstrapping():
     while not dones[0]:
         _, _, dones, infos = envs.step(envs.action_masks().argmax(axis=1))
     assert infos[0]["TimeLimit.truncated"]
+
+
+def test_both_vector_forms_pickle_in_mid_game():
+    for envs in (SB3VecEnv(4, opponent="random"), gymnasium.make_vec(NAME, 4, opponent="random")):
+        envs.reset()
+        twin = pickle.loads(pickle.dumps(envs))
+        for _ in range(150):
+            actions = envs.action_masks().argmax(axis=1)
+            assert np.array_equal(envs.step(actions)[0], twin.step(actions)[0])
 
 
 def test_neighbouring_seeds_share_no_games_and_player_counts_mix():

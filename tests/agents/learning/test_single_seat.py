@@ -19,7 +19,7 @@ CHOICES = [c for n in (1, 2, 3) for c in itertools.combinations(("discard", "cal
 
 
 def make(**settings):
-    return gymnasium.make(NAME, **settings).unwrapped
+    return gymnasium.make(NAME, **settings)
 
 
 def play(env, seed=None, options=None):
@@ -111,6 +111,13 @@ def test_rewards_add_up_to_the_seats_own_result(players, reward):
         assert any(rewards[:-1]) == (reward != "win")
         results.add(info["won"])
     assert results == {True, False}
+
+
+def test_nothing_works_before_a_reset():
+    env = make()
+    for call in (env.action_masks, env.view, lambda: env.step(0)):
+        with pytest.raises(gymnasium.error.ResetNeeded):
+            call()
 
 
 def test_it_renders_the_table():

@@ -57,6 +57,11 @@ def test_the_json_schema_refuses_unknown_keys(data):
         ("train: {}\nrules:\n  draws: 1\n  target: 0", "4: rules.target: target must be a whole"),
         ("train: {}\nrules:\n  targt: 9", "3: rules.targt: unknown rule 'targt'; did you mean"),
         ("train: {}\nplayers: 5", "2: players: players must be a whole number from 2 to 4"),
+        ("rules: {target: 9}\ntrain: {decisions: call}", "2: train.decisions: under these rules"),
+        (
+            "train:\n  ppo: {n_steps: 2}",
+            "2: train.ppo.n_steps: unknown key; did you mean 'rollout'",
+        ),
         ("game: dice\ntrain: {}", "2: train: the dice game has no decisions"),
         ("seed: 1", "1: tournament.agents: a config needs a 'train' section, or a tournament"),
         ("train: {}\ntournament:\n  games: 0", "3: tournament.games: must be greater"),
@@ -83,6 +88,7 @@ def test_errors_give_the_file_line_and_key(load, text, message):
 def test_short_forms_and_letter_case(load):
     config = load(
         "Rules: {Preset: Swedish, win_at_round_end: yes, chicago_minimum: None}\n"
+        "tournament: {agents: [trained, random]}\n"
         "TRAIN:\n"
         "  decisions: Trick, discard\n"
         "  network: MLP\n"
@@ -92,6 +98,7 @@ def test_short_forms_and_letter_case(load):
     ).config
     assert (config.rules["no_draw_from"], config.rules["chicago_minimum"]) == (42, None)
     assert config.rules["win_at_round_end"] is True
+    assert [entrant.agent for entrant in config.tournament.agents] == ["random"]
     train = config.train
     assert (train.decisions, train.network.kind) == (["discard", "trick"], "mlp")
     assert (train.imitate.agent, train.ppo.learning_rate) == ("heuristic", [0.0003])
