@@ -12,8 +12,9 @@ import numpy as np
 from chicago_agents.agent import DECISIONS, Outside
 from chicago_agents.arena import loop
 from chicago_agents.arena.arena import Arena
-from chicago_agents.arena.calling import Caller, borrowed_globals
+from chicago_agents.arena.calling import Caller
 from chicago_agents.errors import PluginError
+from chicago_agents.generators import borrowed_globals
 from chicago_agents.learning.rewards import Standing
 from chicago_agents.mixed import Mixed
 from chicago_agents.plugins import Plugin
@@ -148,7 +149,7 @@ class LearnerTables:
             self.players,
             self.rules,
             stop_after_rounds=self._by_round,
-            caller=Caller(reseed=True),
+            caller=Caller(seeding=True),
         )
         self._has_plugins = any(isinstance(part, Plugin) for part in self.arena.parts)
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.agent import Agent
-from chicago_agents.arena.calling import Caller, Failure, borrowed_globals
+from chicago_agents.arena.calling import Caller, Failure
 from chicago_agents.arena.plugin_seats import checked_move
 from chicago_agents.compiled import CompiledAgent
 from chicago_agents.errors import PluginError
+from chicago_agents.generators import borrowed_globals
 from chicago_agents.learning.tables import LearnerTables
 from chicago_agents.plugins import Plugin, step_of, whole_numbers
 from chicago_env.chance import root_key, subkey
@@ -21,7 +22,7 @@ class Teacher:
 
     def __init__(self, agent: Agent, tables: LearnerTables, seed: int | None) -> None:
         self._parts, self._tables = agent.parts(), tables
-        self._key, self._caller = root_key(seed, "teacher"), Caller(reseed=True)
+        self._key, self._caller = root_key(seed, "teacher"), Caller(seeding=True)
         self._compiled: dict[Agent, CompiledAgent] = {}
         self._players: dict[tuple[Plugin, int], tuple[int, Any]] = {}  # by row, with its game
         self._listeners: list[Plugin] = []
