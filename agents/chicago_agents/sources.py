@@ -62,6 +62,10 @@ def _among_neighbours(folder: Path) -> Iterator[None]:
             sys.modules.setdefault(name, module)
 
 
+def _brief(error: BaseException) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())}"
+
+
 def import_file(path: Path) -> ModuleType:
     """Import a file by its path, and again if it or one of its own files has changed since."""
     if not path.is_file():
@@ -80,7 +84,7 @@ def import_file(path: Path) -> ModuleType:
                 exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
         except (Exception, SystemExit) as error:
             del sys.modules[name]
-            raise PluginError(f"{path} raised an error while it was imported") from error
+            raise PluginError(f"importing {path} raised {_brief(error)}") from error
     return sys.modules[name]
 
 
@@ -94,7 +98,7 @@ def import_module(name: str, folder: Path) -> ModuleType:
     except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
             raise ValueError(f"there is no module {name!r}; a file is named 'bot.py:Bot'") from None
-        raise PluginError(f"{name} raised an error while it was imported") from error
+        raise PluginError(f"importing {name} raised {_brief(error)}") from error
 
 
 def _exists(path: Path) -> bool:

@@ -1,8 +1,8 @@
 """Who sits where in each game.
 
-Games are numbered deal by deal. Here and in the tally, a deal is shuffles for each line-up,
-played once in each slot: one line-up in one order of the seats. So a game's number alone says what
-it is, and any worker can play any range.
+Games are numbered deal by deal. Here and in the tally, a deal has shuffles for every line-up, and
+is played once in each slot: one line-up in one order of the seats. So a game's number alone says
+what it is, and any worker can play any range.
 """
 
 import itertools
