@@ -6,7 +6,7 @@ from chicago_agents.models.agent import ModelAgent
 
 
 class Ppo(ModelAgent):
-    """A small network trained with MaskablePPO for 2 to 4 players, by the shipped config `ppo`.
+    """A small network for 2 to 4 players, trained by imitating champion and then by PPO.
 
     temperature: 0 plays its best move, and 1 samples moves as in training
     """

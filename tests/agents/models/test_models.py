@@ -163,7 +163,7 @@ def test_the_stored_sample_plays_as_it_did():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("players", "floor"), [(2, 0.66), (3, 0.48), (4, 0.39)])
+@pytest.mark.parametrize(("players", "floor"), [(2, 0.72), (3, 0.51), (4, 0.41)])
 def test_the_shipped_model_is_strong_at_every_table(players, floor):
     results = chicago_lab.tournament(["ppo", "basic"], players=players, games=600, seed=1)
     assert results["standings"][0]["agent"] == "ppo"

@@ -1,27 +1,28 @@
-# The run that made the built-in agent ppo: imitation, then PPO against a pool at every table size.
+# Imitation, then PPO against a pool at every table size. Its last checkpoint is the agent ppo.
 seed: 0
-players: [2, 3, 4]
+players: [2, 3, 4, 4]  # half of the games have four players, which is the hardest to learn
 train:
   imitate:
     agent: champion(samples=0)
-    steps: 5e6
-    minibatch: 1024
-    learning_rate: [5e-3, 3e-3, 1e-4]
-  steps: 2.5e6
+    steps: 13e6
+    minibatch: 2048
+    learning_rate: [5e-3, 2.5e-3, 2e-5]
+  steps: 1e6
   opponents:
-    - {agent: basic, weight: 4}
-    - {agent: heuristic, weight: 3}
-    - {agent: self, weight: 0.5}
-    - {agent: snapshots, weight: 0.5}
+    - {agent: basic, weight: 12}
+    - {agent: heuristic, weight: 6}
+    - {agent: self, weight: 1}
+    - {agent: snapshots, weight: 1}
   snapshots: 1
   network: {hidden: [160, 96], card_width: 64}
   ppo:
-    games: 1536
-    minibatch: 4096
-    learning_rate: [3e-4, 0]
+    games: 2048
+    minibatch: 8192
+    learning_rate: [5e-5, 0]
     entropy: 0
-  checkpoints: 3
-  selection: {games: 4000}
+    gae_lambda: 0.85
+  checkpoints: 2
+  selection: {games: 8000}
 tournament:
   agents: [heuristic]
-  games: 20000
+  games: 2000
