@@ -77,7 +77,7 @@ HAND = np.dtype([("inputs", INPUTS), ("terms", "f4", MOVE_TERMS), ("target", "f4
 COUNTS = np.dtype(
     [(name, "i8") for name in ("discards", "tricks", "hands", "games", "wins")], align=True
 )
-_TRIAL = np.dtype([("actions", "i8", TRIED), ("noisy", "f4", ACTIONS)], align=True)
+TRIAL = np.dtype([("actions", "i8", TRIED), ("noisy", "f4", ACTIONS)], align=True)
 _OPEN_HANDS = np.dtype([("rows", "i8", MAX_PLAYERS)], align=True)
 
 
@@ -87,7 +87,7 @@ def _in_units(inputs: Record, chance: float) -> float:
 
 
 @compiled
-def _pick_trials(work: Record, legal: int, best: int, key: int, trial: Record, out: Record) -> int:
+def pick_trials(work: Record, legal: int, best: int, key: int, trial: Record, out: Record) -> int:
     """Start a `CHOICE` with the best move and others that are close, and count them."""
     clear_record(out)
     copy_record(out.inputs, work.inputs)
@@ -113,8 +113,8 @@ def _pick_trials(work: Record, legal: int, best: int, key: int, trial: Record, o
 @compiled
 def _learn_discard(game: Record, know: Record, brain: Record, key: int, choice: Record) -> int:
     """Fill the example, and return the discard to make."""
-    work, trial = scratch_record(THOUGHT), scratch_record(_TRIAL)
-    _pick_trials(work, actions_open(know), think(know, brain, work), key, trial, choice)
+    work, trial = scratch_record(THOUGHT), scratch_record(TRIAL)
+    pick_trials(work, actions_open(know), think(know, brain, work), key, trial, choice)
     pool = game.stock if count_bits(game.stock) >= HAND_SIZE else game.stock | game.pile
     for index in range(TRIED):
         for sample in range(_DRAWS_SAMPLED):
@@ -142,8 +142,8 @@ def _learn_trick(
 ) -> int:
     """Fill the example but for the best move, whose outcome the round itself will show."""
     brain = record_at(own.settings, BRAIN)
-    work, trial, branch = scratch_record(THOUGHT), scratch_record(_TRIAL), scratch_record(GAME)
-    count = _pick_trials(work, actions_open(know), think(know, brain, work), key, trial, choice)
+    work, trial, branch = scratch_record(THOUGHT), scratch_record(TRIAL), scratch_record(GAME)
+    count = pick_trials(work, actions_open(know), think(know, brain, work), key, trial, choice)
     choice.seat = know.seat
     for index in range(1, count):
         copy_record(branch, game)

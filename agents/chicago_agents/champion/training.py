@@ -59,24 +59,24 @@ class Network(nn.Module):
         wide = layers["wide"](torch.cat([table, pooled], dim=1)).relu_()
         return embedded, layers["head"](layers["narrow"](wide).relu_())
 
-    def move_values(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-        embedded, head = self.trunk(batch["cards"], batch["table"])
+    def move_values(self, examples: dict[str, torch.Tensor]) -> torch.Tensor:
+        embedded, head = self.trunk(examples["cards"], examples["table"])
         hidden = (self.layers["card"](embedded) + head[:, None, -CARD_HEAD:]).relu_()
         scores = self.layers["score"](hidden).transpose(1, 2)
-        return (batch["terms"] * head[:, None, :MOVE_TERMS]).sum(2) + (batch["slots"] * scores).sum(
+        return (examples["terms"] * head[:, None, :MOVE_TERMS]).sum(2) + (examples["slots"] * scores).sum(
             2
         )
 
-    def choice_loss(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
+    def choice_loss(self, examples: dict[str, torch.Tensor]) -> torch.Tensor:
         """Squared error of the differences between a decision's moves."""
-        weights = batch["weights"]
-        errors = self.move_values(batch) - batch["targets"]
+        weights = examples["weights"]
+        errors = self.move_values(examples) - examples["targets"]
         common = (weights * errors).sum(1, keepdim=True) / weights.sum(1, keepdim=True)
         return (weights * (errors - common).square()).sum(1).mean()
 
-    def hand_loss(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-        head = self.trunk(batch["cards"], batch["table"])[1]
-        return ((batch["terms"] * head[:, :MOVE_TERMS]).sum(1) - batch["target"]).square().mean()
+    def hand_loss(self, examples: dict[str, torch.Tensor]) -> torch.Tensor:
+        head = self.trunk(examples["cards"], examples["table"])[1]
+        return ((examples["terms"] * head[:, :MOVE_TERMS]).sum(1) - examples["target"]).square().mean()
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Views of the parameters under the names and shapes of a `NETWORK` record."""
@@ -123,7 +123,7 @@ def _orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
     return matrix
 
 
-def _batch(examples: np.ndarray, rows: np.ndarray) -> dict[str, torch.Tensor]:
+def batch(examples: np.ndarray, rows: np.ndarray) -> dict[str, torch.Tensor]:
     fields = {name: examples[name] for name in examples.dtype.names or () if name != "inputs"}
     fields |= {name: examples["inputs"][name] for name in ("cards", "table")}
     return {name: torch.from_numpy(values[rows]) for name, values in fields.items()}
@@ -165,9 +165,9 @@ def train(out: Path, steps: int, rate: float, seed: int, start: Path | None = No
             for kind in ("discards", "hands", "tricks")
         ]
         for discard_rows, hand_rows, play_rows in zip(*rows, strict=True):
-            loss = draws.choice_loss(_batch(discards, discard_rows))
-            optimisers[0].step(loss + 0.5 * draws.hand_loss(_batch(hands, hand_rows)), now)
-            optimisers[1].step(tricks.choice_loss(_batch(plays, play_rows)), now)
+            loss = draws.choice_loss(batch(discards, discard_rows))
+            optimisers[0].step(loss + 0.5 * draws.hand_loss(batch(hands, hand_rows)), now)
+            optimisers[1].step(tricks.choice_loss(batch(plays, play_rows)), now)
         for network, record in zip(networks, weights, strict=True):
             for name, values in network.arrays().items():
                 record[name] += max(AVERAGING, 10 / (step + 10)) * (values - record[name])
