@@ -61,7 +61,7 @@ def test_a_question_that_cannot_arise_is_refused(cards, options, message):
 def test_the_command(monkeypatch, capfd):
     code, out, _ = chicago(monkeypatch, capfd, "advise", "As Ah Ad 4c 2h", "--json")
     assert code == 0 and json.loads(out)["moves"][0]["move"] == "discard 2h 4c"
-    code, out, _ = chicago(monkeypatch, capfd, "advise", *"As Ah Ad 4c 2h --top 32".split())
+    code, out, _ = chicago(monkeypatch, capfd, "advise", *["As", "Ah", "Ad", "4c", "2h", "--top", "32"])
     assert code == 0 and max(map(len, out.splitlines())) <= 80 and "discard 2h 4c Ad Ah As" in out
     code, out, _ = chicago(monkeypatch, capfd, "advise", "AsKsQsJsAh", "--call", "--scores", "20,9")
     assert code == 0 and "Call Chicago." in out

@@ -1,1 +1,1 @@
-"""The strongest agent: two learned networks over the exact odds, with search on top."""
+"""The strongest agent: two learned networks over the exact odds, and an optional search."""

@@ -5,15 +5,11 @@ import hashlib
 import numpy as np
 
 from chicago_agents.champion.brain import SHIPPED, Brain, load_networks
-from chicago_agents.champion.network import BRAIN, THOUGHT, best_action, think, value_after_draw
-from chicago_agents.search.agent import search_values
+from chicago_agents.champion.network import BRAIN, THOUGHT, think, value_after_draw
 from chicago_agents.search.lookahead import (
-    BLOCK,
     LOOKAHEAD,
     MAX_SAMPLES,
     TALLY,
-    contenders,
-    count_sample,
     estimate,
     leader,
     look_ahead,
@@ -24,142 +20,108 @@ from chicago_env.cards.knowledge import actions_open, unseen_cards
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import ACTIONS, DISCARD
 from chicago_env.cards.view import View, knowledge_in
-from chicago_env.chance import subkey
+from chicago_env.chance import subkey, subkeys
 from chicago_env.checks import whole_number
 from chicago_env.jit import Record, addressable, compiled
-from chicago_env.jit.intrinsics import clear_record, lowest_bit, record_at, scratch_record
+from chicago_env.jit.intrinsics import clear_record, record_at, scratch_record
 
-_SETTINGS = np.dtype(
-    [
-        ("search", LOOKAHEAD),
-        ("brain", BRAIN),
-        ("draws", "i8"),
-        ("prior", "f8"),
-        ("margin", "f8"),
-        ("draw_prior", "f8"),
-        ("draw_margin", "f8"),
-    ],
-    align=True,
-)
+_SETTINGS = np.dtype([("search", LOOKAHEAD), ("brain", BRAIN)], align=True)
+
+# By phase: how many points behind the networks' choice a move may be and still be searched.
+_MARGINS = np.array([0.0, 3.0, 0.7])
+# The networks' own estimate counts for this many samples.
+_TRUST = 100.0
+# Samples behind the level of the chances that `move_values` gives.
+_LEVEL_SAMPLES = 200
 
 
 @compiled
-def try_draws(
-    know: Record, brain: Record, actions: int, draws: int, key: int, drop: bool, tally: Record
-) -> int:
-    """`look_ahead` for discards: each is judged by the value of the hands that it brings."""
-    work, pool = scratch_record(THOUGHT), unseen_cards(know)
-    for sample in range(draws):
-        rest = actions
-        while rest:
-            action = lowest_bit(rest)
-            rest &= rest - 1
-            value = value_after_draw(know, brain, action, pool, subkey(key, sample), work)
-            tally.latest[action] = work.inputs.base + work.inputs.unit * value
-        count_sample(tally, actions)
-        if drop and (sample + 1) % BLOCK == 0:
-            actions = contenders(tally, actions)
-            if actions & (actions - 1) == 0:
-                break
-    return actions
+def _deliberate(know: Record, settings: Record, key: int, work: Record, tally: Record) -> int:
+    """The best action. `tally` is left with the estimates that led to it."""
+    best, legal, phase = think(know, settings.brain, work), actions_open(know), know.public.phase
+    search, close = settings.search, 0
+    for action in range(ACTIONS):
+        if (legal >> action) & 1 and work.values[action] >= work.values[best] - _MARGINS[phase]:
+            close |= 1 << action
+    tally.count = 0
+    if phase == DISCARD or close == 1 << best or search.samples == 0:
+        return best
+    clear_record(tally)
+    tally.prior_count = _TRUST
+    for action in range(ACTIONS):
+        if (close >> action) & 1:
+            tally.prior[action] = work.inputs.unit * (work.values[action] - work.values[best])
+    tally.remaining = look_ahead(know, search, close, key, True, tally)
+    return leader(tally, tally.remaining)
 
 
 @addressable
 def champion_policy(know: Record, directory: int, key: int) -> int:
     settings = record_at(settings_for(directory, know.public), _SETTINGS)
-    work, legal, drawing = scratch_record(THOUGHT), actions_open(know), know.public.phase == DISCARD
-    best, close = think(know, settings.brain, work), 0
-    margin = settings.draw_margin if drawing else settings.margin
-    for action in range(ACTIONS):
-        if (legal >> action) & 1 and work.values[action] >= work.values[best] - margin:
-            close |= 1 << action
-    if close == 1 << best or (settings.draws if drawing else settings.search.samples) == 0:
-        return best
-    tally = scratch_record(TALLY)
-    clear_record(tally)
-    tally.prior_count = settings.draw_prior if drawing else settings.prior
-    for action in range(ACTIONS):
-        tally.prior[action] = work.inputs.unit * work.values[action] if (close >> action) & 1 else 0
-    if drawing:
-        return leader(
-            tally, try_draws(know, settings.brain, close, settings.draws, key, True, tally)
-        )
-    return leader(tally, look_ahead(know, settings.search, close, key, True, tally))
+    return _deliberate(know, settings, key, scratch_record(THOUGHT), scratch_record(TALLY))
+
+
+@compiled
+def _chance_after_discard(know: Record, brain: Record, action: int, key: int) -> float:
+    work, total = scratch_record(THOUGHT), 0.0
+    for sample in range(_LEVEL_SAMPLES):
+        value = value_after_draw(know, brain, action, unseen_cards(know), subkey(key, sample), work)
+        total += work.inputs.base + work.inputs.unit * value
+    return total / _LEVEL_SAMPLES
 
 
 class Champion(TabledAgent):
-    """Learned networks over the exact odds, with a search wherever their best moves are close.
+    """Learned networks over the exact odds, trained for the chance of winning the game.
 
-    samples: the most games that it samples for one call or card; 0 trusts the networks alone
+    samples: above 0, it also searches close calls and cards in up to this many sampled games
     """
 
     name = "champion"
     function = champion_policy
     value_unit = "win chance"
 
-    def __init__(
-        self,
-        samples: int = 100,
-        draws=0,
-        prior=100,
-        margin=1.0,
-        draw_prior=200,
-        draw_margin=0.3,
-        weights=None,
-        rivals=None,
-        beliefs=True,
-    ) -> None:
-        super().__init__(
-            samples=whole_number("samples", samples, 0, MAX_SAMPLES),
-            draws=draws,
-            prior=prior,
-            margin=margin,
-            draw_prior=draw_prior,
-            draw_margin=draw_margin,
-            weights=weights,
-            rivals=rivals,
-            beliefs=beliefs,
-        )
+    def __init__(self, samples: int = 0) -> None:
+        super().__init__(samples=whole_number("samples", samples, 0, MAX_SAMPLES))
+        self.searches = samples > 0
 
     def fingerprint(self) -> str:
         return hashlib.sha256(super().fingerprint().encode() + SHIPPED.read_bytes()).hexdigest()
 
     def prepare(self, rules: Rules, players: int) -> Prepared:
-        from pathlib import Path
-        from chicago_agents.registry import resolve
-
-        brain, settings = (
-            Brain(load_networks(Path(self.settings["weights"] or SHIPPED)), rules, players),
-            np.zeros(1, _SETTINGS),
-        )
-        settings["brain"] = brain.record
+        brain, settings = Brain(load_networks(SHIPPED), rules, players), np.zeros(1, _SETTINGS)
         search = settings["search"]
         search["winning"] = brain.record["context"]["winning"]
         search["own"] = search["rivals"] = brain.policy
+        search["habits"] = tendencies(players).ctypes.data
         search["samples"] = self.settings["samples"]
-        if self.settings["samples"] and self.settings["beliefs"]:
-            search["habits"] = tendencies(players).ctypes.data
-        r = None
-        if self.settings["rivals"]:
-            r = resolve(self.settings["rivals"])
-            search["rivals"] = r.policy
-        for k in "draws prior margin draw_prior draw_margin".split():
-            settings[k] = self.settings[k]
-        return settings, (brain, r)
+        settings["brain"] = brain.record
+        return settings, brain
 
     def move_values(self, view: View) -> dict[str, float]:
-        """The chance of winning the game after each legal move."""
-        settings = self.prepared(view.rules, len(view.scores))[0]
-        if view.phase != "discard":
-            return search_values(view, settings["search"], self.next_key())
-        tally = np.zeros(1, TALLY)[0]
-        try_draws(
-            knowledge_in(view)[0],
-            settings["brain"],
-            2**32 - 1,
-            400,
-            self.next_key(),
-            False,
-            tally,
-        )
-        return {move: estimate(tally, action) for move, action in view.moves.items()}
+        """The chance of winning the game after each legal move. Its own move has the highest."""
+        if not view.moves:
+            return {}
+        settings, know = self.prepared(view.rules, len(view.scores))[0], knowledge_in(view)[0]
+        work, tally = np.zeros(1, THOUGHT)[0], np.zeros(1, TALLY)[0]
+        key = subkeys(self.next_key(), np.arange(1))[0]  # as `act` derives it
+        best = _deliberate(know, settings, key, work, tally)
+        behind = work["inputs"]["unit"] * (work["values"].astype(float) - work["values"][best])
+        for action in view.moves.values() if tally["count"] else ():
+            if tally["remaining"] >> action & 1:
+                behind[action] = estimate(tally, action) - estimate(tally, best)
+            elif tally["dropped_behind"][action]:
+                behind[action] = tally["dropped_behind"][action]
+        level = self._chance_after(view, settings, best, key)
+        return {
+            move: float(np.clip(level + min(behind[action], 0), 0, 1))
+            for move, action in view.moves.items()
+        }
+
+    def _chance_after(self, view: View, settings: np.void, action: int, key: int) -> float:
+        know = knowledge_in(view)[0]
+        if view.phase == "discard":
+            return _chance_after_discard(know, settings["brain"], action, key)
+        search, tally = np.array([settings["search"]])[0], np.zeros(1, TALLY)[0]
+        search["samples"] = _LEVEL_SAMPLES
+        look_ahead(know, search, 1 << action, key, False, tally)
+        return estimate(tally, action) if tally["count"] else 1 / len(view.scores)

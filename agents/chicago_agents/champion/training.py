@@ -63,9 +63,9 @@ class Network(nn.Module):
         embedded, head = self.trunk(examples["cards"], examples["table"])
         hidden = (self.layers["card"](embedded) + head[:, None, -CARD_HEAD:]).relu_()
         scores = self.layers["score"](hidden).transpose(1, 2)
-        return (examples["terms"] * head[:, None, :MOVE_TERMS]).sum(2) + (examples["slots"] * scores).sum(
-            2
-        )
+        return (examples["terms"] * head[:, None, :MOVE_TERMS]).sum(2) + (
+            examples["slots"] * scores
+        ).sum(2)
 
     def choice_loss(self, examples: dict[str, torch.Tensor]) -> torch.Tensor:
         """Squared error of the differences between a decision's moves."""
@@ -76,7 +76,9 @@ class Network(nn.Module):
 
     def hand_loss(self, examples: dict[str, torch.Tensor]) -> torch.Tensor:
         head = self.trunk(examples["cards"], examples["table"])[1]
-        return ((examples["terms"] * head[:, :MOVE_TERMS]).sum(1) - examples["target"]).square().mean()
+        return (
+            ((examples["terms"] * head[:, :MOVE_TERMS]).sum(1) - examples["target"]).square().mean()
+        )
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Views of the parameters under the names and shapes of a `NETWORK` record."""

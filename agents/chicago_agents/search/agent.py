@@ -76,6 +76,7 @@ class Search(TabledAgent):
 
     name = "search"
     function = search_policy
+    searches = True
 
     def __init__(
         self,

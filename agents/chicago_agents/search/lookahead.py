@@ -40,6 +40,8 @@ TALLY = np.dtype(
         # A belief about each move's value from before the search, worth `prior_count` samples.
         ("prior", "f8", ACTIONS),
         ("prior_count", "f8"),
+        ("remaining", "i8"),  # a bit for each move that was not dropped
+        ("dropped_behind", "f8", ACTIONS),  # how far a move trailed when it was dropped; 0 if not
     ],
     align=True,
 )
@@ -103,6 +105,7 @@ def contenders(tally: Record, actions: int) -> int:
         error = np.sqrt(variance / (count + tally.prior_count))
         if estimate(tally, best) - estimate(tally, action) > _CONFIDENCE * error + 1e-12:
             actions ^= 1 << action
+            tally.dropped_behind[action] = estimate(tally, action) - estimate(tally, best)
     return actions
 
 

@@ -12,9 +12,9 @@ from chicago_env.cards.view import knowledge_in
 from support.positions import dealt, play, positions, to_move
 
 
-@pytest.mark.parametrize(("players", "floor"), [(2, 0.72), (3, 0.53), (4, 0.44)])
+@pytest.mark.parametrize(("players", "floor"), [(2, 0.76), (3, 0.56), (4, 0.45)])
 def test_the_shipped_networks_are_strong(players, floor):
-    agents = ["champion(samples=0)", "basic"]
+    agents = ["champion", "basic"]
     best = chicago_lab.tournament(agents, players=players, games=2400, seed=8)["standings"][0]
     assert best["agent"] == agents[0] and best["win_rate"] > floor
 

@@ -74,7 +74,9 @@ def test_weighted_samples_hold_more_of_the_rivals_real_cards():
 
 
 def test_samples_depend_on_the_view_and_the_seed_alone():
-    views = [to_move(dealt("9c 9d 2c 5d Kc", rival)) for rival in ("Th Ts 2h 6s Qh", "As 3s 4h 7d 8c")]
+    views = [
+        to_move(dealt("9c 9d 2c 5d Kc", rival)) for rival in ("Th Ts 2h 6s Qh", "As 3s 4h 7d 8c")
+    ]
     first, second, other = (
         [game.hands for game in sample_games(view, 5, seed=seed)]
         for view, seed in zip([*views, views[0]], (1, 1, 2), strict=True)

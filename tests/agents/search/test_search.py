@@ -22,7 +22,7 @@ STRANGE = Rules(
     win_at_round_end=True,
     max_rounds=6,
 )
-LOOKING_AHEAD = ["search", "champion"]
+LOOKING_AHEAD = ["search", "champion", "champion(samples=64)"]
 
 
 def at_the_call(hand, scores):
@@ -93,6 +93,14 @@ def test_its_estimates_are_chances(name):
     values = make(name, seed=0).move_values(view)
     assert values.keys() == view.moves.keys()
     assert np.ptp(list(values.values())) > 0 and all(0.3 < v < 0.8 for v in values.values())
+
+
+@pytest.mark.parametrize("name", LOOKING_AHEAD[1:])
+def test_the_champions_move_has_its_highest_estimate(name):
+    acting, estimating = make(name, seed=2), make(name, seed=2)
+    for env in positions("heuristic", 2, seed=6, count=70):
+        values = estimating.move_values(to_move(env))
+        assert values[acting.act(to_move(env))] == max(values.values())
 
 
 def test_search_beats_the_policy_that_it_plays_out_with():

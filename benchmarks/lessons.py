@@ -1,0 +1,279 @@
+"""What the champion teaches, how good the beliefs are, and what open cards would bring.
+
+python benchmarks/lessons.py calls pairs lead lock beliefs searching open
+"""
+
+import argparse
+import time
+
+import numpy as np
+
+from chicago_agents import make
+from chicago_agents.compiled import CompiledAgent
+from chicago_agents.playout import finish_round, next_action
+from chicago_agents.search.beliefs import fill_with_samples
+from chicago_agents.search.tendencies import tendencies
+from chicago_agents.search.winning import win_chance, win_model
+from chicago_env import Rules
+from chicago_env.cards import core
+from chicago_env.cards.hands import PAIR, category_of, matched_cards, strength
+from chicago_env.cards.knowledge import actions_open, copy_knowledge, knowledge_of, unseen_cards
+from chicago_env.cards.rules import rules_record
+from chicago_env.cards.sets import cards_in_slots, higher_in_suit
+from chicago_env.cards.state import (
+    ACTIONS,
+    CALL,
+    CHICAGO,
+    DISCARD,
+    GAME,
+    GAME_OVER,
+    KNOWLEDGE,
+    LAST_TRICK,
+    PASS,
+    ROUND_OVER,
+    TRICK,
+)
+from chicago_env.chance import root_key, subkey
+from chicago_env.jit import compiled
+from chicago_env.jit.intrinsics import copy_record, count_bits, highest_bit, scratch_record
+
+ROOT = root_key(20_261_225, "lessons")
+RULES = Rules()
+
+
+def ready(name, players) -> CompiledAgent:
+    agent = make(name, seed=0)
+    agent.check_game(RULES, players)
+    return agent
+
+
+def percent(values, sign=""):
+    """The mean and the half-width of its 95% interval."""
+    values = 100 * np.asarray(values, float)
+    return f"{values.mean():{sign}.1f} ± {1.96 * values.std() / len(values) ** 0.5:.1f}"
+
+
+@compiled
+def collect(rules, players, policy, phase, games):
+    """Fill `games` with positions of a phase, or ends of rounds, from games between copies."""
+    game, filled, number = scratch_record(GAME), 0, 0
+    while True:
+        number += 1
+        core.set_up(game, rules, players, subkey(ROOT, number))
+        while game.public.phase != GAME_OVER:
+            if game.public.phase == ROUND_OVER:
+                core.deal(game)
+            else:
+                core.apply(game, next_action(game, policy, subkey(number, filled)))
+            if game.public.phase == phase:
+                copy_record(games[filled], game)
+                filled += 1
+                if filled == len(games):
+                    return
+
+
+def positions(name, players, phase, count):
+    games, agent = np.zeros(count, GAME), ready(name, players)
+    collect(rules_record(RULES), players, agent.policy, phase, games)
+    return games
+
+
+@compiled
+def try_calls(games, policy, model, out):
+    """By position: unbeatable cards, on lead, called, would be made, and the gain from calling."""
+    trial, know = scratch_record(GAME), scratch_record(KNOWLEDGE)
+    for row in range(len(games)):
+        game, seat = games[row], games[row].public.turn
+        copy_knowledge(game, seat, know)
+        for card in range(52):
+            held = (know.own.hand >> card) & 1
+            out[row, 0] += held and not higher_in_suit(card) & unseen_cards(know)
+        out[row, 1] = core.first_leader(game.public, seat) == seat
+        out[row, 2] = next_action(game, policy, 0) == CHICAGO
+        for action in (PASS, CHICAGO):
+            copy_record(trial, game)
+            core.apply(trial, action)
+            finish_round(trial, seat, policy, policy, 0)
+            out[row, 4] = win_chance(model, trial.public, seat) - out[row, 4]
+        out[row, 3] = trial.public.best_seat == seat
+
+
+def calls():
+    for players in (2, 4):
+        games, agent = positions("champion", players, CALL, 40_000), ready("champion", players)
+        out = np.zeros((len(games), 5))
+        try_calls(games, agent.policy, win_model(RULES, players), out)
+        sure, leads, called, made, gain = out.T
+        print(f"{players} players: calls {percent(called)}%, makes {percent(made[called == 1])}%")
+        for name, rows in {
+            **{f"on lead, {n} unbeatable": (leads == 1) & (sure == n) for n in range(3)},
+            "on lead, 3 or more unbeatable": (leads == 1) & (sure >= 3),
+            "not on lead, 3 or more unbeatable": (leads == 0) & (sure >= 3),
+        }.items():
+            print(
+                f"  {name}: n {rows.sum()}, calls {called[rows].mean():.0%}, "
+                f"would make {percent(made[rows])}%, always calling {percent(gain[rows], '+')}"
+            )
+
+
+@compiled
+def look_at_pairs(games, policy, out):
+    """By position with one pair: its rank, and whether it is broken up."""
+    for row in range(len(games)):
+        hand = games[row].seats[games[row].public.turn].hand
+        out[row, 0] = -1
+        if category_of(strength(hand)) == PAIR:
+            pair = matched_cards(hand)
+            out[row, 0] = highest_bit(pair) >> 2
+            out[row, 1] = cards_in_slots(hand, next_action(games[row], policy, 0)) & pair != 0
+
+
+def pairs():
+    for players in (2, 4):
+        games, agent = positions("champion", players, DISCARD, 200_000), ready("champion", players)
+        out = np.zeros((len(games), 2), np.int64)
+        look_at_pairs(games, agent.policy, out)
+        rank, broken = out.T
+        public = games["public"]
+        beaten = public["announced"].max(axis=(1, 2)) > PAIR
+        print(f"{players} players, % of pairs broken up at draws 1, 2, 3, and 3 when outclaimed")
+        for name, low, high in (("2 to 6", 0, 4), ("7 to J", 5, 9), ("Q to A", 10, 12)):
+            held = (rank >= low) & (rank <= high)
+            cases = [held & (public["draw"] == draw) & ~beaten for draw in (1, 2, 3)]
+            cases.append(held & (public["draw"] == 3) & beaten)
+            print(f"  {name}:", *(percent(broken[rows]) for rows in cases), sep=" | ")
+
+
+def lead():
+    for players in (2, 3, 4):
+        public = positions("champion", players, ROUND_OVER, 40_000)["public"]
+        place = (public["awarded_to"] - public["dealer"][:, None] - 1) % players
+        first, last = ((public["awards"] * (place == p)).sum(axis=1) for p in (0, players - 1))
+        decided = public["awarded_to"][:, LAST_TRICK] >= 0
+        edge = first - last
+        print(
+            f"{players} players: the leader gains {edge.mean():+.2f} ± "
+            f"{1.96 * edge.std() / len(edge) ** 0.5:.2f} points a round on the dealer, "
+            f"and takes {percent(place[decided, LAST_TRICK] == 0)}% of uncalled last tricks"
+        )
+
+
+@compiled
+def play_from(rules, own, rival, policy, wins):
+    game = scratch_record(GAME)
+    for number in range(len(wins)):
+        core.set_up(game, rules, 2, subkey(ROOT, number))
+        game.public.scores[0], game.public.scores[1] = own, rival
+        while game.public.phase != GAME_OVER:
+            core.deal(game)
+            finish_round(game, 0, policy, policy, number)
+        wins[number] = game.public.winner == 0
+
+
+def lock():
+    agent, wins = ready("champion", 2), np.zeros(8000)
+    for rival in (30, 43):
+        for own in (40, 45, 46, 47, 49, 51):
+            play_from(rules_record(RULES), own, rival, agent.policy, wins)
+            print(f"{own} against {rival}: {percent(wins)}%")
+
+
+def beliefs():
+    """At the start of the tricks and after two: the share of rivals' cards that a sample has."""
+    samples = np.zeros(32, GAME)
+    for name, players in (("basic", 2), ("heuristic", 4), ("champion", 2), ("champion", 4)):
+        games = positions(name, players, TRICK, 5 * players * 800)
+        for tricks in (0, 2):
+            rows = np.flatnonzero(games["public"]["play_count"] == tricks * players)[:600]
+            seats = games["public"]["turn"][rows]
+            hits = np.zeros((2, len(rows)))
+            for index, know in enumerate(knowledge_of(games, rows, seats)):
+                real = np.delete(games["seats"]["hand"][rows[index], :players], seats[index])
+                for weighted, habits in enumerate((0, tendencies(players).ctypes.data)):
+                    fill_with_samples(know, habits, index, samples)
+                    guessed = np.delete(samples["seats"]["hand"][:, :players], seats[index], axis=1)
+                    hits[weighted, index] = np.bitwise_count(guessed & real).mean() / (5 - tricks)
+            print(
+                f"{name}, {players} players, after {tricks} tricks: "
+                f"uniform {percent(hits[0])}%, weighted {percent(hits[1])}%"
+            )
+
+
+@compiled
+def compare(rules, searcher, networks, rivals, model, gains):
+    """Seat 0 plays the networks' moves. Where the search differs, both moves are played out."""
+    game, trial, moves = scratch_record(GAME), scratch_record(GAME), 0
+    for number in range(len(gains)):
+        core.set_up(game, rules, 2, subkey(ROOT, number))
+        core.deal(game)
+        while game.public.phase != GAME_OVER:
+            own = game.public.turn == 0
+            usual = next_action(game, networks if own else rivals, moves)
+            searched = next_action(game, searcher, moves) if own else usual
+            moves += own
+            for sign in range(-1, 2 if searched != usual else -1, 2):
+                copy_record(trial, game)
+                core.apply(trial, searched if sign > 0 else usual)
+                finish_round(trial, 0, networks, rivals, 0)
+                gains[number] += sign * win_chance(model, trial.public, 0)
+            core.step(game, usual)
+    return moves
+
+
+def searching():
+    """Summing what each changed move gains is far more precise than counting games won."""
+    for samples, games in ((16, 1500), (128, 1000), (512, 300)):
+        for rival in ("basic", "champion"):
+            agents = [ready(name, 2) for name in (f"champion({samples=})", "champion", rival)]
+            table = (rules_record(RULES), *(agent.policy for agent in agents), win_model(RULES, 2))
+            gains = np.zeros(games)
+            compare(*table, gains[:0])
+            started = time.process_time()
+            moves = compare(*table, gains)
+            seconds = time.process_time() - started
+            print(
+                f"{samples} samples against {rival}, {games} games: {percent(gains, '+')} points "
+                f"of win rate, {1000 * seconds / moves:.2f} ms a move",
+                flush=True,
+            )
+
+
+@compiled
+def play_open(rules, players, policy, rivals, model, wins):
+    """Seat 0 tries every move on the real game, stock and all, and takes the best outcome."""
+    game, trial, know = scratch_record(GAME), scratch_record(GAME), scratch_record(KNOWLEDGE)
+    for number in range(len(wins)):
+        core.set_up(game, rules, players, subkey(ROOT, number))
+        core.deal(game)
+        while game.public.phase != GAME_OVER:
+            choice, best = next_action(game, rivals, 0), -1.0
+            copy_knowledge(game, 0, know)
+            for action in range(ACTIONS if count_bits(actions_open(know)) > 1 else 0):
+                if (actions_open(know) >> action) & 1:
+                    copy_record(trial, game)
+                    core.apply(trial, action)
+                    finish_round(trial, 0, policy, rivals, 0)
+                    if win_chance(model, trial.public, 0) > best:
+                        choice, best = action, win_chance(model, trial.public, 0)
+            core.step(game, choice)
+        wins[number] = game.public.winner == 0
+
+
+def open_cards():
+    for players in (2, 3, 4):
+        own, rivals, wins = ready("champion", players), ready("basic", players), np.zeros(1000)
+        play_open(
+            rules_record(RULES), players, own.policy, rivals.policy, win_model(RULES, players), wins
+        )
+        print(f"{players} players: {wins.sum():.0f} of {len(wins)} games")
+
+
+if __name__ == "__main__":
+    lessons = {f.__name__: f for f in (calls, pairs, lead, lock, beliefs, searching)} | {
+        "open": open_cards
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lessons", nargs="+", choices=list(lessons))
+    for name in parser.parse_args().lessons:
+        print(f"-- {name}", flush=True)
+        lessons[name]()

@@ -1,0 +1,63 @@
+"""Win rates of `champion` and its parts, on duplicate deals.
+
+python benchmarks/strength.py targets search styles parts thinking --workers 2
+"""
+
+import argparse
+import time
+
+import chicago_lab
+
+# No training or tuning used this seed.
+SEED = 20_261_225
+ROLLOUT = "search(beliefs=false, playout=basic, discards=basic, goal=points)"
+SEATS = (2, 3, 4)
+
+# The challenger, the rival whose copies fill the other seats, the seats and the games.
+MATCHES = {
+    "targets": [
+        *(("champion", "basic", n, 60_000) for n in SEATS),
+        *(("champion", r, n, 12_000) for r in ("heuristic", "odds", "ppo") for n in SEATS),
+        *(("champion", "random", n, 1200) for n in SEATS),
+    ],
+    "search": [("champion", "search", 2, 4000), *(("champion", "search", n, 1200) for n in (3, 4))],
+    "styles": [
+        (ROLLOUT, "basic", 2, 1200),
+        ("champion", ROLLOUT, 2, 4000),
+        ("champion", "heuristic(boldness=3, discards=tricks, tricks=greedy)", 2, 12_000),
+        ("champion", "heuristic(boldness=0, discards=poker, tricks=patient)", 2, 12_000),
+    ],
+    "parts": [
+        *((agent, "basic", n, 60_000) for agent in ("heuristic", "odds") for n in SEATS),
+        *((f"mixed({part}=champion)", "basic", 2, 24_000) for part in ("discard", "call", "trick")),
+    ],
+    "thinking": [
+        *((f"search({samples=})", "basic", 2, 2400) for samples in (8, 32, 200)),
+        ("search(samples=32, beliefs=false)", "basic", 2, 2400),
+    ],
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="+", choices=list(MATCHES))
+    parser.add_argument("--workers", type=int, default=1)
+    arguments = parser.parse_args()
+    for group in arguments.groups:
+        for agent, rival, players, games in MATCHES[group]:
+            started = time.process_time()
+            results = chicago_lab.tournament(
+                [agent, rival], players=players, games=games, seed=SEED, workers=arguments.workers
+            )
+            row = next(row for row in results["standings"] if row["entrant"] == 0)
+            low, high = row["ci95"]
+            print(
+                f"{agent} among {rival}, {players} players, {games} games: "
+                f"{row['win_rate']:.1%} ({low:.1%} to {high:.1%}); "
+                f"{time.process_time() - started:.0f} s of CPU in this process",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
