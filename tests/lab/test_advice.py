@@ -3,7 +3,7 @@ import json
 import pytest
 
 from chicago_lab import advise
-from support.runs import chicago
+from support.command import chicago
 
 
 def test_the_discards_come_ranked_with_exact_odds():
@@ -58,12 +58,12 @@ def test_a_question_that_cannot_arise_is_refused(cards, options, message):
         advise(cards, **options)
 
 
-def test_the_command(monkeypatch, capfd):
-    code, out, _ = chicago(monkeypatch, capfd, "advise", "As Ah Ad 4c 2h", "--json")
+def test_the_command(capfd):
+    code, out, _ = chicago(capfd, "advise", "As Ah Ad 4c 2h", "--json")
     assert code == 0 and json.loads(out)["moves"][0]["move"] == "discard 2h 4c"
-    code, out, _ = chicago(monkeypatch, capfd, "advise", *["As", "Ah", "Ad", "4c", "2h", "--top", "32"])
+    code, out, _ = chicago(capfd, "advise", *["As", "Ah", "Ad", "4c", "2h", "--top", "32"])
     assert code == 0 and max(map(len, out.splitlines())) <= 80 and "discard 2h 4c Ad Ah As" in out
-    code, out, _ = chicago(monkeypatch, capfd, "advise", "AsKsQsJsAh", "--call", "--scores", "20,9")
+    code, out, _ = chicago(capfd, "advise", "AsKsQsJsAh", "--call", "--scores", "20,9")
     assert code == 0 and "Call Chicago." in out
-    code, _, error = chicago(monkeypatch, capfd, "advise", "As Ah Ad 4c 2h", "--scores", "a,b")
+    code, _, error = chicago(capfd, "advise", "As Ah Ad 4c 2h", "--scores", "a,b")
     assert code == 2 and "20,35" in error

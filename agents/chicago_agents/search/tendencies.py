@@ -81,7 +81,7 @@ def role_of(public: Record, seat: int) -> int:
 
 @inlined
 def _options(hand: int, best: int) -> tuple[int, int]:
-    """The cards to choose from when `best` tops the trick, and 0 to lead, 1 to follow, 2 to throw."""
+    """The options when `best` tops the trick, and 0 to lead, 1 to follow or 2 to throw."""
     if best == NOBODY:
         return hand, 0
     return (hand & suit_of(best), 1) if hand & suit_of(best) else (hand, 2)
