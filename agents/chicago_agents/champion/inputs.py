@@ -1,5 +1,7 @@
 """What the champion's networks are shown: the observation, and inferences drawn from the view."""
 
+from typing import Any
+
 import numpy as np
 
 from chicago_agents.odds import lookup
@@ -160,9 +162,9 @@ def _write_stakes(know: Record, model: Record, extras: Record, out: Record) -> N
     unit = (base * (1 - base) + 0.04) * (0.045 + 0.09 * progress**3)
     out.base, out.unit, extras.chance = base, unit, 2 * base - 1
     hand = np.int64(rules.hand_points[max(category_of(strength(know.own.poker_hand)), PAIR)])
-    own, theirs = (hand, 3, trick, trick + hand, call + hand, -call), (trick, call)
-    for index in range(len(own) + len(theirs)):
-        who, points = (seat, own[index]) if index < len(own) else (rival, theirs[index - len(own)])
+    awards: Any = (hand, np.int64(3), trick, trick + hand, call + hand, -call, trick, call)
+    for index, points in enumerate(awards):
+        who = seat if index < 6 else rival  # the last two are the rival's
         change = (chance_after(model, public, seat, who, points) - base) / unit
         extras.stakes[index] = min(max(change / max(abs(points), 5), -4.0), 4.0)
 

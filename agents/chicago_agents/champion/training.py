@@ -1,6 +1,6 @@
 """Trains the champion's networks by fitted policy iteration, on one core.
 
-python -m chicago_agents.champion.training OUT.safetensors --steps 4000
+python -m chicago_agents.champion.training OUT.safetensors --steps 2400
 """
 
 import argparse
@@ -15,7 +15,8 @@ from chicago_agents.champion import experience
 from chicago_agents.champion.brain import Brain, empty_networks, load_networks, save_networks
 from chicago_agents.champion.inputs import MOVE_TERMS
 from chicago_agents.champion.network import CARD_HEAD, LAYERS
-from chicago_agents.registry import resolve
+from chicago_agents.scripted.basic import Basic
+from chicago_agents.scripted.heuristic.agent import Heuristic
 from chicago_env.cards.rules import Rules, rules_record
 from chicago_env.chance import root_key, subkey
 
@@ -143,7 +144,7 @@ def train(out: Path, steps: int, rate: float, seed: int, start: Path | None = No
         for name, values in network.arrays().items():
             values[...] = record[name] = values if start is None else record[name]
     (draws, tricks), optimisers = networks, [Optimiser(network) for network in networks]
-    rivals = {name: resolve(name) for name in ("basic", "heuristic")}
+    rivals = {"basic": Basic(), "heuristic": Heuristic()}
     brains = {(r, players): Brain(weights, Rules.preset(r), players) for r, players, *_ in TABLES}
     discards, plays = np.zeros((2, ROOM), experience.CHOICE)
     hands, counts = np.zeros(ROOM, experience.HAND), np.zeros(1, experience.COUNTS)[0]
@@ -154,10 +155,10 @@ def train(out: Path, steps: int, rate: float, seed: int, start: Path | None = No
         for table, (preset, players, rival, games) in enumerate(TABLES):
             counts["games"] = counts["wins"] = 0
             own = brains[preset, players].policy
+            others = own if rival is None else rivals[rival].policy
+            rules, key = rules_record(Rules.preset(preset)), subkey(subkey(root, step), table)
             experience.play_games(
-                *(rules_record(Rules.preset(preset)), players, own),
-                own if rival is None else rivals[rival].policy,  # type: ignore[attr-defined]
-                *(subkey(subkey(root, step), table), games, discards, plays, hands, counts),
+                rules, players, own, others, key, games, discards, plays, hands, counts
             )
             results[table] += counts["wins"], counts["games"]
 
@@ -188,7 +189,7 @@ def train(out: Path, steps: int, rate: float, seed: int, start: Path | None = No
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--steps", type=int, default=4000)
+    parser.add_argument("--steps", type=int, default=2400)
     parser.add_argument("--rate", type=float, default=1.5e-3)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--start", type=Path, help="weights to go on from")

@@ -20,7 +20,8 @@ def chosen_rules(preset: str | None, changes: list[str] | None) -> dict[str, Any
     from chicago_agents.names import split_name
 
     if preset is not None and "=" in preset:
-        preset, changes = None, [preset, *(changes or [])]
+        changes = [preset, *(changes or [])]
+        preset = None
     rules: dict[str, Any] = {} if preset is None else {"preset": preset}
     for change in changes or []:
         field, _, value = change.partition("=")
