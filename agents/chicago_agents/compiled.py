@@ -122,9 +122,8 @@ class CompiledAgent(Agent):
     def seconds_over(self, knowledge: np.ndarray) -> float:
         """How long these decisions take. They leave no trace on the agent's later choices."""
         policy, keys = self.policy, np.arange(len(knowledge))
-        _decide_all(
-            policy, knowledge[:0], keys[:0]
-        )  # loads the code, which is not the agent's time
+        # The first call loads the code, which is not the agent's time.
+        _decide_all(policy, knowledge[:0], keys[:0])
         started = time.perf_counter()
         _decide_all(policy, knowledge, keys)
         return time.perf_counter() - started

@@ -15,14 +15,11 @@ import numpy as np
 
 from chicago_agents import sources
 from chicago_agents.agent import Agent, Player
-from chicago_agents.errors import PluginError
 from chicago_agents.generators import is_generator
 from chicago_env.cards.batch import Step, empty_step
 from chicago_env.cards.observation import observe
 from chicago_env.cards.view import View, knowledge_in
 from chicago_env.checks import suggestion
-
-__all__ = ["ClassPlugin", "ObjectPlugin", "Plugin", "PluginError", "check_settings", "step_of"]
 
 
 def _parameters(constructor: Callable[..., Any]) -> dict[str, inspect.Parameter]:

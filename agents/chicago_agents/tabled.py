@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.compiled import CompiledAgent
+from chicago_env.cards.padding import field_bits
 from chicago_env.cards.rules import Rules, rules_record
 from chicago_env.cards.state import RULES
 from chicago_env.jit import Record, inlined
@@ -14,9 +15,7 @@ from chicago_env.jit.intrinsics import address_of, record_at
 _WORDS = np.dtype([("words", "i8", RULES.itemsize // 8)], align=True)
 _ENTRY = np.dtype([("rules", _WORDS), ("players", "i8"), ("settings", "i8")], align=True)
 _ENTRY_BYTES = _ENTRY.itemsize
-# A copy of a record may have anything in the padding after its last field.
-_USED_BYTES = max(field[1] + field[0].itemsize for field in (RULES.fields or {}).values())
-_FIELD_BITS = np.frombuffer((b"\xff" * _USED_BYTES).ljust(RULES.itemsize, b"\0"), np.int64).copy()
+_FIELD_BITS = field_bits(RULES)
 
 # A settings record, and the objects whose addresses it holds.
 Prepared = tuple[np.ndarray, Any]

@@ -65,7 +65,7 @@ class CardsEnv(TableEnv):
         self._earned = np.zeros((1, players))
 
     def __getstate__(self) -> dict[str, Any]:
-        # As bytes, because NumPy leaves the padding of a copied record undefined.
+        # As bytes, because an unpickled array may be read-only.
         return vars(self) | ({"_game": self._game.tobytes()} if "_game" in vars(self) else {})
 
     def __setstate__(self, state: dict[str, Any]) -> None:

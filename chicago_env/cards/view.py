@@ -11,12 +11,14 @@ from chicago_env.cards.knowledge import actions_open, copy_knowledge
 from chicago_env.cards.moves import legal_action, named_moves
 from chicago_env.cards.notation import CARDS, names_of
 from chicago_env.cards.observation import observe
+from chicago_env.cards.padding import field_bits
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import GAME_OVER, KNOWLEDGE, NOBODY, PHASES, SOURCES
 from chicago_env.jit import compiled
 from chicago_env.jit.intrinsics import record_at
 
 Cards = tuple[str, ...]
+_FIELD_BITS = field_bits(KNOWLEDGE)
 
 if TYPE_CHECKING:
     from functools import cached_property
@@ -69,10 +71,10 @@ class View:
         self.__setattr__(name, None)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, View) and self._bytes == other._bytes
+        return isinstance(other, View) and self._content == other._content
 
     def __hash__(self) -> int:
-        return hash(self._bytes)
+        return hash(self._content)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return View, (self._bytes, self.rules)
@@ -84,6 +86,11 @@ class View:
     def action(self, move: str | int) -> int:
         """The action number of a move as a person might type it. `ValueError` says why not."""
         return legal_action(self, move)
+
+    @cached_property
+    def _content(self) -> bytes:
+        """The record with its padding cleared."""
+        return (np.frombuffer(self._bytes, np.int64) & _FIELD_BITS).tobytes()
 
     @cached_property
     def _knowledge(self) -> np.ndarray:

@@ -4,8 +4,9 @@ import pickle
 import numpy as np
 import pytest
 
-from chicago_env import Rules
+from chicago_env import Rules, View
 from chicago_env.cards.state import KNOWLEDGE
+from chicago_env.cards.view import knowledge_in
 from support.card_tables import Table
 
 FIELDS = "rules seat dealer round scores phase draw hand locked discarded drawn announced scorers"
@@ -22,6 +23,21 @@ def test_a_view_is_a_snapshot(table):
     table.move("discard Ac Kc", "keep")
     assert (view.hand, view.draw, view.discarded) == (("8d", "8s", "Td", "Kc", "Ac"), 1, ())
     assert pickle.loads(pickle.dumps(view)) == view != table.view()
+
+
+def test_views_compare_by_every_field_and_never_by_padding(table):
+    view = table.view()
+    padding = []
+    for place in range(KNOWLEDGE.itemsize):
+        changed = knowledge_in(view)
+        changed.view(np.uint8)[place] ^= 1
+        other = View(changed.tobytes(), view.rules)
+        if changed == knowledge_in(view):  # NumPy compares field by field
+            padding.append(place)
+            assert (other, hash(other)) == (view, hash(view))
+        else:
+            assert other != view
+    assert padding
 
 
 @pytest.mark.parametrize("field", FIELDS.split())

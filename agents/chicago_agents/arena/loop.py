@@ -20,10 +20,8 @@ from chicago_env.jit import Record, compiled, inlined
 from chicago_env.jit.intrinsics import clear_record, lowest_bit, scratch_record
 
 # A table's status. Only RUNNING tables are played on.
-IDLE, RUNNING, WAITING, ROUND_ENDED, FINISHED, FAULTED, ASKING_PLUGIN, ROUND_NEWS, LOG_FULL = range(
-    9
-)
-
+IDLE, RUNNING, WAITING, ROUND_ENDED, FINISHED, FAULTED = range(6)
+ASKING_PLUGIN, ROUND_NEWS, LOG_FULL = range(6, 9)
 # In place of a policy's function: who decides when it is not compiled code.
 PLUGIN, OUTSIDE = 0, 1
 

@@ -128,8 +128,6 @@ class PluginSeats:
 
 
 def checked_move(view: Any, move: Any) -> int:
-    if hasattr(move, "detach") and move.numel() == 1:  # a tensor
-        move = move.item()
     try:
         return view.action(move)
     except ValueError as error:

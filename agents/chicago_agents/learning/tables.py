@@ -1,7 +1,6 @@
 """Many games, each with one seat left to a learner. Every single-seat view is a layer on this."""
 
 import contextlib
-import copy
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Real
@@ -139,14 +138,6 @@ class LearnerTables:
         # Told of the tables whose round has just ended, when an episode is a round.
         self.on_round_over: Callable[[np.ndarray], None] | None = None
         self.seed(None)
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "LearnerTables":
-        # Views compare as bytes, and NumPy leaves the padding of a copied record undefined.
-        games = self.arena.games
-        memo[id(games)] = games.view(np.uint8).copy().view(games.dtype)
-        twin = memo[id(self)] = object.__new__(LearnerTables)
-        vars(twin).update(copy.deepcopy(vars(self), memo))
-        return twin
 
     def seed(self, seed: int | None) -> None:
         """Forget every game, and all that the other agents remember."""

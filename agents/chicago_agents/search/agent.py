@@ -1,5 +1,6 @@
 """The agent `search`."""
 
+import hashlib
 from typing import Any
 
 import numpy as np
@@ -96,6 +97,10 @@ class Search(TabledAgent):
         self._playout = compiled_part("playout", playout)
         self._discards = None if discards == "sampled" else compiled_part("discards", discards)
         self.value_unit = _GOALS[self.settings["goal"]]
+
+    def fingerprint(self) -> str:
+        parts = (part.fingerprint() for part in (self._playout, self._discards) if part)
+        return hashlib.sha256("".join([super().fingerprint(), *parts]).encode()).hexdigest()
 
     def prepare(self, rules: Rules, players: int) -> Prepared:
         settings, parts = np.zeros(1, _SETTINGS), []

@@ -11,7 +11,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import chicago_agents
-from chicago_agents.plugins import PluginError
+from chicago_agents.errors import PluginError
 from chicago_env import Rules
 
 NAME = "chicago_agents:Chicago-v0"

@@ -37,6 +37,16 @@ def random_model(**changes):
     )
 
 
+@pytest.mark.parametrize("setting", ["playout", "discards"])
+def test_a_search_changes_with_the_model_that_it_uses(tmp_path, setting):
+    path, prints, model = tmp_path / "m.safetensors", set(), random_model()
+    for bias in (0, 0, 1):
+        model.tensors["head.bias"][0] = bias
+        model.save(path)
+        prints.add(resolve("search", **{setting: str(path)}).fingerprint())
+    assert len(prints) == 2
+
+
 def first_view(players=2, rules=None):
     env = cards_env(players=players, rules=rules)
     env.reset(seed=0)
