@@ -1,0 +1,111 @@
+"""Checkpoints and summaries that an earlier release wrote can still be read."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import chicago_lab
+from chicago_agents.models.model import read_tensors, write_tensors
+from chicago_lab.folders import read_json, write_json
+from chicago_lab.tournaments import layout
+from chicago_lab.tournaments.dealer import Dealer
+from chicago_lab.tournaments.plan import Plan
+from chicago_lab.tournaments.run import play_tournament
+from chicago_lab.tournaments.settings import checked_settings
+from chicago_lab.tournaments.store import stored_settings
+from chicago_lab.training.folder import stored_experiment
+from chicago_lab.training.record import read_training
+from chicago_lab.training.table import print_run
+from chicago_lab.training.trainer import STATE_VERSION, Trainer
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+STATE = "checkpoints/state.safetensors"
+
+
+def copy_of(sample, tmp_path):
+    return shutil.copytree(SAMPLES / sample, tmp_path / sample)
+
+
+def amend(path, **fields):
+    write_json(path, json.loads(path.read_bytes()) | fields)
+
+
+@pytest.fixture
+def stopped_tournament(tmp_path):
+    """Five of eight games, as if today's code had played them: any other's are refused."""
+    folder = copy_of("stopped-tournament-v1", tmp_path)
+    plan = Plan(checked_settings(**stored_settings(folder)))
+    amend(folder / layout.SETTINGS, fingerprints=plan.fingerprints())
+    return plan, folder
+
+
+@pytest.fixture
+def stopped_run(tmp_path):
+    """One of two stretches, with no record of the code that trained it."""
+    folder = copy_of("stopped-run-v1", tmp_path)
+    amend(folder / "run.json", code={}, agents={})
+    return folder
+
+
+def test_a_tournament_goes_on_from_its_checkpoint(stopped_tournament, monkeypatch):
+    (plan, folder), whole = stopped_tournament, SAMPLES / "tournament-v1"
+    play, played = Dealer.play, []
+
+    def counting(self, games):
+        played.extend(games)
+        return play(self, games)
+
+    monkeypatch.setattr(Dealer, "play", counting)
+    results, stored = play_tournament(plan, folder).results, read_json(whole / layout.RESULTS, 1)
+    assert played == [5, 6, 7]
+    assert {key: results[key] for key in stored} == stored
+    assert (folder / layout.GAMES).read_bytes() == (whole / layout.GAMES).read_bytes()
+
+
+def test_a_newer_tournament_checkpoint_is_refused(stopped_tournament):
+    plan, folder = stopped_tournament
+    with np.load(folder / layout.CHECKPOINT) as stored:
+        arrays = dict(stored)
+    np.savez(folder / layout.CHECKPOINT, **arrays | {"version": layout.VERSION + 1})
+    with pytest.raises(ValueError, match="newer release"):
+        play_tournament(plan, folder)
+
+
+def test_a_run_goes_on_from_its_checkpoint(stopped_run, monkeypatch):
+    tensors, saved = read_tensors(stopped_run / STATE, "checkpoint", STATE_VERSION)
+    experiment = stored_experiment(stopped_run)
+    loaded = Trainer(experiment, experiment.config.train, stopped_run).learner.state()
+    assert any(name.startswith("adam/") for name in tensors)
+    np.testing.assert_equal(loaded, tensors)
+
+    monkeypatch.setattr("chicago_lab.training.run.report", lambda folder: None)
+    chicago_lab.run(stopped_run, resume=True)
+    *earlier, last = read_training(stopped_run)["curve"]
+    assert (earlier, earlier[-1]["step"], last["step"]) == (saved["curve"], 256, 512)
+
+
+def test_a_newer_training_checkpoint_is_refused(stopped_run):
+    write_tensors(stopped_run / STATE, {}, {"version": STATE_VERSION + 1})
+    with pytest.raises(ValueError, match="upgrade chicago-lab"):
+        chicago_lab.run(stopped_run, resume=True)
+
+
+@pytest.mark.parametrize(
+    ("sample", "phrases"),
+    [
+        ("sweep-v1", ["calls over all", "35.0%", "21.8 to 46.9%"]),
+        ("tune-v1", ["Trial 2", "train.ppo.gae_lambda", "0.507", "22.5%"]),
+    ],
+)
+def test_the_results_of_many_runs_are_printed_and_reported(tmp_path, capsys, sample, phrases):
+    folder = copy_of(sample, tmp_path)
+    print_run(read_json(folder / layout.RESULTS, layout.VERSION))
+    for text in (capsys.readouterr().out, chicago_lab.report(folder).read_text(encoding="utf-8")):
+        assert [phrase for phrase in phrases if phrase not in text] == []
+
+    amend(folder / layout.RESULTS, version=layout.VERSION + 1)
+    with pytest.raises(ValueError, match="upgrade chicago-lab"):
+        chicago_lab.report(folder)
