@@ -19,9 +19,10 @@ LOOPBACK_ONLY = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
 }
 
-# The `ray` command, with two changes that it has no options for. Joining a head needs the setting
+# The `ray` command, with changes that it has no options for. Joining a head needs the setting
 # above switched on, so the command is told its address instead. And the head gets no API server,
-# which contacts cloud metadata services and Ray's makers even with usage statistics off.
+# which contacts cloud metadata services and Ray's makers even with usage statistics off,
+# and no client server, whose port is fixed.
 _RAY = """
 from unittest.mock import patch
 from ray._private import node, ray_constants, services
@@ -29,6 +30,7 @@ from ray.scripts import scripts
 patch.object(ray_constants, "ENABLE_RAY_CLUSTER", True).start()
 patch.object(services, "node_ip_address_from_perspective", return_value="127.0.0.1").start()
 patch.object(node.Node, "start_api_server").start()
+patch.object(node.Node, "start_ray_client_server").start()
 scripts.main()
 """
 

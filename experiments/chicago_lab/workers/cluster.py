@@ -18,6 +18,9 @@ from chicago_lab.workers.pickling import pickled
 from chicago_lab.workers.pool import WorkerDied
 
 _CONNECT_SECONDS = 5
+# Ray speaks gRPC. An HTTP/2 client's greeting, and the type of the frame that must answer it.
+_SETTINGS_FRAME = 4
+_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes([0, 0, 0, _SETTINGS_FRAME, 0, 0, 0, 0, 0])
 
 _received: dict[str, Any] = {}  # in a worker
 
@@ -39,25 +42,46 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def _host_and_port(address: str) -> tuple[str, int]:
+    with contextlib.suppress(ValueError, TypeError):
+        parts = urllib.parse.urlsplit(address if "://" in address else f"//{address}")
+        bare = address.removeprefix("ray://") == parts.netloc and "@" not in address
+        if bare and parts.hostname and parts.port and parts.hostname.encode("idna"):
+            return parts.hostname, parts.port
+    raise ValueError(f"give the Ray cluster's address as HOST:PORT or auto, not {address!r}")
+
+
+def _speaks_grpc(connection: socket.socket) -> bool:
+    if os.environ.get("RAY_USE_TLS", "0").lower() in ("1", "true"):
+        return True  # only Ray, with its certificates, can tell
+    try:
+        connection.sendall(_GREETING)
+        with connection.makefile("rb") as answer:
+            return answer.read(4)[3:] == bytes([_SETTINGS_FRAME])
+    except OSError:
+        return False
+
+
 def check_cluster(address: str) -> None:
     """Fail in seconds where Ray would retry for minutes; keep a local cluster on loopback."""
     if importlib.util.find_spec("ray") is None:
         raise ValueError("Ray is not installed; install this project with its `ray` extra")
     if address == "auto":
         return
+    host, port = _host_and_port(address)
     try:
-        parts = urllib.parse.urlsplit(address if "://" in address else f"//{address}")
-        host, port = parts.hostname, parts.port
-    except ValueError:
-        host = port = None
-    if not host or not port:
-        raise ValueError(f"give the Ray cluster's address as HOST:PORT or auto, not {address!r}")
-    try:
-        socket.create_connection((host, port), _CONNECT_SECONDS).close()
+        connection = socket.create_connection((host, port), _CONNECT_SECONDS)
     except OSError as error:
         raise ValueError(
-            f"no Ray cluster answers at {address} ({error}); start one with `ray start --head`"
+            f"no Ray cluster answers at {address} ({error}); "
+            "check the address, or start one with `ray start --head`"
         ) from None
+    with connection:
+        if not _speaks_grpc(connection):
+            raise ValueError(
+                f"{address} is open, but does not answer as a Ray cluster does; give the port "
+                "that `ray start --head` printed (6379 by default), not the dashboard's"
+            )
     if _is_loopback(host):
         # Otherwise Ray finds this machine's outward address by routing to a public DNS server.
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")

@@ -5,14 +5,17 @@ import pickle
 import socket
 import subprocess
 import sys
+import threading
 
 import numpy as np
+import psutil
 import pytest
 
 import chicago_lab
 from chicago_agents.models.model import Model, Shape
 from chicago_agents.registry import resolve
 from chicago_env import Rules
+from chicago_lab.workers import cluster as ray_back_end
 from support.bots import BOTS
 from support.ray_cluster import RayCluster
 
@@ -63,6 +66,11 @@ def random_model(path):
     return resolve(path)
 
 
+def command_lines(parent):
+    children = psutil.Process(parent).children()
+    return [" ".join(child.as_dict(["cmdline"])["cmdline"] or ()) for child in children]
+
+
 def test_two_nodes_give_the_local_result_although_a_worker_dies(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folder, marker = tmp_path / "mine", tmp_path / "died"
@@ -80,6 +88,7 @@ def test_two_nodes_give_the_local_result_although_a_worker_dies(tmp_path, monkey
     with RayCluster() as cluster:
         command = [sys.executable, "-c", DRIVER, cluster.address, str(folder)]
         driver = subprocess.run(command, capture_output=True, text=True, timeout=600)
+        assert not any("ray.util.client" in line for line in command_lines(cluster.nodes[0].pid))
     assert driver.returncode == 0, driver.stderr
     answer = next(line for line in driver.stdout.splitlines() if line.startswith("{"))
     assert json.loads(answer) == {"nodes": 2, "results": expected}
@@ -87,7 +96,21 @@ def test_two_nodes_give_the_local_result_although_a_worker_dies(tmp_path, monkey
     assert not folder.exists()
 
 
-@pytest.mark.parametrize("address", ["local", "127.0.0.1", "127.0.0.1:port", ""])
+@pytest.mark.parametrize(
+    "address",
+    [
+        "local",
+        "127.0.0.1",
+        "127.0.0.1:port",
+        "",
+        "127.0.0.1:99999",
+        "127.0..1:1",
+        "127.0.0.1:1/",
+        "http://127.0.0.1:1",
+        "me@127.0.0.1:1",
+        6379,
+    ],
+)
 def test_an_address_needs_a_host_and_a_port(address):
     with pytest.raises(ValueError, match="HOST:PORT"):
         chicago_lab.tournament(["basic", "random"], ray=address)
@@ -100,3 +123,22 @@ def test_a_silent_address_is_refused_before_a_folder_is_made(tmp_path):
         with pytest.raises(ValueError, match="no Ray cluster answers"):
             chicago_lab.tournament(["basic", "random"], ray=address, out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("reply", [b"HTTP/1.0 400 Bad Request\r\n\r\n", b"", None])
+def test_a_port_of_some_other_server_is_refused(monkeypatch, reply):
+    """It answers as a dashboard would, hangs up, or says nothing."""
+
+    def answer():
+        with server.accept()[0] as connection:
+            connection.recv(100)
+            connection.sendall(reply)
+
+    monkeypatch.delenv("RAY_USE_TLS", raising=False)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        if reply is None:
+            monkeypatch.setattr(ray_back_end, "_CONNECT_SECONDS", 0.5)
+        else:
+            threading.Thread(target=answer, daemon=True).start()
+        with pytest.raises(ValueError, match="does not answer as a Ray cluster"):
+            ray_back_end.check_cluster(f"127.0.0.1:{server.getsockname()[1]}")
