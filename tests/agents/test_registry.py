@@ -11,8 +11,9 @@ from chicago_agents import make
 from chicago_agents.errors import PluginError
 from chicago_agents.registry import BUILT_INS, built_ins, resolve
 from chicago_env import cards_env, dice_env
+from support.arenas import moves, play
 from support.bots import BOTS, First
-from support.tables import moves, play
+from support.positions import first_view
 
 NEIGHBOURLY = """
 import numpy
@@ -29,12 +30,6 @@ class Bot:
 def own_imports(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-
-
-def first_view(make_env=cards_env):
-    env = make_env()
-    env.reset(seed=0)
-    return env.unwrapped.view(env.agent_selection)
 
 
 def write_bot(folder, place, weight=0):

@@ -3,16 +3,14 @@
 import random
 
 from chicago_env import Rules, cards_env
+from support.positions import dealt
 
 
 class Table:
     """A game with these hands, in which the last seat deals and `stock` is drawn first."""
 
     def __init__(self, *hands, stock="", scores=None, reward="win", **rules):
-        self.env = cards_env(len(hands), Rules(**rules), reward=reward)
-        dealt = [card for cards in zip(*map(str.split, hands), strict=True) for card in cards]
-        options = {"dealer": len(hands) - 1, "deck": dealt + stock.split(), "scores": scores}
-        self.env.reset(seed=0, options=options)
+        self.env = dealt(*hands, stock=stock, rules=Rules(**rules), scores=scores, reward=reward)
 
     def view(self, seat=None):
         return self.env.view(self.env.agent_selection if seat is None else f"player_{seat}")

@@ -4,10 +4,10 @@ from chicago_agents import make
 from chicago_env import cards_env
 
 
-def dealt(*hands, stock="", rules=None, scores=None):
+def dealt(*hands, stock="", rules=None, scores=None, reward="win"):
     """An environment in which seat 0 is first to move and each seat holds its hand."""
     deck = [card for cards in zip(*(hand.split() for hand in hands), strict=True) for card in cards]
-    env = cards_env(players=len(hands), rules=rules)
+    env = cards_env(players=len(hands), rules=rules, reward=reward)
     options = {"dealer": len(hands) - 1, "deck": deck + stock.split(), "scores": scores}
     env.reset(seed=0, options=options)
     return env
@@ -15,6 +15,12 @@ def dealt(*hands, stock="", rules=None, scores=None):
 
 def to_move(env):
     return env.view(env.agent_selection)
+
+
+def first_view(make_env=cards_env, **settings):
+    env = make_env(**settings)
+    env.reset(seed=0)
+    return to_move(env)
 
 
 def play(env, *moves):

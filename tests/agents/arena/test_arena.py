@@ -11,8 +11,8 @@ from chicago_agents.arena import loop
 from chicago_agents.arena.calling import Caller
 from chicago_agents.arena.timing import time_compiled_moves
 from chicago_env import Rules, View
+from support.arenas import moves, play, random_rules
 from support.bots import BOTS, First
-from support.tables import moves, play, random_rules
 
 SHORT = Rules(target=15)
 

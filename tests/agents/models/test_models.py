@@ -16,7 +16,8 @@ from chicago_agents.learning.tables import LearnerTables
 from chicago_agents.models.agent import NetworkAgent
 from chicago_agents.models.model import Model, Shape, load_model, write_tensors
 from chicago_agents.registry import resolve
-from chicago_env import Rules, cards_env
+from chicago_env import Rules
+from support.positions import first_view
 from support.runs import write_bot
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "run-v1"
@@ -45,12 +46,6 @@ def test_a_search_changes_with_the_model_that_it_uses(tmp_path, setting):
         model.save(path)
         prints.add(resolve("search", **{setting: str(path)}).fingerprint())
     assert len(prints) == 2
-
-
-def first_view(players=2, rules=None):
-    env = cards_env(players=players, rules=rules)
-    env.reset(seed=0)
-    return env.unwrapped.view(env.agent_selection)
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from chicago_agents import make
-from chicago_env import Rules, cards_env
-from support.tables import moves, play, random_rules
+from chicago_env import Rules
+from support.arenas import moves, play, random_rules
+from support.positions import dealt, to_move
 
 YARDSTICK = Path(__file__).parents[3].parent / "shared" / "yardstick.py"
 
@@ -63,8 +64,4 @@ def test_it_calls_only_when_it_cannot_lose(hand, move):
 
 
 def first_view(hand, rules):
-    rival = ["6d", "7s", "8c", "Ts", "4d"]
-    deck = [card for pair in zip(hand.split(), rival, strict=True) for card in pair]
-    env = cards_env(rules=rules)
-    env.reset(options={"dealer": 1, "deck": deck})
-    return env.unwrapped.view("player_0")
+    return to_move(dealt(hand, "6d 7s 8c Ts 4d", rules=rules))

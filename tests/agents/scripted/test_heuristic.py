@@ -3,11 +3,11 @@
 import pytest
 
 from chicago_agents import make
-from chicago_env import Rules, cards_env
 from chicago_env.cards import core
 from chicago_env.cards.start import new_game
 from chicago_lab import tournament
-from support.tables import moves, play, random_rules
+from support.arenas import moves, play, random_rules
+from support.card_tables import Table
 
 STYLES = [
     "heuristic",
@@ -18,12 +18,7 @@ STYLES = [
 
 def view_after(mine, theirs, typed=(), scores=(0, 0), stock="", **rules):
     """Seat 0's view. It is first to act, and `typed` are both seats' moves so far."""
-    deck = [card for pair in zip(mine.split(), theirs.split(), strict=True) for card in pair]
-    env = cards_env(rules=Rules(**rules))
-    env.reset(seed=0, options={"dealer": 1, "deck": deck + stock.split(), "scores": scores})
-    for move in typed:
-        env.step(env.unwrapped.view(env.agent_selection).action(move))
-    return env.unwrapped.view("player_0")
+    return Table(mine, theirs, stock=stock, scores=scores, **rules).move(*typed).view(0)
 
 
 @pytest.mark.parametrize(("players", "least"), [(2, 0.62), (3, 0.41), (4, 0.31)])
