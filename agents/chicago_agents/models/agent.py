@@ -69,7 +69,7 @@ class NetworkAgent(CompiledAgent):
         model = self.model
         if players not in model.players:
             counts = " or ".join(map(str, model.players))
-            self._warn(f"for {counts} players, and is now at a table of {players}")
+            self._warn(f"for {counts} players, and is now at a table of {players}", "players")
         # The round limit only stops games that would not end, so it changes no good move.
         if rules != model.rules and rules != dataclasses.replace(
             model.rules, max_rounds=rules.max_rounds
@@ -79,10 +79,13 @@ class NetworkAgent(CompiledAgent):
                 ", ".join(f"{key}={vars(side)[key]}" for key in changed)
                 for side in (model.rules, rules)
             )
-            self._warn(f"under the rules {then}, and now plays under {now}")
+            self._warn(f"under the rules {then}, and now plays under {now}", "rules")
 
-    def _warn(self, how: str) -> None:
-        warnings.warn(f"{self.name} was trained {how}, so it may play badly", stacklevel=1)
+    def _warn(self, how: str, setting: str) -> None:
+        advice = f"set the same {setting} to see it at its best"
+        warnings.warn(
+            f"{self.name} was trained {how}, so it may play badly; {advice}", stacklevel=1
+        )
 
 
 class ModelAgent(NetworkAgent):
@@ -90,9 +93,20 @@ class ModelAgent(NetworkAgent):
 
     def __init__(self, path: Path, temperature: float = 0, partner: Any = None) -> None:
         model = load_model(Path(path))
+        _warn_if_unfinished(Path(path))
         if partner is None and set(model.decisions) != set(DECISIONS):
             partner = _recorded_partner(model, Path(path))
         super().__init__(model, temperature, partner)
+
+
+def _warn_if_unfinished(path: Path) -> None:
+    """A run writes `run.json` when it starts, and `training.json` when its training ends."""
+    if (path / "run.json").is_file() and not (path / "training.json").exists():
+        warnings.warn(
+            f"the training in {path} is unfinished, so its best checkpoint so far plays; "
+            f"if it was stopped, 'chicago run {path} --resume' finishes it",
+            stacklevel=1,
+        )
 
 
 def _recorded_partner(model: Model, path: Path) -> Agent:

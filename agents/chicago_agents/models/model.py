@@ -129,8 +129,8 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, np.ndar
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         description = None if text is None else json.loads(text)
         newer = text is not None and description["version"] > version  # type: ignore[index]
-    except (safetensors.SafetensorError, ValueError, TypeError, KeyError, RecursionError) as error:
-        raise ValueError(f"{path} is damaged, or is not a {kind} file: {error}") from None
+    except (safetensors.SafetensorError, ValueError, TypeError, KeyError, RecursionError):
+        raise ValueError(f"{path} is damaged, or is not a {kind} file (.safetensors)") from None
     if description is None:
         raise ValueError(
             f"{path} holds tensors but is not a Chicago {kind}; "

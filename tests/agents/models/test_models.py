@@ -119,8 +119,17 @@ def test_use_outside_its_game_is_warned_of():
     player = NetworkAgent(random_model())
     with pytest.warns(UserWarning, match="for 2 players, and is now at a table of 4"):
         player.act(first_view(players=4))
-    with pytest.warns(UserWarning, match="target=52, and now plays under target=30"):
+    with pytest.warns(UserWarning, match="target=52, and now plays under target=30.*same rules"):
         player.act(first_view(rules=Rules(target=30)))
+
+
+@pytest.mark.filterwarnings("error")
+def test_only_an_unfinished_run_is_warned_of():
+    stopped = SAMPLE.with_name("stopped-run-v1")
+    with pytest.warns(UserWarning, match="is unfinished.*--resume"):
+        resolve(stopped)
+    for path in (SAMPLE, stopped / "model.safetensors"):
+        resolve(path)
 
 
 def rewritten(path, tensors=None, **changes):
@@ -139,6 +148,7 @@ def flipped(path):
         (lambda path: None, "there is no model file"),
         (Path.mkdir, "has no model.safetensors"),
         (Path.touch, "is damaged"),
+        (lambda path: path.write_text("train:\n  steps: 100\n"), r"not a model file \(\S+\)$"),
         (
             lambda path: path.write_bytes((SAMPLE / "model.safetensors").read_bytes()[:-9]),
             "damaged",
