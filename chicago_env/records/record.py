@@ -139,7 +139,7 @@ class Record(abc.ABC):
         return document_text(self.to_dict()) + "\n"
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
-        return write_new(Path(path), self.to_json(), overwrite)
+        return write_new(Path(path).expanduser(), self.to_json(), overwrite)
 
     @staticmethod
     def from_dict(document: Any) -> "Record":
@@ -165,7 +165,7 @@ class Record(abc.ABC):
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Record":
-        document = read_document(Path(path))
+        document = read_document(Path(path).expanduser())
         try:
             return Record.from_dict(document)
         except ValueError as error:

@@ -214,6 +214,15 @@ def test_saving_overwrites_only_on_request(tmp_path):
     assert Record.load(played(moves=2).save(path, overwrite=True)) == played(moves=2)
 
 
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    record = played(moves=0)
+    assert record.save("~/game.json") == tmp_path / "home" / "game.json"
+    assert Record.load("~/game.json") == record
+
+
 def test_any_text_survives_in_a_document():
     document = ["a path that is not UTF-8: \udcff", "北"]
     assert documents.parse_document(documents.document_text(document).encode()) == document
