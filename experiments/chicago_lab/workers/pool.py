@@ -73,10 +73,6 @@ class Workers:
         if self._back_end is not None:
             self._back_end.close()
 
-    @property
-    def slots(self) -> int:
-        return 1 if self._back_end is None else self._back_end.slots()
-
     def map(self, function: Callable[[Any, Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
         """Tasks are taken only as workers fall free. One whose worker dies is run again."""
         back_end = self._back_end
