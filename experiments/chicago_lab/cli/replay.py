@@ -29,6 +29,8 @@ def command(
 
     from chicago_lab.replay import write_replay
 
+    if samples := sorted(record.glob("samples/game-*.json")):
+        raise ValueError(f"{record} is a folder; name one of its games, such as {samples[0]}")
     out = out or record.parent / f"{record.stem}.html"
     page = write_replay(record, out, seat=seat, review=review, overwrite=overwrite, progress=True)
     print(f"Wrote {page}")

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from chicago_env.cards.hands import hand_category
+from chicago_env.cards.hands import CATEGORIES, hand_category
 from chicago_env.cards.notation import CARD_NUMBERS
 from chicago_env.cards.state import HAND_SIZE
 from chicago_env.cards.view import View
@@ -179,11 +179,16 @@ _DICE_RULES = (
 
 
 def _card_rules(rules: Any) -> str:
-    return (
+    minimum, barred = rules.chicago_minimum, rules.no_draw_from
+    points = zip(CATEGORIES[1:], rules.hand_points, strict=True)
+    sentences = [
         f"The game is played to {rules.target}. Each round you exchange cards in the draws, and "
-        "after each draw but the last the best poker hand scores. Then come five tricks, with no "
-        f"trumps: follow suit if you can. Only the last trick scores ({rules.last_trick_points}), "
-        "and then the best poker hand scores again. A call of Chicago stakes "
-        f"{rules.chicago_points} points on taking all five tricks. The hand points run from a pair "
-        "to a royal flush."
-    )
+        "after each draw but the last the best poker hand scores.",
+        barred is not None and f"Whoever starts a round with {barred} or more may not exchange.",
+        "Then come five tricks, with no trumps: follow suit if you can. Only the last trick scores "
+        f"({rules.last_trick_points}), and then the best poker hand scores again. A call of "
+        f"Chicago stakes {rules.chicago_points} points on taking all five tricks.",
+        minimum is not None and f"You are asked for a call once you have {minimum} points.",
+        f"Hands score: {', '.join(f'{name} {n}' for name, n in points).replace('_', ' ')}.",
+    ]
+    return " ".join(filter(None, sentences))

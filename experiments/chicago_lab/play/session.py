@@ -55,8 +55,6 @@ def play_game(
         hint = resolve(hint)  # a built-in is loaded only if a hint is wanted
     if resume is None:
         file = GameFile(Path(save or unused_path(DEFAULT_FILE)), overwrite)
-        if save is None and _is_saved_game(DEFAULT_FILE):
-            print(f"(An earlier game waits: chicago play --resume {DEFAULT_FILE})")
         seed = secrets.randbits(63) if seed is None else seed
         start = functools.partial(
             Match.new, rivals, game or "cards", players, rules, seat or 0, seed
@@ -70,6 +68,8 @@ def play_game(
         start = functools.partial(Match.resumed, saved, rivals)
     with _explaining_a_wait("Getting ready"):
         match = start()
+    if resume is None and save is None and _is_saved_game(DEFAULT_FILE):
+        print(f"(An earlier game waits: chicago play --resume {DEFAULT_FILE})")
     _Session(match, file, Screen(match.record.labels, match.seat, colour), hint, pause).run()
     return match.record
 

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from chicago_env.rendering.captions import house_rules
 from chicago_env.rendering.deck import DIE_PIPS
 from chicago_lab.play.saved import SavedGame, load_game
 from chicago_lab.replay.artwork import deck_definitions
-from chicago_lab.replay.steps import game_steps
+from chicago_lab.replay.steps import game_steps, review_summary
 
 _SIGNATURE = b"<!doctype html>\n<!-- chicago-replay -->"
 
@@ -43,7 +44,7 @@ def write_replay(
 
     The page opens on the view of `seat`, or else with all cards open. `review` is an agent, whose
     other choices are marked. An earlier replay page at `out` is replaced; any other file is
-    replaced only with `overwrite`.
+    replaced only with `overwrite`. With `progress`, a review is summed up on standard error.
     """
     game, out = record if isinstance(record, Record) else load_game(record), Path(out)
     if isinstance(game, SavedGame):
@@ -71,7 +72,10 @@ def write_replay(
         data |= {"draws": game.rules.draws, "target": game.rules.target}
     deck = Markup(deck_definitions() if game.game == "cards" else "")
     page = _template().render(record=game, data=data, deck=deck, rules=house_rules(game.rules))
-    return write_new(out, page, overwrite=True)
+    written = write_new(out, page, overwrite=True)
+    if progress and reviewer:
+        print(review_summary(data["steps"], data["reviewer"]), file=sys.stderr)
+    return written
 
 
 def _is_replay(path: Path) -> bool:

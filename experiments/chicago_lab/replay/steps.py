@@ -22,6 +22,7 @@ _PAIRS = {
     ("hand", "hand"),
 }
 _OPTIONS_SHOWN = 3
+_COSTLIEST_SHOWN = 3
 
 
 def game_steps(
@@ -41,6 +42,20 @@ def game_steps(
             if event.move and verdicts.get(index):
                 steps[-1]["review"] = verdicts[index]
     return steps
+
+
+def review_summary(steps: list[Step], reviewer: str) -> str:
+    """The number of marks, and the costliest of them."""
+    verdicts = [step["review"] for step in steps if "review" in step]
+    marks = [verdict for verdict in verdicts if "agrees" not in verdict]
+    lines = [f"{reviewer} would have made {len(marks)} of {len(verdicts)} choices otherwise."]
+    costly = sorted((mark for mark in marks if mark["cost"]), key=lambda mark: -mark["cost"])
+    for mark in costly[:_COSTLIEST_SHOWN]:
+        lines += [
+            f"  Seat {mark['seat']} with {' '.join(mark['hand'])}: {''.join(mark['instead'])}, "
+            f"not {''.join(mark['played'])} (cost {mark['costText']})"
+        ]
+    return "\n".join(lines)
 
 
 def _review(record: Record, reviewer: Agent, seat: int | None, progress: bool) -> dict[int, Any]:
