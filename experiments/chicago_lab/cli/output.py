@@ -26,6 +26,13 @@ def stdout_to_stderr() -> Iterator[None]:
         os.close(saved)
 
 
+def is_ctrl_c(error: BaseException) -> bool:
+    """Numba reports it as the cause of a `SystemError` when it comes as compiled code returns."""
+    while isinstance(error, SystemError) and error.__cause__:
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
+
+
 def print_json(content: Any) -> None:
     print(json.dumps(content, indent=2, allow_nan=False), flush=True)
     # The last to be registered runs first, so nothing that prints at exit can add to the object.

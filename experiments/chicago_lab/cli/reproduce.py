@@ -10,7 +10,7 @@ from chicago_lab.cli.output import print_json, stdout_to_stderr
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A finished run folder.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A finished run or tournament.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the new run here.")] = None,
     workers: options.Workers = 1,
     ray: options.Ray = None,

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from chicago_lab.cli.output import print_json, stdout_to_stderr
+from chicago_lab.cli.output import is_ctrl_c, print_json, stdout_to_stderr
 
 ConfigName = Annotated[
     str,
@@ -35,17 +35,22 @@ def resumable(command: str, folder: Path) -> Iterator[None]:
     try:
         with stdout_to_stderr():
             yield
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemError) as error:
+        if not is_ctrl_c(error):
+            raise
         if (folder / "config.yaml").exists():
             print(f'\nStopped. To go on: chicago {command} "{folder}" --resume', file=sys.stderr)
         raise typer.Exit(130) from None
 
 
 def show(results: dict[str, Any], folder: Path, as_json: bool) -> None:
+    from chicago_lab.folders import read_json
+    from chicago_lab.tournaments import layout
     from chicago_lab.training.table import print_run
 
     if as_json:
         print_json(results)
     else:
-        print_run(results)
+        times = folder / layout.TIMES
+        print_run(results, read_json(times, layout.VERSION) if times.is_file() else None)
     print(f"Saved in {folder}; see {folder / 'report.html'}", file=sys.stderr if as_json else None)

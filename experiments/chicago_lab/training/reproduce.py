@@ -12,9 +12,14 @@ import numpy as np
 from chicago_agents.models.model import MODEL_FILE, load_model
 from chicago_lab.folders import read_json
 from chicago_lab.tournaments import layout
+from chicago_lab.tournaments.plan import Plan
+from chicago_lab.tournaments.run import checked_execution, play_into
+from chicago_lab.tournaments.settings import checked_settings
+from chicago_lab.tournaments.store import stored_settings
 from chicago_lab.training import provenance
 from chicago_lab.training.folder import (
     INPUTS,
+    RUN_FILE,
     describe,
     read_run,
     stored_experiment,
@@ -38,17 +43,24 @@ def reproduce(
     The folder is only read. The new run is kept if `out` is given.
     """
     original = Path(folder).expanduser()
-    run = read_run(original)
+    if not original.is_dir():
+        raise ValueError(f"there is no folder {original}; give the one that --out named")
+    is_run = (original / RUN_FILE).exists() or not (original / layout.SETTINGS).exists()
+    if is_run:
+        kind = read_run(original).get("kind")
+        finish = f'chicago {"tune" if kind == "tune" else "run"} "{original}" --resume'
+    else:
+        finish = f'chicago tournament --resume --out "{original}"'
     if not (original / layout.RESULTS).is_file():
-        raise ValueError(f"{original} is unfinished; 'chicago run {original} --resume' finishes it")
+        raise ValueError(f"{original} is unfinished; finish it with: {finish}")
+    if out and any(Path(out, name).expanduser().exists() for name in (RUN_FILE, layout.SETTINGS)):
+        raise ValueError(f"{out} already holds results; choose another folder")
     before = read_json(original / layout.RESULTS, layout.VERSION)
     rates_before = _rates(before, original)
-    experiment = stored_experiment(original)
-    changed = provenance.differences(run, describe(experiment, str(run.get("kind"))))
-    make = tune_experiment if run.get("kind") == "tune" else run_experiment
     with contextlib.ExitStack() as stack:
         again = Path(out or stack.enter_context(tempfile.TemporaryDirectory(prefix="chicago-")))
-        after = make(experiment, again.expanduser(), False, workers, ray, progress)
+        repeat = _run_again if is_run else _play_again
+        after, changed = repeat(original, again.expanduser(), workers, ray, progress)
         weights = _weight_differences(original, again.expanduser())
 
     rates_after = _rates(after, again)
@@ -71,6 +83,33 @@ def reproduce(
         "changed": changed,
         "comparison": standings,
     }
+
+
+def _run_again(
+    original: Path, again: Path, workers: int, ray: str | None, progress: bool
+) -> tuple[dict[str, Any], list[str]]:
+    """The new results, and what has changed since the first."""
+    run, experiment = read_run(original), stored_experiment(original)
+    changed = provenance.differences(run, describe(experiment, str(run.get("kind"))))
+    make = tune_experiment if run.get("kind") == "tune" else run_experiment
+    return make(experiment, again, False, workers, ray, progress), changed
+
+
+def _play_again(
+    original: Path, again: Path, workers: int, ray: str | None, progress: bool
+) -> tuple[dict[str, Any], list[str]]:
+    """The same for a tournament's folder, which names its agents but holds no copies of them."""
+    plan = Plan(checked_settings(**stored_settings(original)))
+    now = plan.fingerprints()
+    try:
+        then = read_json(original / layout.SETTINGS, layout.VERSION)["fingerprints"]
+        agents = zip(plan.labels, then["agents"], now["agents"], strict=True)
+        changed = ["the engine has changed"] * (then["engine"] != now["engine"])
+        changed += [f"the agent {label} has changed" for label, old, new in agents if old != new]
+    except (KeyError, TypeError, ValueError):
+        raise ValueError(f"{original / layout.SETTINGS} is damaged") from None
+    how = checked_execution(workers, ray, None)
+    return play_into(plan, again, False, progress=progress, **how).results, changed
 
 
 def _rates(results: dict[str, Any], folder: Path) -> dict[str, dict[str, Any]]:

@@ -1,21 +1,30 @@
 """`chicago run`: a checked config in, a run folder out."""
 
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from chicago_agents.models.agent import ModelAgent
 from chicago_lab.configs.draft import CONFIG_FILE
 from chicago_lab.configs.experiment import Experiment, Overrides, Source, checked, drafted
+from chicago_lab.configs.schema import TRAINED
 from chicago_lab.folders import read_json
 from chicago_lab.reports.build import report
 from chicago_lab.tournaments import layout
-from chicago_lab.tournaments.run import checked_execution, play_tournament
+from chicago_lab.tournaments.run import TournamentStopped, checked_execution, play_tournament
 from chicago_lab.training.folder import RUN_FILE, default_folder, run_folder
 from chicago_lab.training.record import TRAINING_FILE
 
 Out = str | os.PathLike[str] | None
+
+_IN_SELECTION = (
+    f"That game was a checkpoint's test, where {TRAINED} plays with its train.partner. "
+    "Mend the plug-in, and start a new run"
+)
+_IN_THE_TOURNAMENT = "In a run with tournament.forfeit=true, such games are lost and play goes on"
 
 
 def run(
@@ -70,6 +79,16 @@ def run_experiment(
     return results
 
 
+@contextlib.contextmanager
+def _advising(advice: str) -> Iterator[None]:
+    """A stopped tournament's own advice names an option that a run does not have."""
+    try:
+        yield
+    except TournamentStopped as error:
+        error.args = (f"{str(error).partition(' With --forfeit')[0]} {advice}", *error.args[1:])
+        raise
+
+
 def run_single(
     experiment: Experiment,
     folder: Path,
@@ -85,7 +104,9 @@ def run_single(
                 print(f"Training in {folder}", file=sys.stderr)
             from chicago_lab.training.trainer import train
 
-            train(experiment, folder, progress)
+            with _advising(_IN_SELECTION):
+                train(experiment, folder, progress)
         trained = ModelAgent(folder, partner=experiment.agent(settings.partner))
     closing = experiment.tournament(trained)
-    return play_tournament(closing, folder, workers=workers, ray=ray, progress=progress).results
+    with _advising(_IN_THE_TOURNAMENT):
+        return play_tournament(closing, folder, workers=workers, ray=ray, progress=progress).results

@@ -14,14 +14,14 @@ _VERDICTS = {
 }
 
 
-def print_run(results: dict[str, Any]) -> None:
+def print_run(results: dict[str, Any], times: dict[str, Any] | None = None) -> None:
     if results.get("kind") == "sweep":
         print_tables(_sweep_tables(results))
         return
     if results.get("kind") == "tune":
         print_tables({"The best trials": _trial_rows(results)})
         print(f"\nTrial {results['best']['trial']}, whose config is best.yaml, on fresh deals:")
-    print_results(results)
+    print_results(results, times)
 
 
 def _sweep_tables(results: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
