@@ -8,12 +8,14 @@ import io
 import pkgutil
 import sys
 import warnings
+from typing import Annotated, NoReturn
 
 import typer
 
+from chicago_lab.cli.output import is_ctrl_c
+
 app = typer.Typer(
     help="Train, compare and play agents for the card game Chicago.",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -21,8 +23,20 @@ app = typer.Typer(
 )
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"chicago-lab {version('chicago-lab')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _group() -> None:
+def _group(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the release.")
+    ] = False,
+) -> None:
     pass
 
 
@@ -37,11 +51,27 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
     print(f"warning: {message}", file=sys.stderr)
 
 
-def _fail(error: Exception, trace: str = "") -> None:
+def _fail(error: object, trace: str = "") -> NoReturn:
     """Users' text is in these messages, so nothing in them may steer the terminal."""
     text = f"{trace}error: {error}"
     print("".join(c if c.isprintable() or c in "\n\t" else "?" for c in text), file=sys.stderr)
     sys.exit(2)
+
+
+def _in_words(error: OSError) -> str:
+    """Without the `[Errno 20]` that the system's own errors start with."""
+    if not error.strerror:
+        return str(error)
+    return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+
+
+def _usage_mistake(error: Exception) -> str | None:
+    """Typer's releases differ on the class of these errors, but not on their members."""
+    if not hasattr(error, "format_message"):
+        return None
+    message = error.format_message().partition(", unable to parse")[0].removesuffix(".")
+    context = getattr(error, "ctx", None)
+    return f"{message} (see '{context.command_path if context else 'chicago'} --help')"
 
 
 def main() -> None:
@@ -52,10 +82,17 @@ def main() -> None:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            app(prog_name="chicago")
-    except (ValueError, OSError) as error:
+            arguments = None if sys.argv[1:] else ["--help"]
+            sys.exit(app(arguments, prog_name="chicago", standalone_mode=False))
+    except OSError as error:
+        _fail(_in_words(error))
+    except ValueError as error:
         _fail(error)
     except Exception as error:
+        if is_ctrl_c(error):
+            sys.exit(130)
+        if mistake := _usage_mistake(error):
+            _fail(mistake)
         from chicago_agents.errors import PluginError
 
         if not isinstance(error, PluginError):

@@ -1,5 +1,6 @@
 """`chicago advise`."""
 
+import contextlib
 import re
 from typing import Annotated
 
@@ -52,7 +53,8 @@ def command(
 
 
 def _numbers(text: str) -> list[int]:
-    try:
-        return [int(word) for word in re.split(r"[\s,;]+", text.strip(" []()"))]
-    except ValueError:
-        raise ValueError(f"give the scores by seat, as in 20,35, not {text!r}") from None
+    with contextlib.suppress(ValueError):
+        scores = [int(word) for word in re.split(r"[\s,;]+", text.strip(" []()"))]
+        if len(scores) > 1:
+            return scores
+    raise ValueError(f"give the scores by seat, as in 20,35, not {text!r}")

@@ -11,7 +11,7 @@ def command(
     name: Annotated[str | None, typer.Argument(help="Print this shipped config, to edit.")] = None,
     schema: Annotated[bool, typer.Option("--schema", help="Print the JSON Schema.")] = False,
 ) -> None:
-    """List the shipped configs, or print one of them or the JSON Schema for editors."""
+    """List the shipped configs, or print one to edit."""
     from chicago_env.checks import one_of
     from chicago_lab.configs.draft import shipped_configs
     from chicago_lab.configs.schema import json_schema

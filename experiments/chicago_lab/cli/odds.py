@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from chicago_lab.cli.counts import count
 from chicago_lab.cli.output import print_json
 from chicago_lab.cli.rule_options import chosen_rules
 
@@ -23,7 +24,8 @@ def command(
         typer.Option(metavar="FIELD=VALUE", help="Any of the above, as in dice=3. Repeatable."),
     ] = None,
     simulate: Annotated[
-        int | None, typer.Option(metavar="N", help="Show N two-player games beside the odds.")
+        int | None,
+        typer.Option(metavar="N", parser=count, help="Show N two-player games beside the odds."),
     ] = None,
     seed: Annotated[int, typer.Option(help="The simulation's seed.")] = 0,
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,

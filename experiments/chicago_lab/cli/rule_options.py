@@ -30,5 +30,13 @@ def chosen_rules(preset: str | None, changes: list[str] | None) -> dict[str, Any
             raise ValueError(f"write a rule as field=value, such as target=30, not {change!r}")
         if "," in value and not set(value) & set("=["):
             value = f"[{value}]"
-        rules |= split_name(f"rules({field}={value})")[1]
+        try:
+            read = split_name(f"rules({field}={value})")[1]
+        except ValueError:
+            read = {}
+        if field not in read:
+            raise ValueError(f"cannot read the rule {change!r}; write one as in target=30")
+        for name, new in read.items():
+            if rules.setdefault(name, new) != new:
+                raise ValueError(f"{name} is given twice, as {rules[name]} and as {new}")
     return rules or None

@@ -1,7 +1,6 @@
 """`chicago tournament`."""
 
 import contextlib
-import re
 import shutil
 import sys
 import tempfile
@@ -11,6 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
+from chicago_lab.cli.counts import count
 from chicago_lab.cli.output import print_json, stdout_to_stderr
 from chicago_lab.cli.rule_options import HouseRules, Preset, chosen_rules
 from chicago_lab.tournaments import layout
@@ -18,16 +18,6 @@ from chicago_lab.tournaments import layout
 
 def _option(help: str, metavar: str | None = None, **more: Any) -> Any:
     return typer.Option(help=help, metavar=metavar, show_default=False, **more)
-
-
-def _count(text: str) -> int:
-    """A whole number, also as 1e6 or 1,000,000."""
-    if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
-        text = text.replace(",", "")
-    with contextlib.suppress(ValueError):
-        if float(text).is_integer():
-            return int(float(text))
-    raise typer.BadParameter(f"{text!r} is not a whole number")
 
 
 def _switch(name: str, help: str) -> Any:
@@ -51,7 +41,7 @@ def command(
         _option(
             "Games of each line-up, rounded up to whole rotations.  [default: 2000]",
             "N",
-            parser=_count,
+            parser=count,
         ),
     ] = None,
     seed: Annotated[int, _option("Fixes the deals and the agents' luck.  [default: 0]", "S")] = 0,
@@ -104,7 +94,7 @@ def command(
     ] = None,
     json: Annotated[bool, _switch("--json", "Print the results as one JSON object.")] = False,
 ) -> None:
-    """Find out which agent is better, by how much, how surely and why."""
+    """Find out which agent is better, by how much, and why."""
     from chicago_lab.tournaments.run import check_tournament, checked_execution, play_into
     from chicago_lab.tournaments.settings import checked_settings
     from chicago_lab.tournaments.store import stored_settings
