@@ -104,11 +104,19 @@ def calls():
         out = np.zeros((len(games), 5))
         try_calls(games, agent.policy, win_model(RULES, players), out)
         sure, leads, called, made, gain = out.T
-        print(f"{players} players: calls {percent(called)}%, makes {percent(made[called == 1])}%")
+        public = games["public"]
+        rivals = np.where(np.arange(4) == public["turn"][:, None], 0, public["scores"]).max(axis=1)
+        # A rival for whom the last trick wins the game is stopped even by a call that fails.
+        desperate = rivals + RULES.last_trick_points >= RULES.target
+        calm = public["scores"].max(axis=1) < 37
+        print(f"{players} players")
         for name, rows in {
-            **{f"on lead, {n} unbeatable": (leads == 1) & (sure == n) for n in range(3)},
-            "on lead, 3 or more unbeatable": (leads == 1) & (sure >= 3),
-            "not on lead, 3 or more unbeatable": (leads == 0) & (sure >= 3),
+            **{f"on lead, {n} unbeatable": calm & (leads == 1) & (sure == n) for n in range(3)},
+            "on lead, 3 or more unbeatable": calm & (leads == 1) & (sure >= 3),
+            "not on lead, 3 or more unbeatable": calm & (leads == 0) & (sure >= 3),
+            "its calls with all scores below 37": calm & (called == 1),
+            "a rival needs only the last trick": desperate,
+            "its calls then": desperate & (called == 1),
         }.items():
             print(
                 f"  {name}: n {rows.sum()}, calls {called[rows].mean():.0%}, "
