@@ -99,8 +99,10 @@ def test_its_estimates_are_chances(name):
 def test_the_champions_move_has_its_highest_estimate(name):
     acting, estimating = make(name, seed=2), make(name, seed=2)
     for env in positions("heuristic", 2, seed=6, count=70):
-        values = estimating.move_values(to_move(env))
-        assert values[acting.act(to_move(env))] == max(values.values())
+        if values := estimating.move_values(to_move(env)):
+            assert values[acting.act(to_move(env))] == max(values.values())
+        else:
+            assert to_move(env).finished
 
 
 def test_search_beats_the_policy_that_it_plays_out_with():

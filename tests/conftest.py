@@ -1,0 +1,7 @@
+import signal
+
+# A shell starts background jobs with Ctrl-C ignored, and `nohup` ignores a closed terminal. The
+# commands under test would inherit both, and the tests that interrupt them would hang.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP"):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
