@@ -191,4 +191,4 @@ def _card_rules(rules: Any) -> str:
         minimum is not None and f"You are asked for a call once you have {minimum} points.",
         f"Hands score: {', '.join(f'{name} {n}' for name, n in points).replace('_', ' ')}.",
     ]
-    return " ".join(filter(None, sentences))
+    return " ".join(sentence for sentence in sentences if sentence)
