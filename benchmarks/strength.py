@@ -20,7 +20,7 @@ MATCHES = {
         *(("champion", r, n, 12_000) for r in ("heuristic", "odds", "ppo") for n in SEATS),
         *(("champion", "random", n, 1200) for n in SEATS),
     ],
-    "search": [("champion", "search", 2, 4000), *(("champion", "search", n, 1200) for n in (3, 4))],
+    "search": [("champion", "search", 2, 4000), *(("champion", "search", n, 3000) for n in (3, 4))],
     "styles": [
         (ROLLOUT, "basic", 2, 1200),
         ("champion", ROLLOUT, 2, 4000),
