@@ -20,7 +20,7 @@ from chicago_env.cards.layout import (
     SEAT_FEATURES,
     SLOT_FEATURES,
 )
-from chicago_env.cards.sets import CLUBS, rank_counts, suit_of
+from chicago_env.cards.sets import CLUBS, rank_counts, ranks_held, suit_of
 from chicago_env.cards.state import (
     ACTIONS,
     ALWAYS,
@@ -80,15 +80,9 @@ _EACH_SEAT, _SEAT_NUMBERS = 0x01010101, 0x03020100
 
 
 @inlined
-def _ranks_held(cards: int) -> int:
-    """The club of each rank that is present."""
-    return (cards | cards >> 1 | cards >> 2 | cards >> 3) & CLUBS
-
-
-@inlined
 def _straight_draws(hand: int) -> int:
     """Four bits a rank: how many straights it is in that lack at most one rank."""
-    held = _ranks_held(hand)
+    held = ranks_held(hand)
     # Each product adds up five neighbouring ranks. The ace also counts below the deuce.
     near_by_top = ((held * 0x11111 + (held >> 48 << 12)) >> 2) & CLUBS
     return ((near_by_top >> 12) * 0x11111 >> 4) + ((near_by_top & 1 << 12) << 36)
@@ -99,7 +93,7 @@ def _count_slots(know: Record, made: int, out: Record) -> None:
     hand, unseen = know.own.hand, unseen_cards(know)
     # Four bits a rank: the unseen cards in the low two, and the other held cards in the high two.
     held = rank_counts(hand)
-    by_rank = rank_counts(unseen & 15 * _ranks_held(hand)) | (held - _ranks_held(hand)) << 2
+    by_rank = rank_counts(unseen & 15 * ranks_held(hand)) | (held - ranks_held(hand)) << 2
     straights = _straight_draws(know.own.poker_hand)
     rest, slot = hand, 0
     while rest:

@@ -53,9 +53,15 @@ def pack_ranks(clubs: int) -> int:
 
 
 @inlined
+def ranks_held(cards: int) -> int:
+    """The club of each rank that is present."""
+    return (cards | cards >> 1 | cards >> 2 | cards >> 3) & CLUBS
+
+
+@inlined
 def ranks_in(cards: int) -> int:
     """The ranks present, as 13 adjacent bits."""
-    return pack_ranks((cards | cards >> 1 | cards >> 2 | cards >> 3) & CLUBS)
+    return pack_ranks(ranks_held(cards))
 
 
 @inlined

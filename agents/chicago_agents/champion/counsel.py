@@ -12,7 +12,7 @@ from chicago_agents.playout import finish_round, next_action
 from chicago_agents.search.winning import win_chance
 from chicago_env.cards import core
 from chicago_env.cards.knowledge import copy_knowledge
-from chicago_env.cards.sets import CLUBS, DECK, JACK, random_card, slots_of_cards
+from chicago_env.cards.sets import DECK, JACK, random_card, ranks_held, slots_of_cards
 from chicago_env.cards.state import (
     ACTIONS,
     CALL,
@@ -71,8 +71,8 @@ def _some(cards: int, count: int, key: int) -> int:
 def _plan_hands(question: Record, key: int, plan: Record) -> int:
     """Work back from the hand to the deal, and return all the cards that the asker needs."""
     hand = plan.hands[question.draws_made] = question.hand
-    ranks_held = 15 * ((hand | hand >> 1 | hand >> 2 | hand >> 3) & CLUBS)
-    left = question.discarded | _some(((1 << 4 * JACK) - 1) & ~ranks_held, question.unstated, key)
+    mates = 15 * ranks_held(hand)
+    left = question.discarded | _some(((1 << 4 * JACK) - 1) & ~mates, question.unstated, key)
     needed = hand | left
     for draw in range(question.draws_made, 0, -1):
         out = _some(left, count_bits(left) // draw, subkey(key, 100 + draw))

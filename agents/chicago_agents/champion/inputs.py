@@ -15,10 +15,10 @@ from chicago_env.cards.layout import OBSERVATION, SLOT_FEATURES
 from chicago_env.cards.observation import write_observation
 from chicago_env.cards.sets import (
     ACE,
-    CLUBS,
     KING,
     QUEEN,
     higher_in_suit,
+    ranks_held,
     slots_of_cards,
     suit_of,
 )
@@ -83,11 +83,6 @@ TERMS = np.dtype([("by_action", "f4", (MOVE_TERMS, SUBSETS))], align=True)
 
 
 @inlined
-def _of_same_ranks(cards: int) -> int:
-    return 15 * ((cards | cards >> 1 | cards >> 2 | cards >> 3) & CLUBS)
-
-
-@inlined
 def _write_inferences(know: Record, out: Record) -> None:
     public, hand, players = know.public, know.own.hand, know.public.players
     unseen = unseen_cards(know)
@@ -115,7 +110,7 @@ def _write_inferences(know: Record, out: Record) -> None:
                 out.stood_pat[place] = public.drawn[seat, draw] == 0 and not public.locked[seat]
                 out.last_drawn[place] = public.drawn[seat, draw] / 3
         if place:
-            hinted |= _of_same_ranks(played)  # players keep pairs, so one card hints at its mates
+            hinted |= 15 * ranks_held(played)  # players keep pairs, so one card hints at its mates
             claim = max(claim, public.announced[0, seat], public.announced[1, seat])
             if place < players - public.on_table:
                 followers_voids |= public.voids[seat] << 4 * place
