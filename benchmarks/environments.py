@@ -26,7 +26,7 @@ import psutil
 from peers import Play
 
 import chicago_env
-from chicago_env.cards.batch import empty_step
+from chicago_env.envs.batch import empty_step
 
 TURNS = 15
 # Rows of a batch start in step with each other, which flatters it. This many steps mix them.

@@ -18,7 +18,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
 import chicago_agents
 import chicago_lab
-from chicago_agents.learning.ppo import Learner, TrainingEnv
+from chicago_agents.algorithms.ppo.learner import Learner, TrainingEnv
 from chicago_lab.configs.experiment import shape_of
 from chicago_lab.configs.schema import Network, Ppo
 

@@ -9,11 +9,11 @@ import time
 import numpy as np
 
 from chicago_agents import make
-from chicago_agents.compiled import CompiledAgent
-from chicago_agents.playout import finish_round, next_action
-from chicago_agents.search.beliefs import fill_with_samples
-from chicago_agents.search.tendencies import tendencies
-from chicago_agents.search.winning import win_chance, win_model
+from chicago_agents.base.compiled import CompiledAgent
+from chicago_agents.base.rollout import finish_round, next_action
+from chicago_agents.estimates.beliefs.games import fill_with_samples
+from chicago_agents.estimates.beliefs.tendencies import tendencies
+from chicago_agents.estimates.winning import win_chance, win_model
 from chicago_env import Rules
 from chicago_env.cards import core
 from chicago_env.cards.hands import PAIR, category_of, matched_cards, strength

@@ -2,15 +2,15 @@
 
 import pettingzoo
 
-from chicago_env.cards.aec import cards_env
-from chicago_env.cards.batch import BatchEnv, Step
 from chicago_env.cards.hands import hand_category, hand_strength
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.view import View
-from chicago_env.dice.aec import dice_env
 from chicago_env.dice.odds import DiceOdds, dice_odds
 from chicago_env.dice.rules import DiceRules
 from chicago_env.dice.view import DiceView
+from chicago_env.envs.batch import BatchEnv, Step
+from chicago_env.envs.cards import cards_env
+from chicago_env.envs.dice import dice_env
 from chicago_env.records import Event, Record
 
 __all__ = [

@@ -5,22 +5,22 @@ from typing import Any
 
 import gymnasium
 
-from chicago_agents.registry import make
+from chicago_agents.registry.resolve import make
 
 # Each is imported when first used; some of them need torch.
 _HOMES = {
-    "SB3VecEnv": "learning.sb3_env",
-    "draw_odds": "odds.draws",
-    "export": "learning.export",
-    "sample_games": "search.beliefs",
+    "SB3VecEnv": "envs.sb3_env",
+    "draw_odds": "estimates.draws.exact",
+    "export": "envs.export",
+    "sample_games": "estimates.beliefs.games",
 }
 
 __all__ = ["SB3VecEnv", "draw_odds", "export", "make", "sample_games"]
 
 gymnasium.register(
     "Chicago-v0",
-    entry_point="chicago_agents.learning.gymnasium_env:SingleSeatEnv",
-    vector_entry_point="chicago_agents.learning.gymnasium_env:SingleSeatVectorEnv",
+    entry_point="chicago_agents.envs.gymnasium_env:SingleSeatEnv",
+    vector_entry_point="chicago_agents.envs.gymnasium_env:SingleSeatVectorEnv",
     # It checks its own order of calls, and a wrapper would hide `action_masks`.
     order_enforce=False,
     disable_env_checker=True,

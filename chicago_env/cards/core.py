@@ -25,24 +25,24 @@ from chicago_env.cards.state import (
     TRICK,
 )
 from chicago_env.chance import below, subkey
-from chicago_env.jit import Record, compiled, inlined
+from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import clear_record, copy_record, lowest_bit
 
 _SOURCE_COUNT = len(SOURCES)
 
 
 @inlined
-def left_of(public: Record, seat: int) -> int:
+def left_of(public: Struct, seat: int) -> int:
     return (seat + 1) * (seat + 1 != public.players)
 
 
 @inlined
-def may_call(public: Record, seat: int) -> bool:
+def may_call(public: Struct, seat: int) -> bool:
     return public.scores[seat] >= public.rules.chicago_minimum
 
 
 @inlined
-def first_leader(public: Record, caller: int) -> int:
+def first_leader(public: Struct, caller: int) -> int:
     """Who leads the first trick, given who called (or NOBODY)."""
     if caller != NOBODY and public.rules.caller_leads:
         return caller
@@ -50,19 +50,19 @@ def first_leader(public: Record, caller: int) -> int:
 
 
 @inlined
-def playable(public: Record, hand: int) -> int:
+def playable(public: Struct, hand: int) -> int:
     following = hand & suit_of(public.best_card) * (public.on_table != 0)
     return following | hand * (following == 0)
 
 
 @inlined
-def beating(public: Record, cards: int) -> int:
+def beating(public: Struct, cards: int) -> int:
     """Those of `cards` that would top the trick on the table."""
     return cards & suit_of(public.best_card) & -(2 << public.best_card)
 
 
 @inlined
-def legal_actions(public: Record, hand: int) -> int:
+def legal_actions(public: Struct, hand: int) -> int:
     """A bit for each action open to the seat to move, which holds `hand`."""
     if public.phase == DISCARD:
         return (1 << PLAY) - 1
@@ -72,13 +72,13 @@ def legal_actions(public: Record, hand: int) -> int:
 
 
 @inlined
-def is_legal(game: Record, action: int) -> bool:
+def is_legal(game: Struct, action: int) -> bool:
     legal = legal_actions(game.public, game.seats[game.public.turn].hand)
     return 0 <= action < ACTIONS and (legal >> action) & 1 == 1
 
 
 @compiled
-def set_up(game: Record, rules: Record, players: int, key: int) -> None:
+def set_up(game: Struct, rules: Struct, players: int, key: int) -> None:
     """A game before its first deal. Its dealer, scores and stacked cards may still be changed."""
     clear_record(game)
     copy_record(game.public.rules, rules)
@@ -90,7 +90,7 @@ def set_up(game: Record, rules: Record, players: int, key: int) -> None:
 
 
 @compiled
-def deal(game: Record) -> None:
+def deal(game: Struct) -> None:
     """Start the next round, and go on to its first decision."""
     public = game.public
     if public.round:
@@ -113,7 +113,7 @@ def deal(game: Record) -> None:
 
 
 @compiled
-def apply(game: Record, action: int) -> None:
+def apply(game: Struct, action: int) -> None:
     """Make a legal move, and go on to the next decision or to the end of the round."""
     public = game.public
     if public.phase == TRICK:
@@ -132,7 +132,7 @@ def apply(game: Record, action: int) -> None:
 
 
 @compiled
-def step(game: Record, action: int) -> None:
+def step(game: Struct, action: int) -> None:
     """`apply`, and deal again if that ended the round."""
     apply(game, action)
     if game.public.phase == ROUND_OVER:
@@ -140,7 +140,7 @@ def step(game: Record, action: int) -> None:
 
 
 @inlined
-def _clear_table(public: Record) -> None:
+def _clear_table(public: Struct) -> None:
     public.phase, public.draw, public.scorings, public.reshuffled = DISCARD, 1, 0, False
     public.caller = NOBODY
     public.played = public.trick = public.on_table = public.play_count = 0
@@ -158,7 +158,7 @@ def _clear_table(public: Record) -> None:
 
 
 @inlined
-def _take_card(game: Record) -> int:
+def _take_card(game: Struct) -> int:
     """The top card of the stock, as a mask. Picking it only now is the same as a shuffle."""
     if game.stock == 0:
         game.stock, game.pile = game.pile, 0
@@ -175,7 +175,7 @@ def _take_card(game: Record) -> int:
 
 
 @inlined
-def exchange(game: Record, slots: int) -> None:
+def exchange(game: Struct, slots: int) -> None:
     """The seat to move discards these slots and draws. The turn does not pass."""
     public = game.public
     seat, draw = public.turn, public.draw - 1
@@ -199,7 +199,7 @@ def exchange(game: Record, slots: int) -> None:
 
 
 @compiled
-def _pass_the_draw(game: Record) -> None:
+def _pass_the_draw(game: Struct) -> None:
     """Give the turn to the next seat, with all that happens once the dealer has drawn."""
     public = game.public
     dealer_drew = public.turn == public.dealer
@@ -215,7 +215,7 @@ def _pass_the_draw(game: Record) -> None:
 
 
 @inlined
-def _find_discarder(game: Record) -> None:
+def _find_discarder(game: Struct) -> None:
     public = game.public
     while public.phase == DISCARD and public.locked[public.turn]:
         public.drawn[public.turn, public.draw - 1] = 0
@@ -223,7 +223,7 @@ def _find_discarder(game: Record) -> None:
 
 
 @inlined
-def _find_caller(public: Record, seat: int) -> None:
+def _find_caller(public: Struct, seat: int) -> None:
     while not may_call(public, seat):
         if seat == public.dealer:
             _start_tricks(public)
@@ -233,12 +233,12 @@ def _find_caller(public: Record, seat: int) -> None:
 
 
 @inlined
-def _start_tricks(public: Record) -> None:
+def _start_tricks(public: Struct) -> None:
     public.phase, public.turn = TRICK, first_leader(public, public.caller)
 
 
 @inlined
-def _play(game: Record, slot: int) -> None:
+def _play(game: Struct, slot: int) -> None:
     public = game.public
     seat = public.turn
     own = game.seats[seat]
@@ -270,7 +270,7 @@ def _play(game: Record, slot: int) -> None:
 
 
 @compiled
-def _score_last_trick(game: Record) -> None:
+def _score_last_trick(game: Struct) -> None:
     public, rules = game.public, game.public.rules
     points = rules.last_trick_points + (rules.deuce_bonus if public.best_card < 4 else 0)
     if public.caller == NOBODY:
@@ -283,7 +283,7 @@ def _score_last_trick(game: Record) -> None:
 
 
 @compiled
-def _score_best_hand(game: Record, source: int) -> None:
+def _score_best_hand(game: Struct, source: int) -> None:
     public = game.public
     best, scorer, seat = 0, NOBODY, public.dealer
     for _ in range(public.players):
@@ -300,7 +300,7 @@ def _score_best_hand(game: Record, source: int) -> None:
 
 
 @inlined
-def _award(public: Record, source: int, seat: int, points: int) -> None:
+def _award(public: Struct, source: int, seat: int, points: int) -> None:
     public.awards[source], public.awarded_to[source] = points, seat
     public.scores[seat] += points
     if public.scores[seat] >= public.rules.target and not public.rules.win_at_round_end:
@@ -308,7 +308,7 @@ def _award(public: Record, source: int, seat: int, points: int) -> None:
 
 
 @compiled
-def _end_round(game: Record) -> None:
+def _end_round(game: Struct) -> None:
     public = game.public
     if public.phase == GAME_OVER:
         return

@@ -5,27 +5,27 @@ import numpy as np
 from chicago_env.cards.core import legal_actions
 from chicago_env.cards.sets import DECK
 from chicago_env.cards.state import KNOWLEDGE
-from chicago_env.jit import Record, compiled, inlined
+from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import copy_record
 
 Indices = np.ndarray | list[int]
 
 
 @inlined
-def copy_knowledge(game: Record, seat: int, know: Record) -> None:
+def copy_knowledge(game: Struct, seat: int, know: Struct) -> None:
     copy_record(know.public, game.public)
     copy_record(know.own, game.seats[seat])
     know.seat = seat
 
 
 @inlined
-def actions_open(know: Record) -> int:
+def actions_open(know: Struct) -> int:
     """A bit for each legal action; none when it is another seat's turn."""
     return legal_actions(know.public, know.own.hand) if know.seat == know.public.turn else 0
 
 
 @inlined
-def unseen_cards(know: Record) -> int:
+def unseen_cards(know: Struct) -> int:
     """The cards that a rival or the stock may hold."""
     return DECK & ~(know.own.hand | know.own.dead | know.public.played)
 

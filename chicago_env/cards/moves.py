@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
 from chicago_env.cards.notation import CARDS, SUIT_NAMES, SUITS, parse_cards, words_of
 from chicago_env.cards.state import ACTIONS, CHICAGO, KEEP, PASS, PLAY
 
-if TYPE_CHECKING:
-    from chicago_env.cards.view import View
+# A `View`, whose own module builds on this one.
+AnyView: TypeAlias = Any
 
 _WORDS = {"keep": KEEP, "pass": PASS, "chicago": CHICAGO}
 _WORD_OF = {action: word for word, action in _WORDS.items()}
@@ -45,7 +45,7 @@ def unboxed(move: Any) -> Any:
     return move.item() if hasattr(move, "item") and math.prod(move.shape) == 1 else move
 
 
-def legal_action(view: "View", move: Any) -> int:
+def legal_action(view: AnyView, move: Any) -> int:
     """The action number of a legal move, given as text or a number; else `ValueError` says why."""
     move = unboxed(move)
     if isinstance(move, bool) or not isinstance(move, str | Integral):
@@ -64,7 +64,7 @@ def legal_action(view: "View", move: Any) -> int:
     return action
 
 
-def _parse(view: "View", text: str) -> int:
+def _parse(view: AnyView, text: str) -> int:
     verb, *rest = words_of(text.lower()) or [""]
     if verb in _WORDS and not rest:
         return _WORDS[verb]
@@ -85,14 +85,14 @@ def _parse(view: "View", text: str) -> int:
     return PLAY + view.hand.index(cards[0])
 
 
-def _fits(view: "View", action: int) -> bool:
+def _fits(view: AnyView, action: int) -> bool:
     """Whether the slots that an action names all hold cards."""
     if PLAY <= action < PASS:
         return action - PLAY < len(view.hand)
     return action in _WORD_OF or 0 <= action < 1 << len(view.hand)
 
 
-def _described(view: "View", move: str | Integral) -> str:
+def _described(view: AnyView, move: str | Integral) -> str:
     if isinstance(move, str):
         return f"move {move!r}"
     action = int(move)
@@ -100,7 +100,7 @@ def _described(view: "View", move: str | Integral) -> str:
     return f"action {action}{name}"
 
 
-def _objection(view: "View", action: int) -> str:
+def _objection(view: AnyView, action: int) -> str:
     if not 0 <= action < ACTIONS:
         return f"actions run from 0 to {ACTIONS - 1}"
     if view.phase != "trick" or not PLAY <= action < PASS:

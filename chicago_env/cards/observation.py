@@ -32,7 +32,7 @@ from chicago_env.cards.state import (
     ROUND_OVER,
     TRICK,
 )
-from chicago_env.jit import Record, compiled, inlined
+from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import (
     clear_record,
     count_bits,
@@ -89,7 +89,7 @@ def _straight_draws(hand: int) -> int:
 
 
 @inlined
-def _count_slots(know: Record, made: int, out: Record) -> None:
+def _count_slots(know: Struct, made: int, out: Struct) -> None:
     hand, unseen = know.own.hand, unseen_cards(know)
     # Four bits a rank: the unseen cards in the low two, and the other held cards in the high two.
     held = rank_counts(hand)
@@ -133,7 +133,7 @@ def _clamped(value: int, high: int) -> int:
 
 
 @inlined
-def _count_seats(public: Record, out: Record) -> None:
+def _count_seats(public: Struct, out: Struct) -> None:
     """By absolute seat number, until `_turn_seats` puts the observer first."""
     rules = public.rules
     write_four(out.seated, 0, _EACH_SEAT)
@@ -155,7 +155,7 @@ def _count_seats(public: Record, out: Record) -> None:
 
 
 @inlined
-def _count_table(know: Record, category: int, made: int, out: Record) -> None:
+def _count_table(know: Struct, category: int, made: int, out: Struct) -> None:
     public, rules = know.public, know.public.rules
     if public.phase < ROUND_OVER:
         out.phase[public.phase & 3] = 1
@@ -184,7 +184,7 @@ def _count_cards(cards: int, table: np.ndarray, line: int) -> None:
 
 
 @inlined
-def _count_history(know: Record, out: Record) -> None:
+def _count_history(know: Struct, out: Struct) -> None:
     for draw in range(MAX_DRAWS):
         _count_cards(know.own.discards[draw], out.discards, draw)
     for scoring in range(MAX_DRAWS - 1):
@@ -192,7 +192,7 @@ def _count_history(know: Record, out: Record) -> None:
 
 
 @inlined
-def _count_tricks(know: Record, out: Record) -> None:
+def _count_tricks(know: Struct, out: Struct) -> None:
     """The features that stay zero until the calls are over."""
     public, hand, me, players = know.public, know.own.hand, know.seat, know.public.players
     on_table, rivals_voids = public.on_table != 0, read_four(public.voids, 0) & ~(15 << 8 * me)
@@ -219,7 +219,7 @@ def _count_tricks(know: Record, out: Record) -> None:
 
 
 @inlined
-def _count_plays(know: Record, out: Record) -> None:
+def _count_plays(know: Struct, out: Struct) -> None:
     public, players = know.public, know.public.players
     trick = start = latest = 0
     while start < public.play_count:
@@ -241,7 +241,7 @@ def _bounded(value: float) -> float:
 
 
 @inlined
-def _write_ratios(know: Record, out: Record) -> None:
+def _write_ratios(know: Struct, out: Struct) -> None:
     """The features whose unit depends on the rules."""
     public, scores = know.public, know.public.scores
     per_point, best_rival = 1.0 / public.rules.target, ALWAYS
@@ -262,7 +262,7 @@ def _write_ratios(know: Record, out: Record) -> None:
 
 
 @compiled
-def write_observation(know: Record, out: Record) -> None:
+def write_observation(know: Struct, out: Struct) -> None:
     """Fill an `OBSERVATION` record."""
     counts = scratch_record(_COUNTS)
     clear_record(counts)
@@ -281,7 +281,7 @@ def write_observation(know: Record, out: Record) -> None:
 
 
 @inlined
-def write_at(know: Record, observations: int, masks: int, row: int) -> int:
+def write_at(know: Struct, observations: int, masks: int, row: int) -> int:
     """`write_row` on the arrays' addresses, which is quicker. Returns the legal actions' bits."""
     write_observation(know, record_at(observations + row * 4 * OBSERVATION_SIZE, OBSERVATION))
     legal = actions_open(know)
@@ -290,7 +290,7 @@ def write_at(know: Record, observations: int, masks: int, row: int) -> int:
 
 
 @inlined
-def write_row(know: Record, observations: np.ndarray, masks: np.ndarray, row: int) -> None:
+def write_row(know: Struct, observations: np.ndarray, masks: np.ndarray, row: int) -> None:
     """Fill one row of contiguous observation and mask arrays."""
     write_at(know, observations.ctypes.data, masks.ctypes.data, row)
 

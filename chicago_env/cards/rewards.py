@@ -3,20 +3,20 @@
 import numpy as np
 
 from chicago_env.cards.state import NOBODY
-from chicago_env.jit import Record, inlined
+from chicago_env.jit import Struct, inlined
 
 REWARDS = ("win", "points")
 
 
 @inlined
-def win_reward(public: Record, seat: int) -> float:
+def win_reward(public: Struct, seat: int) -> float:
     if public.winner == NOBODY:
         return 0.0
     return 1.0 if seat == public.winner else -1.0 / (public.players - 1)
 
 
 @inlined
-def take_reward(game: Record, by_points: bool, seat: int) -> float:
+def take_reward(game: Struct, by_points: bool, seat: int) -> float:
     """What a seat has earned since it was last asked."""
     points = game.public.scores[seat] - game.rewarded[seat]
     game.rewarded[seat] = game.public.scores[seat]
@@ -24,7 +24,7 @@ def take_reward(game: Record, by_points: bool, seat: int) -> float:
 
 
 @inlined
-def collect_rewards(game: Record, by_points: bool, rewards: np.ndarray, row: int) -> bool:
+def collect_rewards(game: Struct, by_points: bool, rewards: np.ndarray, row: int) -> bool:
     """Write what each seat has earned since the last call, and say whether any did."""
     earned = False
     for seat in range(game.public.players):

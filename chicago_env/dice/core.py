@@ -4,7 +4,7 @@ import numpy as np
 
 from chicago_env.chance import below, subkey
 from chicago_env.dice.rules import FACES, DiceRules
-from chicago_env.jit import Record, compiled, inlined
+from chicago_env.jit import Struct, compiled, inlined
 
 NOBODY = -1
 PHASES = ("opening", "round", "roll_off", "over")
@@ -27,18 +27,18 @@ def new_table(rules: DiceRules, players: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @inlined
-def rounds_in_game(table: Record) -> int:
+def rounds_in_game(table: Struct) -> int:
     return (FACES - 1) * table.dice + 1
 
 
 @inlined
-def target_of(table: Record) -> int:
+def target_of(table: Struct) -> int:
     step = table.round % rounds_in_game(table)
     return FACES * table.dice - step if table.countdown else table.dice + step
 
 
 @compiled
-def set_up(table: Record, seats: np.ndarray, key: int) -> None:
+def set_up(table: Struct, seats: np.ndarray, key: int) -> None:
     table.key, table.phase, table.winner = key, OPENING, NOBODY
     table.turn = table.starter = table.round = table.attempt = 0
     for index in range(len(seats)):
@@ -48,14 +48,14 @@ def set_up(table: Record, seats: np.ndarray, key: int) -> None:
 
 
 @inlined
-def face(table: Record, seats: np.ndarray, die: int) -> int:
+def face(table: Struct, seats: np.ndarray, die: int) -> int:
     """One die of the next roll. Each seat has its own stream, so a key fixes every seat's luck."""
     throw = seats[table.turn].throws * table.dice + die
     return 1 + below(subkey(subkey(table.key, table.turn), throw), FACES)
 
 
 @compiled
-def apply(table: Record, seats: np.ndarray, total: int) -> int:
+def apply(table: Struct, seats: np.ndarray, total: int) -> int:
     """The seat to move rolls this total. Returns the points that it won or lost."""
     seat = seats[table.turn]
     seat.throws, seat.last_roll = seat.throws + 1, total
@@ -78,14 +78,14 @@ def apply(table: Record, seats: np.ndarray, total: int) -> int:
 
 
 @inlined
-def _pass_left(table: Record, players: int) -> bool:
+def _pass_left(table: Struct, players: int) -> bool:
     """False once the dice have come back to the starter."""
     table.turn = 0 if table.turn + 1 == players else table.turn + 1
     return table.turn != table.starter
 
 
 @compiled
-def _next_contender(table: Record, seats: np.ndarray) -> None:
+def _next_contender(table: Struct, seats: np.ndarray) -> None:
     while _pass_left(table, len(seats)):
         if seats[table.turn].contender:
             return
@@ -93,7 +93,7 @@ def _next_contender(table: Record, seats: np.ndarray) -> None:
 
 
 @compiled
-def _end_rounds(table: Record, seats: np.ndarray) -> None:
+def _end_rounds(table: Struct, seats: np.ndarray) -> None:
     table.phase = ROLL_OFF
     for index in range(len(seats)):
         seats[index].contender, seats[index].bid = 1, seats[index].score
@@ -101,7 +101,7 @@ def _end_rounds(table: Record, seats: np.ndarray) -> None:
 
 
 @compiled
-def _keep_highest(table: Record, seats: np.ndarray) -> None:
+def _keep_highest(table: Struct, seats: np.ndarray) -> None:
     """Drop all but the highest bidders. Several roll again; one alone starts, or wins."""
     highest = -(2**62)
     for index in range(len(seats)):
@@ -143,7 +143,7 @@ def status(tables: np.ndarray) -> tuple[int, int, int]:
 
 @compiled
 def play_out(
-    table: Record,
+    table: Struct,
     seats: np.ndarray,
     keys: np.ndarray,
     scores: np.ndarray,

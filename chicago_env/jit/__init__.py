@@ -8,7 +8,7 @@ from chicago_env.jit.dispatch import Dispatcher, Helper
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # One row of a structured array, which compiled code reads and writes by attribute.
-Record: TypeAlias = Any
+Struct: TypeAlias = Any
 
 
 def _compiler(kind: Any = Dispatcher, **options: Any) -> Callable[[Function], Function]:

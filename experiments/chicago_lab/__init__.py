@@ -5,18 +5,18 @@ from typing import Any
 
 # Each function is imported when first used, so that the command starts at once.
 _HOMES: dict[str, str] = {
-    "advise": "advice",
-    "odds": "dice_table",
+    "advise": "analysis.advice",
+    "odds": "analysis.dice_odds",
     "PluginError": "tournaments.run",
     "TournamentStopped": "tournaments.run",
     "report": "reports.build",
-    "tournament": "tournaments.run",
-    "exploit": "training.exploit",
-    "reproduce": "training.reproduce",
-    "run": "training.run",
-    "tune": "training.tune",
-    "play_game": "play.session",
-    "write_replay": "replay.page",
+    "tournament": "runs.tournament",
+    "exploit": "runs.exploit",
+    "reproduce": "runs.reproduce",
+    "run": "runs.run",
+    "tune": "runs.tune",
+    "play_game": "terminal.session",
+    "write_replay": "web.replay.page",
 }
 
 __all__: list[str] = [

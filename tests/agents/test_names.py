@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chicago_agents.names import join_name, split_name
+from chicago_agents.base.names import join_name, split_name
 
 
 @pytest.mark.parametrize(

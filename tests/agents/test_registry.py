@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from chicago_agents import make
-from chicago_agents.errors import PluginError
-from chicago_agents.registry import BUILT_INS, built_ins, resolve
+from chicago_agents.plugins.errors import PluginError
+from chicago_agents.registry.resolve import BUILT_INS, built_ins, resolve
 from chicago_env import cards_env, dice_env
 from support.arenas import moves, play
 from support.bots import BOTS, First

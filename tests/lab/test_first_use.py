@@ -74,10 +74,10 @@ def test_ctrl_c_in_compiled_code_stops_a_run_like_any_other(capfd, monkeypatch):
     def interrupted(*_):
         raise SystemError("returned a result with an exception set") from KeyboardInterrupt()
 
-    monkeypatch.setattr("chicago_lab.training.run.run_single", interrupted)
+    monkeypatch.setattr("chicago_lab.runs.run.run_single", interrupted)
     code, _, err = chicago(capfd, "run", "dice", "--out", "out")
     assert (code, "--resume" in err) == (130, True)
-    monkeypatch.setattr("chicago_lab.dice_table.odds", lambda *_, **__: interrupted())
+    monkeypatch.setattr("chicago_lab.analysis.dice_odds.odds", lambda *_, **__: interrupted())
     assert chicago(capfd, "odds") == (130, "", "")
 
 

@@ -9,17 +9,17 @@ import pytest
 
 import chicago_lab
 from chicago_agents.models.model import read_tensors, write_tensors
-from chicago_lab.folders import read_json, write_json
-from chicago_lab.tournaments import layout
+from chicago_lab.runs.folder import stored_experiment
+from chicago_lab.runs.trainer import STATE_VERSION, Trainer
+from chicago_lab.storage import layout
+from chicago_lab.storage.folders import read_json, write_json
+from chicago_lab.storage.training import read_training
+from chicago_lab.terminal.runs import print_run
 from chicago_lab.tournaments.dealer import Dealer
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.run import play_tournament
 from chicago_lab.tournaments.settings import checked_settings
 from chicago_lab.tournaments.store import stored_settings
-from chicago_lab.training.folder import stored_experiment
-from chicago_lab.training.record import read_training
-from chicago_lab.training.table import print_run
-from chicago_lab.training.trainer import STATE_VERSION, Trainer
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 STATE = "checkpoints/state.safetensors"
@@ -81,7 +81,7 @@ def test_a_run_goes_on_from_its_checkpoint(stopped_run, monkeypatch):
     assert any(name.startswith("adam/") for name in tensors)
     np.testing.assert_equal(loaded, tensors)
 
-    monkeypatch.setattr("chicago_lab.training.run.report", lambda folder: None)
+    monkeypatch.setattr("chicago_lab.runs.run.report", lambda folder: None)
     chicago_lab.run(stopped_run, resume=True)
     *earlier, last = read_training(stopped_run)["curve"]
     assert (earlier, earlier[-1]["step"], last["step"]) == (saved["curve"], 256, 512)

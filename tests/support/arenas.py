@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from chicago_agents.arena.arena import Arena
-from chicago_agents.registry import resolve
+from chicago_agents.registry.resolve import resolve
 from chicago_env import Rules
 from chicago_env.chance import subkeys
 

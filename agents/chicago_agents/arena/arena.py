@@ -4,21 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chicago_agents.agent import Agent, Outside
 from chicago_agents.arena import loop
-from chicago_agents.arena.calling import Caller, Fault
 from chicago_agents.arena.plugin_seats import PluginSeats
-from chicago_agents.compiled import POLICY, CompiledAgent
-from chicago_agents.plugins import Plugin
-from chicago_env.cards.knowledge import knowledge_of
+from chicago_agents.arena.seating import Seating
+from chicago_agents.base.agent import Agent, Outside
+from chicago_agents.base.compiled import POLICY, CompiledAgent
+from chicago_agents.plugins.agents import Plugin
+from chicago_agents.plugins.calling import Caller, Fault
 from chicago_env.cards.rules import Rules, rules_record
-from chicago_env.cards.state import GAME, GAME_OVER
-from chicago_env.cards.view import View, view_of
+from chicago_env.cards.state import GAME_OVER
 
 _FIRST_LOG_LENGTH = 1024
 
 
-class Arena:
+class Arena(Seating):
     """Tables of card games. `start` some, `advance` them all, and read `status`.
 
     `advance` leaves each started table in one of these states:
@@ -43,8 +42,7 @@ class Arena:
         caller: Caller | None = None,
         halt_on_fault: bool = False,
     ) -> None:
-        self.players, self.rules = players, rules
-        self.games, self.tables = np.zeros(tables, GAME), np.zeros(tables, loop.TABLE)
+        super().__init__(tables, players, rules)
         self._log = np.zeros((tables, _FIRST_LOG_LENGTH), np.int8)
         self._stop_after_rounds = stop_after_rounds
         self.parts = list(dict.fromkeys(part for agent in agents for part in agent.parts()))
@@ -55,10 +53,6 @@ class Arena:
             part.check_game(rules, players)
         plugins = {index: part for index, part in enumerate(self.parts) if isinstance(part, Plugin)}
         self._plugins = PluginSeats(self, plugins, caller or Caller(), halt_on_fault)
-
-    @property
-    def status(self) -> np.ndarray:
-        return self.tables["status"]
 
     @property
     def faults(self) -> dict[int, Fault]:
@@ -73,12 +67,6 @@ class Arena:
         stops = self._stop_after_rounds or self._plugins.want_news
         rules, parts = rules_record(self.rules), self._parts_of[lineups]
         loop.start_tables(self.games, self.tables, rules, rows, deal_keys, agent_keys, parts, stops)
-
-    def submit(self, rows: np.ndarray, actions: np.ndarray) -> np.ndarray:
-        """Hand in the actions of waiting tables, and say which were legal. The rest wait on."""
-        return loop.hand_in(
-            self.games, self.tables, rows, np.require(actions, np.int64, ["C", "W"])
-        )
 
     def resume(self, rows: np.ndarray) -> None:
         self.status[rows] = loop.RUNNING
@@ -98,16 +86,6 @@ class Arena:
         going_on = loop.ROUND_ENDED if self._stop_after_rounds else loop.RUNNING
         self.status[rows] = np.where(over, loop.FINISHED, going_on)
         self._plugins.tell_round_over(rows)
-
-    def turn(self, rows: np.ndarray) -> np.ndarray:
-        return self.games["public"]["turn"][rows]
-
-    def knowledge(self, rows: np.ndarray, seats: np.ndarray | None = None) -> np.ndarray:
-        """What these seats know; by default, the seats to move."""
-        return knowledge_of(self.games, rows, self.turn(rows) if seats is None else seats)
-
-    def view(self, row: int, seat: int) -> View:
-        return view_of(self.games, row, seat, self.rules)
 
     def actions(self, row: int) -> list[int]:
         """Every action of the table's game so far. With its deal key they replay the game."""

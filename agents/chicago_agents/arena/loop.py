@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chicago_agents.compiled import decide
+from chicago_agents.base.compiled import decide
 from chicago_env.cards import core
 from chicago_env.cards.knowledge import actions_open, copy_knowledge
 from chicago_env.cards.state import (
@@ -16,7 +16,7 @@ from chicago_env.cards.state import (
     SOURCES,
 )
 from chicago_env.chance import subkey
-from chicago_env.jit import Record, compiled, inlined
+from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import clear_record, lowest_bit, scratch_record
 
 # A table's status. Only RUNNING tables are played on.
@@ -52,7 +52,7 @@ TABLE = np.dtype(
 def start_tables(
     games: np.ndarray,
     tables: np.ndarray,
-    rules: Record,
+    rules: Struct,
     rows: np.ndarray,
     deal_keys: np.ndarray,
     agent_keys: np.ndarray,
@@ -85,7 +85,7 @@ def hand_in(
 
 
 @inlined
-def _count_round(public: Record, table: Record) -> None:
+def _count_round(public: Struct, table: Struct) -> None:
     table.rounds_counted += 1
     for source in range(_SOURCE_COUNT):
         if public.awarded_to[source] != NOBODY:
@@ -100,7 +100,7 @@ def _count_round(public: Record, table: Record) -> None:
 
 @inlined
 def _play_table(
-    game: Record, table: Record, policies: np.ndarray, log: np.ndarray, row: int
+    game: Struct, table: Struct, policies: np.ndarray, log: np.ndarray, row: int
 ) -> int:
     public = game.public
     know = scratch_record(KNOWLEDGE)

@@ -1,25 +1,23 @@
 """The seats of an arena that users' Python code plays."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from chicago_agents.arena import loop
-from chicago_agents.arena.calling import Caller, Failure, Fault
-from chicago_agents.plugins import Plugin, step_of, whole_numbers
+from chicago_agents.arena.seating import Seating
+from chicago_agents.plugins.agents import Plugin, step_of, whole_numbers
+from chicago_agents.plugins.calling import Caller, Failure, Fault
 from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.cards.view import View
 from chicago_env.chance import subkey
-
-if TYPE_CHECKING:
-    from chicago_agents.arena.arena import Arena
 
 
 class PluginSeats:
     """Builds each seat's instance, asks it for moves, and turns its failures into faults."""
 
     def __init__(
-        self, arena: "Arena", plugins: dict[int, Plugin], caller: Caller, halt_on_fault: bool
+        self, arena: Seating, plugins: dict[int, Plugin], caller: Caller, halt_on_fault: bool
     ) -> None:
         self._arena, self._plugins, self._caller = arena, plugins, caller
         self._seated: dict[int, dict[tuple[int, int], Any]] = {}  # by row, then seat and part

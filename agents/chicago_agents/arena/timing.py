@@ -7,16 +7,16 @@ are replayed, and each agent is timed on its own decisions from them.
 import numpy as np
 
 from chicago_agents.arena.arena import Arena
-from chicago_agents.compiled import CompiledAgent
+from chicago_agents.base.compiled import CompiledAgent
 from chicago_env.cards import core
 from chicago_env.cards.knowledge import copy_knowledge
 from chicago_env.cards.rules import rules_record
 from chicago_env.cards.state import GAME, KNOWLEDGE
-from chicago_env.jit import Record, compiled
+from chicago_env.jit import Struct, compiled
 
 
 @compiled
-def _replay(game: Record, actions: np.ndarray, out: np.ndarray) -> None:
+def _replay(game: Struct, actions: np.ndarray, out: np.ndarray) -> None:
     for move in range(len(actions)):
         copy_knowledge(game, game.public.turn + 0, out[move])
         core.step(game, actions[move])

@@ -1,1 +1,1 @@
-"""The strongest agent: two learned networks over the exact odds, and an optional search."""
+"""Home of the command `python -m chicago_agents.champion.training`."""

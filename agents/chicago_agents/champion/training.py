@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from chicago_agents.champion import experience
-from chicago_agents.champion.brain import Brain, empty_networks, load_networks, save_networks
-from chicago_agents.champion.inputs import MOVE_TERMS
-from chicago_agents.champion.network import CARD_HEAD, LAYERS
+from chicago_agents.algorithms.policy_iteration import experience
+from chicago_agents.models.values.brain import Brain, empty_networks, load_networks, save_networks
+from chicago_agents.models.values.inputs import MOVE_TERMS
+from chicago_agents.models.values.network import CARD_HEAD, LAYERS
 from chicago_agents.scripted.basic import Basic
 from chicago_agents.scripted.heuristic.agent import Heuristic
 from chicago_env.cards.rules import Rules, rules_record

@@ -12,7 +12,7 @@ from chicago_env.cards.layout import OBSERVATION
 from chicago_env.cards.observation import write_observation
 from chicago_env.cards.state import ACTIONS, CHICAGO, HAND_SIZE, PLAY
 from chicago_env.chance import subkey, uniform
-from chicago_env.jit import Record, addressable, compiled, inlined
+from chicago_env.jit import Struct, addressable, compiled, inlined
 from chicago_env.jit.intrinsics import (
     address_of,
     count_bits,
@@ -81,7 +81,7 @@ def _floats(address: int, count: int) -> np.ndarray:
 
 
 @compiled
-def _layer(network: Record, row: int, source: int, bias: int, target: int, activate: bool) -> None:
+def _layer(network: Struct, row: int, source: int, bias: int, target: int, activate: bool) -> None:
     """One dense layer between addresses."""
     inputs, outputs = network.inputs[row], network.outputs[row]
     weights = numba.carray(pointer_to(network.weights[row]), (inputs, outputs), np.float32)
@@ -94,7 +94,7 @@ def _layer(network: Record, row: int, source: int, bias: int, target: int, activ
 
 
 @inlined
-def _normalise(network: Record, features: np.ndarray) -> None:
+def _normalise(network: Struct, features: np.ndarray) -> None:
     shift = _floats(network.input_shift, len(features))
     scale = _floats(network.input_scale, len(features))
     for index in range(len(features)):
@@ -103,7 +103,7 @@ def _normalise(network: Record, features: np.ndarray) -> None:
 
 
 @inlined
-def _add_card_scores(network: Record, seen: int, trunk: int, held: int, work: Record) -> None:
+def _add_card_scores(network: Struct, seen: int, trunk: int, held: int, work: Struct) -> None:
     row = network.depth + 1
     first, second = _address(work.first), _address(work.second)
     context = _address(work.context)
@@ -125,7 +125,7 @@ def _add_card_scores(network: Record, seen: int, trunk: int, held: int, work: Re
 
 
 @addressable
-def network_policy(know: Record, settings: int, key: int) -> int:
+def network_policy(know: Struct, settings: int, key: int) -> int:
     network, work = record_at(settings, NETWORK), scratch_record(_SCRATCH)
     observation = scratch_record(OBSERVATION)
     write_observation(know, observation)

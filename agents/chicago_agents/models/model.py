@@ -11,7 +11,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from chicago_agents.agent import DECISIONS
+from chicago_agents.base.agent import DECISIONS
 from chicago_agents.models.layers import MAX_WIDTH
 from chicago_env.cards.layout import OBSERVATION_SIZE, OBSERVATION_VERSION, SLOT_FEATURES
 from chicago_env.cards.rules import Rules, as_rules

@@ -1,6 +1,6 @@
 """The agent `basic`. All strength is quoted against it, so its moves must never change."""
 
-from chicago_agents.compiled import CompiledAgent
+from chicago_agents.base.compiled import CompiledAgent
 from chicago_env.cards.core import beating, first_leader, playable
 from chicago_env.cards.hands import (
     FLUSH,
@@ -12,12 +12,12 @@ from chicago_env.cards.hands import (
 )
 from chicago_env.cards.sets import KING, QUEEN, higher_in_suit, slots_of_cards, suit_of
 from chicago_env.cards.state import CALL, CHICAGO, DISCARD, KEEP, NOBODY, PASS, PLAY
-from chicago_env.jit import Record, addressable, inlined
+from chicago_env.jit import Struct, addressable, inlined
 from chicago_env.jit.intrinsics import count_bits, highest_bit, lowest_bit
 
 
 @inlined
-def _discard(know: Record) -> int:
+def _discard(know: Struct) -> int:
     """Keep made hands, sets and high cards; draw to four of a suit when holding no set."""
     hand = know.own.hand
     matched = matched_cards(hand)
@@ -33,7 +33,7 @@ def _discard(know: Record) -> int:
 
 
 @inlined
-def _cannot_lose(know: Record) -> bool:
+def _cannot_lose(know: Struct) -> bool:
     """On lead, with every higher card of each suit held or discarded by this seat."""
     own = know.own
     mine = own.hand | own.discards[0] | own.discards[1] | own.discards[2]
@@ -45,7 +45,7 @@ def _cannot_lose(know: Record) -> bool:
 
 
 @inlined
-def _play(know: Record) -> int:
+def _play(know: Struct) -> int:
     """Save the high cards for the end, unless the fourth trick or a Chicago is at stake."""
     public, hand = know.public, know.own.hand
     must_win = count_bits(hand) == 2 or public.caller != NOBODY
@@ -61,7 +61,7 @@ def play_action(hand: int, card: int) -> int:
 
 
 @addressable
-def basic_policy(know: Record, settings: int, key: int) -> int:
+def basic_policy(know: Struct, settings: int, key: int) -> int:
     if know.public.phase == DISCARD:
         return _discard(know)
     if know.public.phase == CALL:

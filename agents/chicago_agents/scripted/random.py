@@ -1,13 +1,13 @@
 """The agent `random`."""
 
-from chicago_agents.compiled import CompiledAgent
+from chicago_agents.base.compiled import CompiledAgent
 from chicago_env.cards.knowledge import actions_open
 from chicago_env.cards.sets import random_card
-from chicago_env.jit import Record, addressable
+from chicago_env.jit import Struct, addressable
 
 
 @addressable
-def random_policy(know: Record, settings: int, key: int) -> int:
+def random_policy(know: Struct, settings: int, key: int) -> int:
     return random_card(actions_open(know), key)
 
 

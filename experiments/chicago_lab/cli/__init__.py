@@ -93,7 +93,7 @@ def main() -> None:
             sys.exit(130)
         if mistake := _usage_mistake(error):
             _fail(mistake)
-        from chicago_agents.errors import PluginError
+        from chicago_agents.plugins.errors import PluginError
 
         if not isinstance(error, PluginError):
             raise

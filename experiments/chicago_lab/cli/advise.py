@@ -32,7 +32,7 @@ def command(
     """Rank the discards for a hand, or say whether to call."""
     from rich.console import Console
 
-    from chicago_lab.advice import advice_text, advise
+    from chicago_lab.analysis.advice import advice_text, advise
 
     with Console(stderr=True).status("Thinking (the first time also compiles the champion)"):
         advice = advise(

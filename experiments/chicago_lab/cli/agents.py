@@ -16,7 +16,7 @@ def command(
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """List the built-in agents and their settings."""
-    from chicago_agents.registry import built_ins
+    from chicago_agents.registry.resolve import built_ins
 
     agents = built_ins()
     if json:

@@ -31,7 +31,7 @@ def command(
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Print the exact odds of the dice game."""
-    from chicago_lab.dice_table import odds, odds_text
+    from chicago_lab.analysis.dice_odds import odds, odds_text
 
     named = {
         "dice": dice,

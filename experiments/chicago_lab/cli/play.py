@@ -49,7 +49,7 @@ def command(
     ] = 0.4,
 ) -> None:
     """Play either game in the terminal, against any agents."""
-    from chicago_lab.play.session import play_game
+    from chicago_lab.terminal.session import play_game
 
     play_game(
         rivals or [],

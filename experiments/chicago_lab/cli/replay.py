@@ -27,7 +27,7 @@ def command(
     """Write a web page that steps through a game."""
     import webbrowser
 
-    from chicago_lab.replay import write_replay
+    from chicago_lab.web.replay import write_replay
 
     if samples := sorted(record.glob("samples/game-*.json")):
         raise ValueError(f"{record} is a folder; name one of its games, such as {samples[0]}")

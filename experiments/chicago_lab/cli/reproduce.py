@@ -20,8 +20,8 @@ def command(
 
     Exits with 0 if they are identical, 3 if they agree within their intervals, and 1 if not.
     """
-    from chicago_lab.training.reproduce import EXIT_CODES, reproduce
-    from chicago_lab.training.table import print_reproduction
+    from chicago_lab.runs.reproduce import EXIT_CODES, reproduce
+    from chicago_lab.terminal.runs import print_reproduction
 
     with stdout_to_stderr():
         outcome = reproduce(folder, out, workers=workers, ray=ray, progress=True)

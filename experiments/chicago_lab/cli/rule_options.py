@@ -17,7 +17,7 @@ HouseRules = Annotated[
 
 def chosen_rules(preset: str | None, changes: list[str] | None) -> dict[str, Any] | None:
     """A mapping that either game's rules are read from, or `None` if no option was given."""
-    from chicago_agents.names import split_name
+    from chicago_agents.base.names import split_name
 
     if preset is not None and "=" in preset:
         changes = [preset, *(changes or [])]

@@ -15,7 +15,7 @@ def command(
 ) -> None:
     """Run a config: train a policy, play a tournament, or both."""
     from chicago_lab.configs.experiment import checked, drafted
-    from chicago_lab.training.run import folder_for, run_experiment
+    from chicago_lab.runs.run import folder_for, run_experiment
 
     with stdout_to_stderr():
         experiment = checked(drafted(config, settings))

@@ -44,9 +44,9 @@ def resumable(command: str, folder: Path) -> Iterator[None]:
 
 
 def show(results: dict[str, Any], folder: Path, as_json: bool) -> None:
-    from chicago_lab.folders import read_json
-    from chicago_lab.tournaments import layout
-    from chicago_lab.training.table import print_run
+    from chicago_lab.storage import layout
+    from chicago_lab.storage.folders import read_json
+    from chicago_lab.terminal.runs import print_run
 
     if as_json:
         print_json(results)

@@ -13,7 +13,7 @@ import typer
 from chicago_lab.cli.counts import count
 from chicago_lab.cli.output import print_json, stdout_to_stderr
 from chicago_lab.cli.rule_options import HouseRules, Preset, chosen_rules
-from chicago_lab.tournaments import layout
+from chicago_lab.storage import layout
 
 
 def _option(help: str, metavar: str | None = None, **more: Any) -> Any:
@@ -95,10 +95,11 @@ def command(
     json: Annotated[bool, _switch("--json", "Print the results as one JSON object.")] = False,
 ) -> None:
     """Find out which agent is better, by how much, and why."""
-    from chicago_lab.tournaments.run import check_tournament, checked_execution, play_into
+    from chicago_lab.runs.tournament import play_into
+    from chicago_lab.terminal.standings import print_results
+    from chicago_lab.tournaments.run import check_tournament, checked_execution
     from chicago_lab.tournaments.settings import checked_settings
     from chicago_lab.tournaments.store import stored_settings
-    from chicago_lab.tournaments.table import print_results
 
     if out is None and (resume or records):
         raise ValueError(f"--{'resume' if resume else 'records'} needs a folder: give --out DIR")

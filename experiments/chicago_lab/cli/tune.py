@@ -15,8 +15,8 @@ def command(
 ) -> None:
     """Search for a config's best settings with Optuna."""
     from chicago_lab.configs.experiment import drafted
-    from chicago_lab.training.run import folder_for
-    from chicago_lab.training.tune import checked_search, tune_experiment
+    from chicago_lab.runs.run import folder_for
+    from chicago_lab.runs.tune import checked_search, tune_experiment
 
     with stdout_to_stderr():
         experiment = checked_search(drafted(config, settings))

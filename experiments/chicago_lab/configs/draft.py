@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pydantic
 
-from chicago_agents.agent import Agent
-from chicago_agents.registry import resolve
+from chicago_agents.base.agent import Agent
+from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules
 from chicago_env.checks import suggestion
 from chicago_env.dice.rules import DiceRules

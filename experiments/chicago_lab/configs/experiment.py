@@ -10,12 +10,12 @@ from typing import Any
 
 import pydantic
 
-from chicago_agents.agent import Agent
-from chicago_agents.models.agent import NetworkAgent
+from chicago_agents.base.agent import Agent
+from chicago_agents.base.names import join_name
+from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import Shape
-from chicago_agents.models.references import offer_modules, relocate
-from chicago_agents.names import join_name
-from chicago_agents.registry import resolve
+from chicago_agents.registry.paths import offer_modules, relocate
+from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.layout import HISTORY_FEATURES, OBSERVATION, OBSERVATION_SIZE
 from chicago_env.cards.rules import as_rules
 from chicago_env.memory import require_memory
@@ -110,12 +110,12 @@ class Experiment:
         table = {"game": config.game, "players": config.table_size, "rules": config.rules}
         return checked_settings(**block.model_dump() | table | {"agents": agents, "seed": seed})
 
-    def start(self) -> NetworkAgent | None:
+    def start(self) -> ModelAgent | None:
         train = self.config.train
         if train is None or train.start is None:
             return None
         start = self.agent(train.start)
-        if not isinstance(start, NetworkAgent):
+        if not isinstance(start, ModelAgent):
             raise ValueError(f"{start.name} is not a model; to learn its moves, use 'imitate'")
         return start
 

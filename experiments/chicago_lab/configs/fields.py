@@ -9,7 +9,7 @@ import pydantic
 from pydantic import BeforeValidator, Field
 from pydantic.fields import FieldInfo
 
-from chicago_agents.names import join_name, split_name
+from chicago_agents.base.names import join_name, split_name
 from chicago_env.cards.rules import PRESETS, Rules, as_rules
 from chicago_env.checks import suggestion
 from chicago_env.dice.rules import DiceRules, as_dice_rules

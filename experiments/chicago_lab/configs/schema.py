@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal
 import pydantic
 from pydantic import Field, WithJsonSchema
 
-from chicago_agents.agent import DECISIONS
-from chicago_agents.learning.tables import checked_decisions
+from chicago_agents.base.agent import DECISIONS
+from chicago_agents.envs.single_seat import checked_decisions
 from chicago_agents.models.layers import MAX_WIDTH
 from chicago_agents.models.model import MAX_LAYERS
 from chicago_env.cards.start import checked_players

@@ -1,1 +1,1 @@
-"""A person's game in the terminal."""
+"""One game between a person and agents, whatever shows it."""

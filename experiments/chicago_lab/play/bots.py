@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
-from chicago_agents.agent import Agent
-from chicago_agents.compiled import CompiledAgent
-from chicago_agents.errors import PluginError
+from chicago_agents.base.agent import Agent
+from chicago_agents.base.compiled import CompiledAgent
+from chicago_agents.plugins.errors import PluginError
 from chicago_env.cards.view import View
 from chicago_env.chance import root_key
 from chicago_env.records.events import printable

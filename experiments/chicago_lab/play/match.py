@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from chicago_agents.agent import Agent
-from chicago_agents.registry import resolve
+from chicago_agents.base.agent import Agent
+from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import as_rules
 from chicago_env.cards.start import checked_players
 from chicago_env.chance import game_key, root_key

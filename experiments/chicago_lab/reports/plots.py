@@ -14,7 +14,7 @@ from matplotlib.rcsetup import cycler
 
 from chicago_env.files import write_atomically
 from chicago_lab.reports.page import render
-from chicago_lab.spreadsheet import csv_table
+from chicago_lab.storage.spreadsheet import csv_table
 
 # Okabe and Ito's palette, whose colours stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#555555", "#f0e442")

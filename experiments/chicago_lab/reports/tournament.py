@@ -6,11 +6,12 @@ from typing import Any
 from markupsafe import Markup
 
 from chicago_env.records import Record
-from chicago_lab.folders import read_json
-from chicago_lab.replay import write_replay
 from chicago_lab.reports import tournament_plots as plots
 from chicago_lab.reports.page import Section, render
-from chicago_lab.tournaments import layout, summary
+from chicago_lab.storage import layout
+from chicago_lab.storage.folders import read_json
+from chicago_lab.tournaments import summary
+from chicago_lab.web.replay import write_replay
 
 _MOST_LINEUPS = 70
 _MOST_FAULTS = 4

@@ -9,12 +9,12 @@ import jinja2
 from markupsafe import Markup
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from chicago_lab.folders import read_json
 from chicago_lab.reports.page import Section, render
 from chicago_lab.reports.plots import new_plot, plain, save_plot
 from chicago_lab.statistics.intervals import mean_interval, rate_bounds
-from chicago_lab.tournaments import layout
-from chicago_lab.training.record import read_training
+from chicago_lab.storage import layout
+from chicago_lab.storage.folders import read_json
+from chicago_lab.storage.training import read_training
 
 Row = dict[str, Any]
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from chicago_agents.arena.calling import Caller, Fault
-from chicago_agents.errors import user_traceback
-from chicago_agents.generators import borrowed_globals
+from chicago_agents.plugins.calling import Caller, Fault
+from chicago_agents.plugins.errors import user_traceback
+from chicago_agents.plugins.generators import borrowed_globals
 from chicago_lab.tournaments.block import TIMES, Block, Offence
+from chicago_lab.tournaments.games import CardGames, DiceGames
 from chicago_lab.tournaments.plan import Plan
-from chicago_lab.tournaments.tables import CardTables, DiceTables
 
 SAMPLE_GAMES = 4
 MOST_OFFENCES_KEPT = 20
@@ -45,12 +45,10 @@ class Dealer:
         return type(self), (self.plan, self._records)
 
     @functools.cached_property
-    def tables(self) -> CardTables | DiceTables:
+    def tables(self) -> CardGames | DiceGames:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # the plan has already given them
-            return (CardTables if self.plan.cards else DiceTables)(
-                self.plan, self.caller, self._size
-            )
+            return (CardGames if self.plan.cards else DiceGames)(self.plan, self.caller, self._size)
 
     def play(self, games: range) -> Block:
         plan, tables = self.plan, self.tables
@@ -67,7 +65,7 @@ class Dealer:
         return block
 
     def _play_together(
-        self, tables: CardTables | DiceTables, numbers: np.ndarray, block: Block
+        self, tables: CardGames | DiceGames, numbers: np.ndarray, block: Block
     ) -> np.ndarray:
         games, times, faults = tables.play(numbers)
         seats = self.plan.schedule.seats(numbers)

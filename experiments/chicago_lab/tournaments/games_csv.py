@@ -4,16 +4,15 @@ import csv
 import itertools
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chicago_lab.folders import read_json
-from chicago_lab.spreadsheet import csv_line
-from chicago_lab.tournaments import layout
-
-if TYPE_CHECKING:
-    from chicago_lab.tournaments.plan import Plan
+from chicago_lab.storage import layout
+from chicago_lab.storage.folders import read_json
+from chicago_lab.storage.spreadsheet import csv_line
+from chicago_lab.tournaments.plan import Plan
+from chicago_lab.tournaments.schedule import Schedule
+from chicago_lab.tournaments.tally import wins_by_deal
 
 
 def header(players: int) -> bytes:
@@ -22,7 +21,7 @@ def header(players: int) -> bytes:
     return (",".join(columns) + "\n").encode()
 
 
-def rows(plan: "Plan", start: int, games: np.ndarray) -> bytes:
+def rows(plan: Plan, start: int, games: np.ndarray) -> bytes:
     numbers, players = np.arange(start, start + len(games)), plan.players
     seats, winners = plan.schedule.seats(numbers), games["winner"]
     labels = np.array([*(csv_line([label]) for label in plan.labels), ""], object)
@@ -46,9 +45,6 @@ def rows(plan: "Plan", start: int, games: np.ndarray) -> bytes:
 
 def read_deal_rates(folder: str | os.PathLike) -> np.ndarray:
     """Win rates per seat, by deal and entrant, from a finished tournament's folder."""
-    from chicago_lab.tournaments.schedule import Schedule
-    from chicago_lab.tournaments.tally import wins_by_deal
-
     stored = read_json(Path(folder, layout.SETTINGS), layout.VERSION)["settings"]
     schedule = Schedule(len(stored["agents"]), stored["players"], stored["format"], stored["games"])
     with Path(folder, layout.GAMES).open(encoding="utf-8-sig", newline="") as file:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from chicago_agents.agent import Agent
-from chicago_agents.plugins import Plugin
-from chicago_agents.registry import resolve
+from chicago_agents.base.agent import Agent
+from chicago_agents.plugins.agents import Plugin
+from chicago_agents.registry.resolve import resolve
 from chicago_env.cards import core
 from chicago_env.cards.rules import Rules, as_rules
 from chicago_env.cards.start import checked_players

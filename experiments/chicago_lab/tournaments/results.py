@@ -7,7 +7,7 @@ import numpy as np
 from chicago_env.cards.state import SOURCES
 from chicago_lab.statistics.intervals import rate_bounds
 from chicago_lab.statistics.ratings import bradley_terry
-from chicago_lab.tournaments import layout
+from chicago_lab.storage import layout
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.stopping import Stopping
 from chicago_lab.tournaments.tally import Tally

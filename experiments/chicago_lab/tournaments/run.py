@@ -3,29 +3,29 @@
 import contextlib
 import datetime
 import errno
-import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from chicago_agents.errors import PluginError
+from chicago_agents.plugins.errors import PluginError
 from chicago_env.checks import whole_number
 from chicago_env.records import Record
-from chicago_lab.folders import claim_folder
 from chicago_lab.progress import show_progress
-from chicago_lab.tournaments import games_csv, layout
+from chicago_lab.storage import layout
+from chicago_lab.tournaments import games_csv
 from chicago_lab.tournaments.block import Block, Offence
 from chicago_lab.tournaments.dealer import SAMPLE_GAMES, Dealer, batch_of, play_block
 from chicago_lab.tournaments.pacing import MAX_BLOCK, Pacer
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.results import results_of, seconds_per_move
-from chicago_lab.tournaments.settings import TournamentSettings, checked_settings
+from chicago_lab.tournaments.settings import TournamentSettings
 from chicago_lab.tournaments.stopping import Stopping
 from chicago_lab.tournaments.store import Store
 from chicago_lab.tournaments.tally import Tally
+from chicago_lab.tournaments.watch import WatchedDealer
 from chicago_lab.workers import Workers
 
 
@@ -106,8 +106,6 @@ class _Run:
 def _new_dealer(plan: Plan, stored: bool) -> Dealer:
     records = max(SAMPLE_GAMES, plan.settings.records) if stored else 0
     if plan.settings.time_limit and plan.plugins:
-        from chicago_lab.tournaments.watch import WatchedDealer
-
         return WatchedDealer(plan, records)
     return Dealer(plan, records)
 
@@ -133,7 +131,7 @@ def _play(run: _Run, workers: int, ray: str | None, batch_size: int | None, prog
 
 
 @contextlib.contextmanager
-def _explaining_stops(folder: Path | None) -> Iterator[None]:
+def explaining_stops(folder: Path | None) -> Iterator[None]:
     try:
         yield
     except SystemError as error:
@@ -161,7 +159,7 @@ def play_tournament(
     """Play in a folder that the caller has claimed, going on from whatever it holds, or in none."""
     plan = settings if isinstance(settings, Plan) else Plan(settings)
     started, deal_rates = time.monotonic(), None
-    with _explaining_stops(folder):
+    with explaining_stops(folder):
         store = None if folder is None else Store(Path(folder).absolute(), plan)
         if store and store.finished:
             results, times = store.read_finished()
@@ -186,49 +184,9 @@ def play_tournament(
     return Played(results, times, deal_rates)
 
 
-def play_into(
-    plan: Plan, out: str | os.PathLike, resume: bool, report: bool = True, **how: Any
-) -> Played:
-    """Claim a folder, play in it and write its report."""
-    out = Path(out).expanduser().absolute()  # a plug-in may change the working folder
-    with _explaining_stops(out), claim_folder(out, layout.SETTINGS, resume) as folder:
-        played = play_tournament(plan, folder, **how)
-        if report:
-            from chicago_lab.reports.build import report as write_report
-
-            write_report(folder)
-    return played
-
-
 def checked_execution(workers: int, ray: str | None, batch_size: int | None) -> dict[str, Any]:
     """How to run, checked before a folder is made for it."""
     if batch_size is not None:
         whole_number("batch_size", batch_size, 1, MAX_BLOCK)
     Workers(workers, ray)
     return {"workers": workers, "ray": ray, "batch_size": batch_size}
-
-
-def tournament(
-    agents: Sequence[Any],
-    *,
-    out: str | os.PathLike | None = None,
-    resume: bool = False,
-    workers: int = 1,
-    ray: str | None = None,
-    batch_size: int | None = None,
-    progress: bool = False,
-    **settings: Any,
-) -> dict[str, Any]:
-    """Play agents against each other, and return what `results.json` holds.
-
-    Each agent is a name, a class or an object. The settings are `game`, `players`, `rules`,
-    `games`, `seed`, `format`, `duplicate`, `sequential`, `time_limit`, `forfeit`, `records` and
-    `anchor`. Without `out` nothing is written. A plug-in's fault raises `TournamentStopped`.
-    """
-    how: dict[str, Any] = checked_execution(workers, ray, batch_size) | {"progress": progress}
-    plan = Plan(checked_settings(agents=agents, **settings))
-    if out is not None:
-        return play_into(plan, out, resume, **how).results
-    if resume or plan.settings.records:
-        raise ValueError(f"{'resume' if resume else 'records'} needs a folder: give `out` too")
-    return play_tournament(plan, **how).results

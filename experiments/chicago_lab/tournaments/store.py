@@ -16,8 +16,9 @@ from typing import Any
 import numpy as np
 
 from chicago_env.files import write_atomically
-from chicago_lab.folders import read_json, write_json
-from chicago_lab.tournaments import games_csv, layout
+from chicago_lab.storage import layout
+from chicago_lab.storage.folders import read_json, write_json
+from chicago_lab.tournaments import games_csv
 from chicago_lab.tournaments.block import Block, Offence
 from chicago_lab.tournaments.dealer import MOST_OFFENCES_KEPT, SAMPLE_GAMES
 from chicago_lab.tournaments.plan import Plan

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from chicago_agents.arena.calling import PULSE, Caller, overrun
+from chicago_agents.plugins.calling import PULSE, Caller, overrun
 from chicago_env import cards_env, dice_env, hand_category
 from chicago_lab.tournaments.block import Block
 from chicago_lab.tournaments.dealer import Dealer
-from chicago_lab.workers.pool import ATTEMPTS, WorkerDied
+from chicago_lab.workers.back_end import WorkerDied
+from chicago_lab.workers.pool import ATTEMPTS
 from chicago_lab.workers.processes import Processes
 
 # Time for the process's own alarm to end the call, which is much cheaper than a new process.

@@ -14,8 +14,8 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
+from chicago_lab.workers.back_end import WorkerDied
 from chicago_lab.workers.pickling import pickled
-from chicago_lab.workers.pool import WorkerDied
 
 _CONNECT_SECONDS = 5
 # Ray speaks gRPC. An HTTP/2 client's greeting, and the type of the frame that must answer it.

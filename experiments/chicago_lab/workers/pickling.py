@@ -8,8 +8,8 @@ from typing import Any
 
 import cloudpickle
 
-from chicago_agents.plugins import Plugin
-from chicago_agents.sources import MODULE_PREFIX, is_installed
+from chicago_agents.plugins.agents import Plugin
+from chicago_agents.plugins.sources import MODULE_PREFIX, is_installed
 
 
 class _Pickler(cloudpickle.Pickler):

@@ -4,9 +4,12 @@ import collections
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from typing import Any, Protocol
+from typing import Any
 
 from chicago_env.checks import whole_number
+from chicago_lab.workers.back_end import BackEnd, WorkerDied
+from chicago_lab.workers.cluster import Cluster, check_cluster
+from chicago_lab.workers.processes import Processes
 
 MAX_WORKERS = 1024
 ATTEMPTS = 4
@@ -14,23 +17,6 @@ ATTEMPTS = 4
 # How many results each worker may run ahead of one slow task, which bounds the memory they take.
 _LEAD = 16
 _END = object()
-
-
-class WorkerDied(OSError):
-    """The process that ran a task ended before the task did."""
-
-
-class BackEnd(Protocol):
-    def slots(self) -> int:
-        """How many tasks should be under way at once."""
-
-    def submit(self, function: Callable[[Any, Any], Any], task: Any) -> Future: ...
-
-    def result(self, future: Future) -> Any:
-        """The value of a finished future, or the task's own error, or `WorkerDied`."""
-
-    def close(self) -> None:
-        """Stop whatever is still running."""
 
 
 @dataclasses.dataclass
@@ -54,18 +40,12 @@ class Workers:
         self._ray, self._shared = ray, shared
         self._back_end: BackEnd | None = None
         if ray is not None:
-            from chicago_lab.workers.cluster import check_cluster
-
             check_cluster(ray)
 
     def __enter__(self) -> "Workers":
         if self._ray is not None:
-            from chicago_lab.workers.cluster import Cluster
-
             self._back_end = Cluster(self._ray, self._shared, self._count)
         elif self._count > 1:
-            from chicago_lab.workers.processes import Processes
-
             self._back_end = Processes(self._count, self._shared)
         return self
 

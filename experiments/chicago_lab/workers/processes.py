@@ -14,8 +14,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from chicago_lab.workers import child
+from chicago_lab.workers.back_end import WorkerDied
 from chicago_lab.workers.pickling import pickled
-from chicago_lab.workers.pool import WorkerDied
 
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 

@@ -8,8 +8,8 @@ import pytest
 
 from chicago_agents import make
 from chicago_agents.arena import loop
-from chicago_agents.arena.calling import Caller
 from chicago_agents.arena.timing import time_compiled_moves
+from chicago_agents.plugins.calling import Caller
 from chicago_env import Rules, View
 from support.arenas import moves, play, random_rules
 from support.bots import BOTS, First

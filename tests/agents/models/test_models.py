@@ -10,12 +10,12 @@ import torch
 
 import chicago_agents
 import chicago_lab
-from chicago_agents.learning.hidden import HIDDEN_SIZE
-from chicago_agents.learning.networks import Network
-from chicago_agents.learning.tables import LearnerTables
-from chicago_agents.models.agent import NetworkAgent
+from chicago_agents.algorithms.ppo.hidden import HIDDEN_SIZE
+from chicago_agents.algorithms.ppo.networks import Network
+from chicago_agents.envs.single_seat import SingleSeatGames
+from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import Model, Shape, load_model, write_tensors
-from chicago_agents.registry import resolve
+from chicago_agents.registry.resolve import resolve
 from chicago_env import Rules
 from support.positions import first_view
 from support.runs import write_bot
@@ -55,8 +55,8 @@ def test_a_search_changes_with_the_model_that_it_uses(tmp_path, setting):
 )
 def test_compiled_code_makes_torchs_moves(shape):
     network = random_network(shape)
-    agent = NetworkAgent(Model(shape, network.tensors(), Rules(), (3,)))
-    tables = LearnerTables(64, 3, rules={"chicago_minimum": None})
+    agent = ModelAgent(Model(shape, network.tensors(), Rules(), (3,)))
+    tables = SingleSeatGames(64, 3, rules={"chicago_minimum": None})
     tables.seed(0)
     tables.reset()
     for _ in range(12):
@@ -74,7 +74,7 @@ def test_temperature_samples_the_softmax():
     bias = np.full(39, -50, np.float32)
     bias[:2] = 0, 2 * np.log(3)
     tensors = {"head.weight": np.zeros((241, 39), np.float32), "head.bias": bias}
-    player = NetworkAgent(Model(shape, tensors, Rules(), (2,)), temperature=2).new_player(0)
+    player = ModelAgent(Model(shape, tensors, Rules(), (2,)), temperature=2).new_player(0)
     assert sum(player.act(view) == "keep" for _ in range(2000)) == pytest.approx(500, abs=60)
 
 
@@ -116,7 +116,7 @@ def test_a_model_that_is_its_own_partner_is_refused(tmp_path):
 
 
 def test_use_outside_its_game_is_warned_of():
-    player = NetworkAgent(random_model())
+    player = ModelAgent(random_model())
     with pytest.warns(UserWarning, match="for 2 players, and is now at a table of 4"):
         player.act(first_view(players=4))
     with pytest.warns(UserWarning, match="target=52, and now plays under target=30.*same rules"):

@@ -13,9 +13,10 @@ import psutil
 import pytest
 
 from chicago_lab import TournamentStopped, tournament
-from chicago_lab.folders import claim_folder
+from chicago_lab.runs.tournament import play_into
+from chicago_lab.storage.folders import claim_folder
 from chicago_lab.tournaments import store
-from chicago_lab.tournaments.run import check_tournament, play_into
+from chicago_lab.tournaments.run import check_tournament
 from chicago_lab.tournaments.settings import TournamentSettings
 from support.bots import BOTS
 from support.command import CHICAGO

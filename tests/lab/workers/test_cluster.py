@@ -13,7 +13,7 @@ import pytest
 
 import chicago_lab
 from chicago_agents.models.model import Model, Shape
-from chicago_agents.registry import resolve
+from chicago_agents.registry.resolve import resolve
 from chicago_env import Rules
 from chicago_lab.workers import cluster as ray_back_end
 from support.bots import BOTS

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chicago_agents.compiled import CompiledAgent
+from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.scripted.basic import play_action
 from chicago_agents.scripted.heuristic.calls import should_call
 from chicago_agents.scripted.heuristic.discards import choose_kept
@@ -11,14 +11,14 @@ from chicago_agents.scripted.heuristic.tricks import choose_card
 from chicago_env.cards.sets import slots_of_cards
 from chicago_env.cards.state import CALL, CHICAGO, DISCARD, PASS
 from chicago_env.checks import one_of
-from chicago_env.jit import Record, addressable
+from chicago_env.jit import Struct, addressable
 from chicago_env.jit.intrinsics import record_at
 
 MAX_BOLDNESS = 1000
 
 
 @addressable
-def heuristic_policy(know: Record, settings: int, key: int) -> int:
+def heuristic_policy(know: Struct, settings: int, key: int) -> int:
     style, hand = record_at(settings, STYLE), know.own.hand
     if know.public.phase == DISCARD:
         return slots_of_cards(hand, ~choose_kept(know, style.discards))

@@ -12,12 +12,12 @@ from chicago_agents.scripted.heuristic.counting import (
 from chicago_env.cards.core import first_leader
 from chicago_env.cards.sets import QUEEN, higher_in_suit, suit_of
 from chicago_env.cards.state import HAND_SIZE
-from chicago_env.jit import Record, compiled, inlined
+from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import count_bits, highest_bit, scratch_record
 
 
 @inlined
-def _stoppers(know: Record, count: Record) -> float:
+def _stoppers(know: Struct, count: Struct) -> float:
     """How many cards the rivals hold that would take a trick, if the safest is always led next."""
     hand, rivals = know.own.hand, know.public.players - 1
     total, counted = 0.0, 0
@@ -44,7 +44,7 @@ def _stoppers(know: Record, count: Record) -> float:
 
 
 @inlined
-def _chance_of_all_five(know: Record) -> float:
+def _chance_of_all_five(know: Struct) -> float:
     public, count = know.public, scratch_record(COUNT)
     count_cards(know, count)
     chance = chance_of_none(1.1 * _stoppers(know, count))
@@ -58,13 +58,13 @@ def _chance_of_all_five(know: Record) -> float:
 
 
 @inlined
-def _distance(rules: Record, score: int) -> float:
+def _distance(rules: Struct, score: int) -> float:
     """The points still needed. The last few come slowly to a player who may not draw."""
     return rules.target - score + (3.0 if score >= rules.no_draw_from else 0.0)
 
 
 @inlined
-def _chance_of_game(rules: Record, mine: int, theirs: int) -> float:
+def _chance_of_game(rules: Struct, mine: int, theirs: int) -> float:
     if max(mine, theirs) >= rules.target:
         return 1.0 if mine > theirs else 0.0
     to_go, rival_to_go = _distance(rules, mine), _distance(rules, theirs)
@@ -73,7 +73,7 @@ def _chance_of_game(rules: Record, mine: int, theirs: int) -> float:
 
 
 @compiled
-def should_call(know: Record, boldness: float) -> bool:
+def should_call(know: Struct, boldness: float) -> bool:
     public, rules = know.public, know.public.rules
     chance = _chance_of_all_five(know)
     if chance * boldness < 0.1:

@@ -1,0 +1,1 @@
+"""The ways of learning a policy, each behind the protocol in `protocol.py`."""

@@ -1,0 +1,1 @@
+"""Fitted policy iteration, which made `champion`."""

@@ -1,0 +1,1 @@
+"""MaskablePPO, tuned for the single-seat environment."""

@@ -1,0 +1,1 @@
+"""What every agent is: its interface, its name, and its policy in compiled code."""

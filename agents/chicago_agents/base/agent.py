@@ -1,0 +1,59 @@
+"""What the lab needs to know of any agent, however it decides."""
+
+import abc
+import dataclasses
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+
+from chicago_env.cards.rules import Rules
+
+DECISIONS = ("discard", "call", "trick")
+
+
+class Player(Protocol):
+    """Anything that can take a seat: it returns a key of `view.moves` or its action number."""
+
+    def act(self, view: Any) -> str | int: ...
+
+
+class Agent(abc.ABC):
+    """A source of players. It can be pickled, so that it reaches other processes."""
+
+    name = "agent"
+    # Whether it looks ahead, and so takes far longer over a move than a rule or a network does.
+    searches = False
+
+    @abc.abstractmethod
+    def new_player(self, seed: int | None) -> Player:
+        """A player with no memory of any game."""
+
+    @abc.abstractmethod
+    def fingerprint(self) -> str:
+        """A hash that changes whenever the agent's code, settings or weights do."""
+
+    def parts(self) -> tuple["Agent", ...]:
+        """Who makes each of `DECISIONS`."""
+        return (self,) * len(DECISIONS)
+
+    def files(self) -> list[Path]:
+        """The files of its plug-ins: their code, and the weights and data that the code names."""
+        return sorted({path for part in self.parts() if part is not self for path in part.files()})
+
+    def check_game(self, rules: Rules, players: int) -> None:  # noqa: B027
+        """Warn or raise if the agent was not made for this game."""
+
+
+# Turns a name into an agent. The registry hands itself to the agents whose settings name others.
+Resolve = Callable[[Any], Agent]
+
+
+@dataclasses.dataclass(frozen=True)
+class Outside(Agent):
+    """Marks the decisions that an arena leaves to its caller, such as a learner's."""
+
+    def new_player(self, seed: int | None) -> Player:
+        raise TypeError("the arena's caller makes these decisions")
+
+    def fingerprint(self) -> str:
+        return "outside"

@@ -1,0 +1,138 @@
+"""Agents that decide in compiled code.
+
+A policy is an `@addressable` function `(know, settings, key) -> action`: a `KNOWLEDGE` record, the
+address of the agent's settings record, and a random key for this one decision. Policies are called
+through their address, so any mix of them plays in one loop that is compiled only once.
+"""
+
+import copy
+import functools
+import hashlib
+import time
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from chicago_agents.base.agent import Agent
+from chicago_env.cards.knowledge import actions_open
+from chicago_env.cards.state import KNOWLEDGE
+from chicago_env.cards.view import View, knowledge_in
+from chicago_env.chance import root_key, subkey, subkeys
+from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.jit.cache import source_fingerprint
+from chicago_env.jit.intrinsics import lowest_bit
+
+# Two addresses, which hold only in this process and only while their agent lives.
+POLICY = np.dtype([("function", "i8"), ("settings", "i8")], align=True)
+
+_SIGNATURE = (numba.from_dtype(KNOWLEDGE), types.int64, types.int64)
+
+
+@intrinsic
+def _call(_typing: Any, function: Any, know: Any, settings: Any, key: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(ir.IntType(64), [arg.type for arg in args[1:]])
+        return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
+
+    return types.int64(types.int64, *_SIGNATURE), emit
+
+
+@inlined
+def decide(policy: Struct, know: Struct, key: int) -> int:
+    """A `POLICY`'s action. It is not asked when there is only one."""
+    legal = actions_open(know)
+    if legal & (legal - 1) == 0:
+        return lowest_bit(legal)
+    return _call(policy.function, know, policy.settings, key)
+
+
+@compiled
+def _decide_all(policy: Struct, knowledge: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    actions = np.empty(len(knowledge), np.int64)
+    for row in range(len(knowledge)):
+        actions[row] = decide(policy, knowledge[row], keys[row])
+    return actions
+
+
+@functools.cache
+def address_of_policy(function: Any) -> int:
+    function.compile(_SIGNATURE)
+    result = function.overloads[_SIGNATURE]
+    if result.signature.return_type != types.int64:
+        raise TypeError(f"the policy {function.__name__} must return a 64-bit integer")
+    return result.library.get_pointer_to_function(result.fndesc.llvm_cfunc_wrapper_name)
+
+
+class CompiledAgent(Agent):
+    """A built-in: it has no memory, so one object serves any seat of any game.
+
+    A subclass names its policy `function`, takes its settings as keyword arguments and keeps
+    them, checked, in `settings`. The first line of its docstring describes it to users.
+    """
+
+    function: ClassVar[Callable[..., int]]
+
+    def __init__(self, **settings: Any) -> None:
+        self.settings = settings
+        self._key, self._decisions = root_key(None, "agents"), 0
+
+    def pack_settings(self) -> np.ndarray:
+        """The array whose address the policy gets. What it points to must be kept on `self`."""
+        return np.zeros(1)
+
+    @functools.cached_property
+    def _packed(self) -> tuple[np.ndarray, np.void]:
+        settings = self.pack_settings()
+        addresses = (address_of_policy(type(self).function), settings.ctypes.data)
+        return settings, np.array([addresses], POLICY)[0]
+
+    @property
+    def policy(self) -> np.void:
+        return self._packed[1]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_packed"}
+
+    def __repr__(self) -> str:
+        return f"<agent {self.name}>"
+
+    def new_player(self, seed: int | None) -> "CompiledAgent":
+        player = copy.copy(self)
+        player._key, player._decisions = root_key(seed, "agents"), 0
+        return player
+
+    def fingerprint(self) -> str:
+        described = (source_fingerprint(type(self).__module__), sorted(self.settings.items()))
+        return hashlib.sha256(repr(described).encode()).hexdigest()
+
+    def next_key(self) -> int:
+        self._decisions += 1
+        return subkey(self._key, self._decisions - 1)
+
+    def choose(self, knowledge: np.ndarray) -> np.ndarray:
+        """An action for each of an array of knowledge records, all of seats that are to move."""
+        keys = subkeys(self.next_key(), np.arange(len(knowledge)))
+        return _decide_all(self.policy, knowledge, keys)
+
+    def seconds_over(self, knowledge: np.ndarray) -> float:
+        """How long these decisions take. They leave no trace on the agent's later choices."""
+        policy, keys = self.policy, np.arange(len(knowledge))
+        # The first call loads the code, which is not the agent's time.
+        _decide_all(policy, knowledge[:0], keys[:0])
+        started = time.perf_counter()
+        _decide_all(policy, knowledge, keys)
+        return time.perf_counter() - started
+
+    def act(self, view: Any) -> str:
+        if not view.moves:
+            raise ValueError(f"seat {view.seat} has no move to make")
+        if not isinstance(view, View):  # the dice game has no decisions
+            return next(iter(view.moves))
+        self.check_game(view.rules, len(view.scores))
+        action = self.choose(knowledge_in(view))[0]
+        return next(move for move, number in view.moves.items() if number == action)

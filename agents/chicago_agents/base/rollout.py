@@ -1,0 +1,24 @@
+"""Playing a game on with a compiled policy, each seat deciding from its own knowledge."""
+
+from chicago_agents.base.compiled import decide
+from chicago_env.cards import core
+from chicago_env.cards.knowledge import copy_knowledge
+from chicago_env.cards.state import KNOWLEDGE, ROUND_OVER
+from chicago_env.chance import subkey
+from chicago_env.jit import Struct, compiled
+from chicago_env.jit.intrinsics import scratch_record
+
+
+@compiled
+def next_action(game: Struct, policy: Struct, key: int) -> int:
+    know = scratch_record(KNOWLEDGE)
+    copy_knowledge(game, game.public.turn, know)
+    return decide(policy, know, key)
+
+
+@compiled
+def finish_round(game: Struct, seat: int, own: Struct, rivals: Struct, key: int) -> None:
+    """Play to the end of the round, with one policy for `seat` and one for all others."""
+    while game.public.phase < ROUND_OVER:
+        key = subkey(key, 0)
+        core.apply(game, next_action(game, own if game.public.turn == seat else rivals, key))

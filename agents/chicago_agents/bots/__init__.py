@@ -1,0 +1,1 @@
+"""The built-in agents that rest on estimates, models or other agents."""

@@ -1,0 +1,20 @@
+"""The model that ships with the lab."""
+
+from pathlib import Path
+
+from chicago_agents.models.agent import ModelAgent
+from chicago_agents.models.model import load_model
+
+
+class Ppo(ModelAgent):
+    """A small network for 2 to 4 players, trained by imitating champion and then by PPO.
+
+    temperature: 0 plays its best move, and 1 samples moves as in training
+    """
+
+    name = "ppo"
+
+    def __init__(self, temperature: float = 0) -> None:
+        super().__init__(
+            load_model(Path(__file__).parent / "weights" / "ppo-1.safetensors"), temperature
+        )

@@ -1,0 +1,1 @@
+"""Environments for learners, in Gymnasium's and Stable-Baselines3's forms."""

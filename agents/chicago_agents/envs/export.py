@@ -1,0 +1,129 @@
+"""Turning a user's SB3 model into a model file, which needs no pickle and no torch."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from stable_baselines3.common.torch_layers import FlattenExtractor
+from torch import Tensor, nn
+
+from chicago_agents.base.agent import DECISIONS
+from chicago_agents.envs.single_seat import checked_decisions, spaces
+from chicago_agents.models.model import Model, Shape
+from chicago_agents.registry.paths import relative_name
+from chicago_agents.registry.resolve import resolve
+from chicago_env.cards.rules import RulesLike, as_rules
+from chicago_env.cards.start import checked_players
+
+_ACTIVATIONS: dict[type, str] = {nn.ReLU: "relu", nn.Tanh: "tanh"}
+_OTHER_WAY = "any other network can play as a plug-in class with act_batch(step)"
+
+
+def export(
+    model: Any,
+    path: str | os.PathLike[str],
+    *,
+    players: int | Sequence[int] | None = None,
+    rules: RulesLike = None,
+    decisions: str | Iterable[str] | None = None,
+    partner: str | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """Write a MaskablePPO, PPO, A2C or DQN model with an "MlpPolicy" as a safetensors agent.
+
+    What it was trained for is read from its environment, unless it is given here. A `VecNormalize`
+    around that environment becomes part of the network.
+    """
+    path = Path(path).expanduser()
+    path = path if path.suffix else path.with_suffix(".safetensors")
+    if path.suffix.lower() in (".zip", ".py"):
+        raise ValueError(f"name the file {path.with_suffix('.safetensors')}, not {path}")
+    if path.exists() and not overwrite:
+        raise FileExistsError(f"{path} exists; give another name, or overwrite=True")
+    if not hasattr(model, "policy"):
+        raise ValueError(f"export takes an SB3 model, such as MaskablePPO.load(...), not {model!r}")
+    shape, tensors = _network_of(model)
+
+    tables = _tables_of(model.get_env())
+    if tables:
+        players = sorted({t.players for t in tables}) if players is None else players
+        rules = tables[0].rules if rules is None else rules
+        decisions = tables[0].decisions if decisions is None else decisions
+        partner = tables[0].partner.name if partner is None else partner
+    players = 2 if players is None else players
+    decisions = checked_decisions(DECISIONS if decisions is None else decisions)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Model(
+        shape,
+        tensors,
+        as_rules(rules),
+        tuple(map(checked_players, players if isinstance(players, Sequence) else [players])),
+        decisions,
+        "basic" if decisions == DECISIONS else _partner_name(partner or "basic", path.parent),
+    ).save(path)
+    return path
+
+
+def _partner_name(name: str, folder: Path) -> str:
+    try:
+        resolve(name)
+    except ValueError as error:
+        raise ValueError(f"give export the partner's name, as partner=...: {error}") from None
+    return relative_name(name, folder)
+
+
+def _tables_of(env: Any) -> list[Any]:
+    if env is None:
+        return []
+    if hasattr(env.unwrapped, "groups"):
+        return [tables for tables, _ in env.unwrapped.groups]
+    return env.get_attr("tables") if env.has_attr("tables") else []
+
+
+def _network_of(model: Any) -> tuple[Shape, dict[str, np.ndarray]]:
+    policy, (observations, actions) = model.policy, spaces()
+    box = policy.observation_space
+    if not isinstance(box, gymnasium.spaces.Box) or (box.shape, policy.action_space) != (
+        observations.shape,
+        actions,
+    ):
+        raise ValueError(
+            f"the model has the spaces {box} and {policy.action_space}, which are not those of "
+            f"Chicago-v0; {_OTHER_WAY}"
+        )
+    if hasattr(policy, "q_net"):
+        extractor, modules = policy.q_net.features_extractor, list(policy.q_net.q_net)
+    elif hasattr(policy, "mlp_extractor") and not hasattr(policy, "lstm_actor"):
+        extractor = policy.pi_features_extractor
+        modules = [*getattr(policy.mlp_extractor, "policy_net", [None]), policy.action_net]
+    else:
+        raise ValueError(f"export cannot read a {type(policy).__name__}; {_OTHER_WAY}")
+    linears, kinds = modules[::2], {type(module) for module in modules[1::2]} or {nn.ReLU}
+    if (
+        type(extractor) is not FlattenExtractor
+        or any(type(layer) is not nn.Linear for layer in linears)
+        or len(kinds) > 1
+        or not kinds <= _ACTIVATIONS.keys()
+    ):
+        raise ValueError(f'export reads an "MlpPolicy" with ReLU or Tanh layers; {_OTHER_WAY}')
+
+    tensors, clip = {}, 0.0
+    scaling = model.get_vec_normalize_env()
+    if scaling is not None and scaling.norm_obs:
+        clip = float(scaling.clip_obs)
+        tensors["input.shift"] = scaling.obs_rms.mean.astype(np.float32)
+        tensors["input.scale"] = ((scaling.obs_rms.var + scaling.epsilon) ** -0.5).astype(
+            np.float32
+        )
+    hidden = tuple(layer.out_features for layer in linears[:-1])
+    shape = Shape(hidden, activation=_ACTIVATIONS[kinds.pop()], input_clip=clip)
+    for name, layer in zip(shape.layers(), linears, strict=True):
+        tensors |= {f"{name}.weight": _array(layer.weight), f"{name}.bias": _array(layer.bias)}
+    return shape, tensors
+
+
+def _array(parameter: Tensor) -> np.ndarray:
+    return parameter.detach().cpu().float().numpy().T.copy()

@@ -1,0 +1,48 @@
+"""A learner's rewards. Each is the change in some measure of how its game stands."""
+
+import numpy as np
+
+from chicago_agents.estimates.winning import win_chance, win_model
+from chicago_env.cards.rules import Rules
+from chicago_env.cards.state import ALWAYS, NOBODY
+from chicago_env.checks import one_of
+from chicago_env.jit import Struct, compiled
+
+REWARDS = ("win", "points", "lead", "chance")
+
+
+@compiled
+def _chances(model: Struct, games: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
+    chances = np.empty(len(rows))
+    for index in range(len(rows)):
+        chances[index] = win_chance(model, games[rows[index]].public, seats[index])
+    return chances
+
+
+class Standing:
+    """The measure behind one of `REWARDS`. It is 0 before a game starts."""
+
+    def __init__(self, reward: str, rules: Rules, players: int) -> None:
+        self._reward, self._rules, self._players = one_of("reward", reward, REWARDS), rules, players
+        self._in_points = self._reward in ("points", "lead")
+
+    def __call__(self, games: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
+        """For `seats[i]` at `games[rows[i]]`."""
+        players = self._players
+        if self._in_points:
+            scores, own = games["public"]["scores"][rows, :players], (np.arange(len(rows)), seats)
+            points = scores[own]
+            scores[own] = ALWAYS
+            return points - (scores.max(axis=1) if self._reward == "lead" else 0)
+        if self._reward == "chance":
+            chances = _chances(win_model(self._rules, players), games, rows, seats)
+        else:
+            winners = games["public"]["winner"][rows]
+            chances = np.where(winners == NOBODY, 1 / players, winners == seats)
+        return (players * chances - 1) / (players - 1)
+
+    def forfeited(self, standing: np.ndarray) -> np.ndarray:
+        """The measure after an illegal action: a lost game, or a whole target's worth of points."""
+        if self._in_points:
+            return standing - self._rules.target
+        return np.full_like(standing, -1 / (self._players - 1))

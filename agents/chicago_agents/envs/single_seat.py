@@ -1,0 +1,261 @@
+"""Many games, each with one seat left to a learner. Every single-seat view is a layer on this."""
+
+import contextlib
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+
+from chicago_agents.arena import loop
+from chicago_agents.arena.arena import Arena
+from chicago_agents.base.agent import DECISIONS, Outside
+from chicago_agents.base.mixed import Mixed
+from chicago_agents.envs.rewards import Standing
+from chicago_agents.plugins.agents import Plugin
+from chicago_agents.plugins.calling import Caller
+from chicago_agents.plugins.errors import PluginError
+from chicago_agents.plugins.generators import borrowed_globals
+from chicago_agents.registry.resolve import resolve
+from chicago_env.cards.layout import BOUND, OBSERVATION_SIZE, OBSERVATION_VERSION, checked_version
+from chicago_env.cards.observation import observe
+from chicago_env.cards.rules import RulesLike, as_rules
+from chicago_env.cards.start import checked_players, new_game
+from chicago_env.cards.state import ACTIONS, KEEP, NOBODY
+from chicago_env.cards.view import View
+from chicago_env.chance import game_key, root_key, subkey, uniform
+from chicago_env.checks import one_of, suggestion, whole_number
+from chicago_env.jit import compiled
+from chicago_env.memory import require_memory
+
+EPISODES = ("game", "round")
+MAX_SKIPPED_GAMES = 2000
+
+_LEARNER = 0  # its index among the arena's agents
+_OPTIONS = ("seat", "dealer", "scores", "deck")
+_BYTES_A_TABLE = 6000
+
+
+class Outcome(NamedTuple):
+    """What a step brought, with a row for each table that moved."""
+
+    reward: np.ndarray
+    terminated: np.ndarray
+    truncated: np.ndarray
+    illegal: np.ndarray
+
+
+def spaces() -> tuple[gymnasium.spaces.Box, gymnasium.spaces.Discrete]:
+    """The observation and action spaces of one seat."""
+    box = gymnasium.spaces.Box(-BOUND, BOUND, (OBSERVATION_SIZE,), np.float32)
+    return box, gymnasium.spaces.Discrete(ACTIONS)
+
+
+def checked_decisions(decisions: Any) -> tuple[str, ...]:
+    """One or more of `DECISIONS`, in their own order."""
+    listed = isinstance(decisions, Iterable) and not isinstance(decisions, str)
+    chosen = {one_of("decision", one, DECISIONS) for one in (decisions if listed else [decisions])}
+    if not chosen:
+        raise ValueError(f"decisions must name at least one of {', '.join(DECISIONS)}")
+    return tuple(decision for decision in DECISIONS if decision in chosen)
+
+
+def checked_actions(actions: Any, games: int) -> np.ndarray:
+    actions = np.asarray(actions)
+    if actions.shape != (games,) or actions.dtype.kind not in "iu":
+        raise ValueError(
+            f"expected a whole number as the action of each of {games} games, "
+            f"not {actions.dtype} values of shape {actions.shape}"
+        )
+    return actions
+
+
+def _pool_shares(weights: Sequence[float] | None, size: int) -> np.ndarray:
+    """The running total of each opponent's share of the seats."""
+    if not size:
+        raise ValueError("opponent must name at least one agent")
+    listed = [1.0] * size if weights is None else list(weights)
+    valid = all(isinstance(weight, Real) and 0 <= weight < np.inf for weight in listed)
+    if len(listed) != size or not valid or not sum(listed):
+        raise ValueError(
+            f"weights must give each of the {size} opponents a number from 0 up, "
+            f"and not all 0, unlike {weights!r}"
+        )
+    return np.cumsum(listed) / np.sum(listed, dtype=float)
+
+
+@compiled
+def _draw_games(
+    roots: np.ndarray, rows: np.ndarray, episodes: np.ndarray, keys: np.ndarray, lots: np.ndarray
+) -> None:
+    """Each game's deal and agent keys, and uniform numbers that decide who sits where."""
+    for index in range(len(rows)):
+        row = rows[index]
+        keys[0, index] = game_key(roots[0], row, episodes[row])
+        keys[1, index] = game_key(roots[1], row, episodes[row])
+        seating = game_key(roots[2], row, episodes[row])
+        for lot in range(lots.shape[1]):
+            lots[index, lot] = uniform(subkey(seating, lot))
+        episodes[row] += 1
+
+
+class SingleSeatGames:
+    """`begin` takes tables to their next episode's first decision, and `step` plays on.
+
+    A table whose episode has ended stays as it is until it is begun again.
+    """
+
+    def __init__(
+        self,
+        tables: int,
+        players: int = 2,
+        *,
+        opponent: Any = "basic",
+        weights: Sequence[float] | None = None,
+        decisions: str | Iterable[str] = DECISIONS,
+        partner: Any = "basic",
+        rules: RulesLike = None,
+        reward: str = "win",
+        episode: str = "game",
+        observation_version: int = OBSERVATION_VERSION,
+    ) -> None:
+        require_memory("num_envs", whole_number("num_envs", tables, 1), _BYTES_A_TABLE)
+        self.rows = np.arange(tables)
+        self.players, self.rules = checked_players(players), as_rules(rules)
+        self.decisions, self.partner = checked_decisions(decisions), resolve(partner)
+        self.observation_version = checked_version(observation_version)
+        self._by_round = one_of("episode", episode, EPISODES) == "round"
+        self._standing = Standing(reward, self.rules, self.players)
+
+        pool = opponent if isinstance(opponent, list | tuple) else [opponent]
+        self._shares = _pool_shares(weights, len(pool))
+        learner = Mixed(*(Outside() if d in self.decisions else self.partner for d in DECISIONS))
+        self._agents = [learner, *map(resolve, pool)]
+        self.seats = np.zeros(len(self.rows), np.int64)
+        self._last_standing = np.zeros(len(self.rows))
+        # Told of the tables whose round has just ended, when an episode is a round.
+        self.on_round_over: Callable[[np.ndarray], None] | None = None
+        self.seed(None)
+
+    def seed(self, seed: int | None) -> None:
+        """Forget every game, and all that the other agents remember."""
+        self._roots = np.array([root_key(seed, use) for use in ("deals", "agents", "seating")])
+        self.games_started = np.zeros(len(self.rows), np.int64)
+        self.arena = Arena(
+            self._agents,
+            len(self.rows),
+            self.players,
+            self.rules,
+            stop_after_rounds=self._by_round,
+            caller=Caller(seeding=True),
+        )
+        self._has_plugins = any(isinstance(part, Plugin) for part in self.arena.parts)
+
+    def reset(self, options: Mapping[str, Any] | None = None) -> None:
+        """A new game at every table. The options hold for these games only."""
+        options = options or {}
+        for name in options.keys() - _OPTIONS:
+            warnings.warn(
+                f"ignored reset option {name!r}; {suggestion(name, _OPTIONS)}", stacklevel=3
+            )
+        self._start(self.rows, {k: options[k] for k in _OPTIONS if options.get(k) is not None})
+        self._reach_decisions(self.rows)
+
+    def begin(self, rows: np.ndarray) -> None:
+        if len(rows):
+            self._go_on(rows)
+            self._reach_decisions(rows)
+
+    def step(self, rows: np.ndarray, actions: np.ndarray) -> Outcome:
+        arena = self.arena
+        if (arena.status[rows] != loop.WAITING).any():
+            raise gymnasium.error.ResetNeeded("no episode is under way: call reset() first")
+        illegal = ~arena.submit(rows, actions)
+        arena.status[rows[illegal]] = loop.IDLE
+        self._advance(rows)
+
+        before = self._last_standing[rows]
+        standing = self._standing(arena.games, rows, self.seats[rows])
+        standing = np.where(illegal, self._standing.forfeited(before), standing)
+        self._last_standing[rows] = standing
+        status = arena.status[rows]
+        truncated = (status == loop.FINISHED) & (arena.games["public"]["winner"][rows] == NOBODY)
+        terminated = (status != loop.WAITING) & ~truncated
+        return Outcome((standing - before).astype(np.float32), terminated, truncated, illegal)
+
+    def knowledge(self, rows: np.ndarray) -> np.ndarray:
+        return self.arena.knowledge(rows, self.seats[rows])
+
+    def observe(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Observations and masks. An ended episode allows `keep`, so that samplers still work."""
+        observations, masks = observe(self.knowledge(rows))
+        masks[self.arena.status[rows] != loop.WAITING, KEEP] = 1
+        return observations, masks.view(np.bool_)
+
+    def view(self, row: int, seat: int | None = None) -> View:
+        if not self.games_started[row]:
+            raise gymnasium.error.ResetNeeded("no game is under way: call reset() first")
+        return self.arena.view(row, self.seats[row] if seat is None else seat)
+
+    def won(self, rows: np.ndarray) -> np.ndarray:
+        return self.arena.games["public"]["winner"][rows] == self.seats[rows]
+
+    def _start(self, rows: np.ndarray, options: Mapping[str, Any]) -> None:
+        seat = options.get("seat")
+        if seat is not None:
+            seat = whole_number("seat", seat, 0, self.players - 1)
+        fixed = {name: value for name, value in options.items() if name != "seat"}
+        if fixed:  # refuse bad options before any game is lost
+            new_game(self.rules, self.players, 0, **fixed)
+
+        keys, lots = np.empty((2, len(rows)), np.int64), np.empty((len(rows), 1 + self.players))
+        _draw_games(self._roots, rows, self.games_started, keys, lots)
+        self.seats[rows] = lots[:, 0] * self.players if seat is None else seat
+        lineups = 1 + np.searchsorted(self._shares[:-1], lots[:, 1:])
+        lineups[np.arange(len(rows)), self.seats[rows]] = _LEARNER
+        self.arena.start(rows, lineups, keys[0], keys[1])
+        self._last_standing[rows] = 0
+        if fixed:
+            for row, key in zip(rows, keys[0], strict=True):
+                self.arena.games[row] = new_game(self.rules, self.players, key, **fixed)[0]
+            if "scores" in fixed:
+                self._take_standing(rows)
+
+    def _go_on(self, rows: np.ndarray) -> int:
+        """Deal the next round, or else start a new game. Says how many games that started."""
+        between_rounds = self.arena.status[rows] == loop.ROUND_ENDED
+        self.arena.resume(rows[between_rounds])
+        if not between_rounds.all():
+            self._start(rows[~between_rounds], {})
+        return int(np.count_nonzero(~between_rounds))
+
+    def _reach_decisions(self, rows: np.ndarray) -> None:
+        unasked, skipped = rows, 0
+        while True:
+            self._advance(unasked)
+            asked = self.arena.status[unasked] == loop.WAITING
+            unasked = unasked[~asked]
+            if not len(unasked):
+                break
+            skipped = 0 if asked.any() else skipped
+            if skipped > MAX_SKIPPED_GAMES:
+                raise ValueError(
+                    f"in {skipped:,} games the learner never had a choice of "
+                    f"{' or '.join(self.decisions)}; change the decisions, rules or partner"
+                )
+            skipped += self._go_on(unasked)
+        if self._by_round:
+            self._take_standing(rows)
+
+    def _take_standing(self, rows: np.ndarray) -> None:
+        self._last_standing[rows] = self._standing(self.arena.games, rows, self.seats[rows])
+
+    def _advance(self, rows: np.ndarray) -> None:
+        with borrowed_globals() if self._has_plugins else contextlib.nullcontext():
+            self.arena.advance()
+        for fault in self.arena.faults.values():
+            raise PluginError(f"{fault.agent} {fault.reason}") from fault.error
+        if self.on_round_over is not None:
+            self.on_round_over(rows[self.arena.status[rows] >= loop.ROUND_ENDED])

@@ -1,0 +1,1 @@
+"""What can be worked out about a game: draw odds, beliefs, and the chance of winning."""

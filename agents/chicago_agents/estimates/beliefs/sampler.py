@@ -1,0 +1,175 @@
+"""Drawing hidden histories that fit a seat's knowledge, by a Markov chain of card swaps.
+
+A greedy walk first finds one history without faults. Metropolis steps then move among the
+faultless ones, in proportion to how likely each makes the moves that were seen.
+"""
+
+import numpy as np
+
+from chicago_agents.estimates.beliefs.history import (
+    AGAIN,
+    CLUES,
+    FRESH,
+    HISTORY,
+    OUT,
+    STAGES,
+    deal_at_random,
+    judge,
+    read_clues,
+    replay,
+    reshuffled_pile,
+    table_faults,
+)
+from chicago_env.cards.sets import CLUBS, DECK, random_card
+from chicago_env.chance import below, subkey, uniform
+from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.jit.intrinsics import copy_record, lowest_bit
+
+# `trial` equals `history` between steps.
+CHAIN = np.dtype(
+    [("clues", CLUES), ("history", HISTORY), ("trial", HISTORY), ("key", "i8")], align=True
+)
+
+# Steps for each rival: before the first sample, and between samples.
+_BURN_IN, _THINNING = 300, 24
+_STEPS_OF_A_TRY = 20_000
+_UPHILL = 0.004
+
+# Which of a history's sets a swap applies to.
+_EVERYWHERE, _ARRIVALS, _DEPARTURES, _BEFORE_RESHUFFLE, _AFTER_RESHUFFLE = range(5)
+
+
+@inlined
+def _next_key(chain: Struct) -> int:
+    chain.key += 1
+    return subkey(chain.key, chain.key >> 32)
+
+
+@inlined
+def _swapped(cards: int, lower: int, shift: int) -> int:
+    """Each of the cards `lower` exchanged with the one `shift` places above it."""
+    differing = (cards ^ cards >> shift) & lower
+    return cards ^ (differing | differing << shift)
+
+
+@inlined
+def _swap(know: Struct, chain: Struct, scope: int, seat: int, lower: int, shift: int) -> int:
+    """Swap cards in the trial, and give a bit for each seat that this touches."""
+    touched = 0
+    for other in range(know.public.players):
+        guess = chain.trial.seats[other]
+        local = scope in (_ARRIVALS, _DEPARTURES)
+        if not guess.held & (lower | lower << shift) or (local and other != seat):
+            continue
+        touched |= 1 << other
+        for stage in range(STAGES):
+            early = _BEFORE_RESHUFFLE if stage < chain.clues.early[other] else _AFTER_RESHUFFLE
+            if scope in (_EVERYWHERE, _ARRIVALS, _BEFORE_RESHUFFLE):
+                guess.cards[FRESH, stage] = _swapped(guess.cards[FRESH, stage], lower, shift)
+            if scope in (_EVERYWHERE, _ARRIVALS, _AFTER_RESHUFFLE):
+                guess.cards[AGAIN, stage] = _swapped(guess.cards[AGAIN, stage], lower, shift)
+            if scope in (_EVERYWHERE, _DEPARTURES, early):
+                guess.cards[OUT, stage] = _swapped(guess.cards[OUT, stage], lower, shift)
+    return touched
+
+
+@compiled
+def _propose(know: Struct, chain: Struct, repairing: bool) -> int:
+    """Change the trial. Unless `repairing`, each change is as likely as the one that undoes it."""
+    players, free = know.public.players, DECK & ~chain.clues.pinned
+    choice = _next_key(chain)
+    kind, seat = (choice >> 44) & 15, below(choice, players)
+    if seat == know.seat and not repairing and kind > 1:
+        seat = (seat + 1 + below(_next_key(chain), players - 1)) % players
+    guess, scope = chain.history.seats[seat], _EVERYWHERE
+    first, second = (guess.hand if kind & 1 else guess.held) & free, free
+    if kind < 3:
+        scope, first, second = _DEPARTURES if kind == 2 else _ARRIVALS, guess.held, guess.held
+    elif kind == 3:
+        first = second = guess.held if (choice >> 48) & 1 else DECK
+    elif kind < 6 and know.public.reshuffled:
+        scope = _BEFORE_RESHUFFLE if kind == 4 else _AFTER_RESHUFFLE
+        second = reshuffled_pile(know, chain.clues, chain.history)
+        first = second & guess.held
+    elif kind > 9 and repairing and guess.faults:
+        first = guess.misplaced if guess.misplaced else guess.held
+        second = guess.held if kind > 11 and first & ~chain.clues.barred[seat] else DECK
+    if not first:
+        return 0
+
+    a, b = random_card(first, _next_key(chain)), random_card(second, _next_key(chain))
+    lower, shift = 1 << min(a, b), abs(a - b)
+    if kind in (7, 9):
+        # A whole rank or suit at once, since no single swap turns one pair or flush into another.
+        whole_suit = kind == 9 and (choice >> 48) & 3 == 0
+        low, high = (
+            (min(a & 3, b & 3), max(a & 3, b & 3))
+            if whole_suit
+            else (min(a, b) & ~3, max(a, b) & ~3)
+        )
+        shift = high - low
+        lower = ((CLUBS if whole_suit else 15) << low) & free & (free >> shift)
+    return _swap(know, chain, scope, seat, lower, shift) if shift else 0
+
+
+@compiled
+def _step(know: Struct, chain: Struct, faults: int) -> int:
+    """One step from a history with this many faults, giving the number afterwards."""
+    touched = rest = _propose(know, chain, faults > 0)
+    ratio, now = 1.0, 0
+    while rest and (faults or not now):
+        seat = lowest_bit(rest)
+        rest &= rest - 1
+        guess = chain.trial.seats[seat]
+        judge(know, chain.clues, seat, guess, faults == 0)
+        now += guess.faults
+        ratio *= guess.weight / chain.history.seats[seat].weight
+    luck = uniform(_next_key(chain))
+    if faults:
+        now = table_faults(know, chain.clues, chain.trial)
+        accepted = now <= faults or (now <= faults + 2 and luck < _UPHILL)
+    else:
+        accepted = not now and luck < ratio and not table_faults(know, chain.clues, chain.trial)
+    source, target = (chain.trial, chain.history) if accepted else (chain.history, chain.trial)
+    while touched:
+        copy_record(target.seats[lowest_bit(touched)], source.seats[lowest_bit(touched)])
+        touched &= touched - 1
+    return now if accepted else faults
+
+
+@inlined
+def _judge_all(know: Struct, chain: Struct, weigh: bool) -> int:
+    for seat in range(know.public.players):
+        judge(know, chain.clues, seat, chain.history.seats[seat], weigh)
+    copy_record(chain.trial, chain.history)
+    return table_faults(know, chain.clues, chain.history)
+
+
+@compiled
+def _walk(know: Struct, chain: Struct, steps: int) -> None:
+    for _ in range(steps * (know.public.players - 1)):
+        _step(know, chain, 0)
+
+
+@compiled
+def start_chain(know: Struct, habits: int, key: int, tries: int, chain: Struct) -> bool:
+    """Make a `CHAIN` ready to sample, unless `tries` attempts find no history that fits."""
+    read_clues(know, habits, chain.clues)
+    chain.key = subkey(key, 0)
+    for _ in range(tries):
+        deal_at_random(know, _next_key(chain), chain.clues, chain.history)
+        faults = _judge_all(know, chain, False)
+        for _ in range(_STEPS_OF_A_TRY):
+            if not faults:
+                _judge_all(know, chain, True)
+                _walk(know, chain, _BURN_IN)
+                return True
+            faults = _step(know, chain, faults)
+    return False
+
+
+@compiled
+def next_game(know: Struct, chain: Struct, game: Struct) -> None:
+    """Fill a `GAME` record with the next sample."""
+    _walk(know, chain, _THINNING)
+    replay(know, chain.history, _next_key(chain), game)

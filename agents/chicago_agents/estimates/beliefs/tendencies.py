@@ -1,0 +1,185 @@
+"""How rivals tend to discard and to play, learned from a mix of scripted styles and some noise.
+
+The chances only weigh guesses at hidden cards. None is zero, so no legal play is ruled out.
+"""
+
+import functools
+
+import numpy as np
+
+from chicago_agents.base.compiled import POLICY, decide
+from chicago_agents.estimates.cache import Arrays, Report, cached_arrays
+from chicago_agents.estimates.draws.policy import SolvedDraws
+from chicago_agents.scripted.basic import Basic
+from chicago_agents.scripted.heuristic.agent import Heuristic
+from chicago_env.cards import core
+from chicago_env.cards.hands import STRAIGHT, category_of, strength
+from chicago_env.cards.knowledge import actions_open, copy_knowledge
+from chicago_env.cards.rules import Rules, rules_record
+from chicago_env.cards.sets import cards_in_slots, random_card, rank_of, suit_of
+from chicago_env.cards.state import (
+    DISCARD,
+    GAME,
+    GAME_OVER,
+    HAND_SIZE,
+    KNOWLEDGE,
+    NOBODY,
+    PLAY,
+    ROUND_OVER,
+    TRICK,
+)
+from chicago_env.chance import below, root_key, subkey
+from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.jit.intrinsics import count_bits, highest_bit, lowest_bit, scratch_record
+
+_GAMES = 12_000
+_ONE_RANDOM_MOVE_IN = 50
+_DISCARD_CASES = 2 * 7 * 4 * 3 * 2 * 13
+_PLAY_CASES = 3 * 4 * 3 * 3 * 2 * 5
+_RANK_GROUP = np.array([0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 3, 3, 4])
+
+TENDENCIES = np.dtype(
+    [
+        ("discards", "f4", (_DISCARD_CASES, 2)),  # by case: the chance to keep and to discard
+        ("plays", "f4", _PLAY_CASES),  # by case: a card's weight among the legal ones
+    ],
+    align=True,
+)
+
+
+@inlined
+def _discard_case(hand: int, out: int, card: int, category: int, last_draw: bool) -> int:
+    """Cards are judged from the top down, each in the light of what became of the higher ones."""
+    higher, mates = hand & -(2 << card), hand & rank_of(card) & ~(1 << card)
+    kind = min(category, STRAIGHT)
+    if kind < STRAIGHT and count_bits(hand & suit_of(card)) >= 3:
+        kind = STRAIGHT + count_bits(hand & suit_of(card)) - 2
+    mate = 0 if not mates else 1 if not mates & higher else 2 + (mates & higher & out != 0)
+    suited = min(count_bits(higher & ~out & suit_of(card)), 2)
+    return ((((last_draw * 7 + kind) * 4 + mate) * 3 + suited) * 2 + (higher & out != 0)) * 13 + (
+        card >> 2
+    )
+
+
+@compiled
+def discard_chance(habits: Struct, hand: int, category: int, out: int, last_draw: bool) -> float:
+    chance, rest = 1.0, hand
+    for _ in range(HAND_SIZE):
+        card = lowest_bit(rest)
+        rest &= rest - 1
+        chance *= habits.discards[
+            _discard_case(hand, out, card, category, last_draw), (out >> card) & 1
+        ]
+    return chance
+
+
+@inlined
+def role_of(public: Struct, seat: int) -> int:
+    """0 without a call, 1 for the caller, 2 for a defender."""
+    return 0 if public.caller == NOBODY else 1 if public.caller == seat else 2
+
+
+@inlined
+def _options(hand: int, best: int) -> tuple[int, int]:
+    """The options when `best` tops the trick, and 0 to lead, 1 to follow or 2 to throw."""
+    if best == NOBODY:
+        return hand, 0
+    return (hand & suit_of(best), 1) if hand & suit_of(best) else (hand, 2)
+
+
+@inlined
+def _play_case(hand: int, best: int, role: int, card: int) -> int:
+    options, duty = _options(hand, best)
+    place = 0 if card == lowest_bit(options) else 2 if card == highest_bit(options) else 1
+    strong = card > best if duty == 1 else count_bits(hand & suit_of(card)) > 1
+    situation = (role * 4 + HAND_SIZE - count_bits(hand)) * 3 + duty
+    return ((situation * 3 + place) * 2 + strong) * 5 + _RANK_GROUP[card >> 2]
+
+
+@compiled
+def play_chance(habits: Struct, hand: int, best: int, role: int, card: int) -> float:
+    """The chance that `card` is played from `hand` when `best` tops the trick (NOBODY to lead)."""
+    options = _options(hand, best)[0]
+    if options & (options - 1) == 0:
+        return 1.0
+    own = total = 0.0
+    while options:
+        other = lowest_bit(options)
+        options &= options - 1
+        weight = habits.plays[_play_case(hand, best, role, other)]
+        own, total = weight if other == card else own, total + weight
+    return own / total
+
+
+@inlined
+def _note_play(habits: Struct, know: Struct, card: int, seen: np.ndarray) -> None:
+    """One AdaGrad step on the logarithms of the cards' weights."""
+    public, hand = know.public, know.own.hand
+    best, role = public.best_card if public.on_table else NOBODY, role_of(public, know.seat)
+    options = _options(hand, best)[0]
+    while options and count_bits(hand) > 1:
+        other = lowest_bit(options)
+        options &= options - 1
+        case, error = (
+            _play_case(hand, best, role, other),
+            (other == card) - play_chance(habits, hand, best, role, other),
+        )
+        seen[case] += error * error
+        habits.plays[case] *= np.exp(0.3 * error / np.sqrt(seen[case]))
+
+
+@compiled
+def _watch(
+    habits: Struct, seen: np.ndarray, rules: Struct, players: int, styles: np.ndarray, root: int
+) -> None:
+    game, know = scratch_record(GAME), scratch_record(KNOWLEDGE)
+    public = game.public
+    for number in range(_GAMES):
+        key = subkey(root, number)
+        core.set_up(game, rules, players, key)
+        while public.phase != GAME_OVER:
+            if public.phase == ROUND_OVER:
+                core.deal(game)
+                continue
+            key = subkey(key, -2)
+            copy_knowledge(game, public.turn, know)
+            action, hand = (
+                decide(styles[(number + know.seat) % len(styles)], know, key),
+                know.own.hand,
+            )
+            if public.phase in (DISCARD, TRICK) and below(subkey(key, 0), _ONE_RANDOM_MOVE_IN) == 0:
+                action = random_card(actions_open(know), key)
+            if public.phase == DISCARD:
+                out, rest, category = (
+                    cards_in_slots(hand, action),
+                    hand,
+                    category_of(strength(hand)),
+                )
+                while rest:
+                    card = lowest_bit(rest)
+                    rest &= rest - 1
+                    case = _discard_case(hand, out, card, category, public.draw == rules.draws)
+                    habits.discards[case, (out >> card) & 1] += 1
+            elif public.phase == TRICK:
+                _note_play(
+                    habits, know, lowest_bit(cards_in_slots(hand, 1 << (action - PLAY))), seen
+                )
+            core.apply(game, action)
+
+
+def _build(players: int, report: Report) -> Arrays:
+    rules, habits = Rules(), np.ones(1, TENDENCIES)
+    bots = [Basic(), Heuristic(), SolvedDraws()]
+    for bot in bots:
+        bot.check_game(rules, players)
+    report(0.5)
+    styles, seen = np.array([bot.policy for bot in bots], POLICY), np.ones(_PLAY_CASES)
+    _watch(habits[0], seen, rules_record(rules), players, styles, root_key(0, "tendencies"))
+    habits["discards"] /= habits["discards"].sum(axis=2, keepdims=True)
+    return {"habits": habits.view(np.float32)}
+
+
+@functools.cache
+def tendencies(players: int) -> np.ndarray:
+    """An array of one `TENDENCIES` record. Habits differ little between rules, so it serves all."""
+    return cached_arrays("rivals' tendencies", _build, players)["habits"].view(TENDENCIES)

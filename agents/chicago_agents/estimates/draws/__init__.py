@@ -1,0 +1,1 @@
+"""Exact odds of a draw, and the draws solved by dynamic programming."""

@@ -1,0 +1,47 @@
+"""A policy that discards by the solved draws, and leaves the rest to `heuristic`."""
+
+import numpy as np
+
+from chicago_agents.base.compiled import POLICY, decide
+from chicago_agents.base.per_rules import PerRulesAgent, Prepared, settings_for
+from chicago_agents.estimates.draws.lookup import (
+    MEANS,
+    ODDS,
+    discard_worths,
+    position_of,
+    worth_table,
+)
+from chicago_agents.estimates.draws.worth import odds_tables
+from chicago_agents.scripted.heuristic.agent import Heuristic
+from chicago_env.cards.core import may_call
+from chicago_env.cards.rules import Rules
+from chicago_env.cards.state import DISCARD
+from chicago_env.jit import Struct, addressable, compiled
+from chicago_env.jit.intrinsics import record_at, scratch_record
+
+_SETTINGS = np.dtype([("odds", ODDS), ("partner", POLICY)], align=True)
+
+
+@compiled
+def weigh_discards(know: Struct, odds: Struct, out: Struct) -> int:
+    public = know.public
+    table = worth_table(position_of(public, know.seat), may_call(public, know.seat), public.draw)
+    return discard_worths(odds, table, know.own.hand, out)
+
+
+@addressable
+def odds_policy(know: Struct, directory: int, key: int) -> int:
+    settings = record_at(settings_for(directory, know.public), _SETTINGS)
+    if know.public.phase == DISCARD:
+        return weigh_discards(know, settings.odds, scratch_record(MEANS))
+    return decide(settings.partner, know, key)
+
+
+class SolvedDraws(PerRulesAgent):
+    """Beliefs about rivals learn from this style too, so it lies below the agent `odds`."""
+
+    function = odds_policy
+
+    def prepare(self, rules: Rules, players: int) -> Prepared:
+        (odds, tables), partner = odds_tables(rules, players), Heuristic()
+        return np.array([(odds, partner.policy)], _SETTINGS), (tables, partner)

@@ -1,0 +1,140 @@
+"""The chance of winning the game from the scores between two rounds.
+
+It is a softmax over the seats, fitted for each set of rules to games between `heuristic` bots.
+"""
+
+import functools
+
+import numpy as np
+
+from chicago_agents.base.rollout import finish_round
+from chicago_agents.estimates.cache import Arrays, Report, cached_arrays
+from chicago_agents.estimates.draws.lookup import position_of
+from chicago_agents.scripted.heuristic.agent import Heuristic
+from chicago_env.cards import core
+from chicago_env.cards.rules import Rules, rules_record
+from chicago_env.cards.state import GAME, GAME_OVER, MAX_PLAYERS, NOBODY
+from chicago_env.chance import root_key, subkey
+from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.jit.intrinsics import scratch_record
+
+_TERMS = 18
+_STATES = 200_000
+# Keeps one game from filling the sample under rules that make games very long.
+_STATES_OF_A_GAME = 200
+_RIDGE = 1.0
+
+WIN_MODEL = np.dtype([("weights", "f8", _TERMS)], align=True)
+_STATE = np.dtype([("terms", "f8", (MAX_PLAYERS, _TERMS)), ("winner", "i8")], align=True)
+
+
+@inlined
+def _describe(public: Struct, who: int, points: int, state: Struct) -> None:
+    """Each seat's terms for the next round, if seat `who` had `points` more."""
+    rules, players = public.rules, public.players
+    top = 0
+    for seat in range(players):
+        top = max(top, public.scores[seat] + (points if seat == who else 0))
+    progress = min(top / rules.target, 1.0)
+    # A lead counts for more as the rounds that are left to overturn it run out.
+    urgency = 1 / np.sqrt(1.1 - progress)
+    for seat in range(players):
+        score = public.scores[seat] + (points if seat == who else 0)
+        share, need = max(score / rules.target, -2.0), max(rules.target - score, 1)
+        calling, locked = score >= rules.chicago_minimum, score >= rules.no_draw_from
+        position = position_of(public, seat)
+        leads_next, deals_next = position == 1, position == 0
+        terms = state.terms
+        terms[seat, 0], terms[seat, 1] = share, share * abs(share)
+        terms[seat, 2], terms[seat, 3] = share * urgency, share * abs(share) * urgency
+        terms[seat, 4], terms[seat, 5] = calling, calling * progress
+        terms[seat, 6], terms[seat, 7] = locked, locked / need
+        terms[seat, 8] = need <= rules.last_trick_points
+        terms[seat, 9] = need <= rules.last_trick_points + rules.hand_points[2]
+        terms[seat, 10] = calling and need <= rules.chicago_points + rules.hand_points[2]
+        terms[seat, 11], terms[seat, 12] = leads_next, leads_next * urgency
+        terms[seat, 13], terms[seat, 14] = deals_next, deals_next * urgency
+        terms[seat, 15] = 1 / need
+        terms[seat, 16] = not locked and score + rules.last_trick_points >= rules.no_draw_from
+        terms[seat, 17] = not locked and need <= 2 * rules.last_trick_points
+
+
+@compiled
+def chance_after(model: Struct, public: Struct, seat: int, who: int, points: int) -> float:
+    """The chance of `seat` if the round ended now with `points` more for seat `who`."""
+    if public.scores[who] + points >= public.rules.target and not public.rules.win_at_round_end:
+        return 1.0 if who == seat else 0.0
+    state = scratch_record(_STATE)
+    _describe(public, who, points, state)
+    own = total = 0.0
+    for other in range(public.players):
+        logit = 0.0
+        for term in range(_TERMS):
+            logit += model.weights[term] * state.terms[other, term]
+        odds = np.exp(min(max(logit, -300.0), 300.0))
+        own, total = odds if other == seat else own, total + odds
+    return own / total
+
+
+@compiled
+def win_chance(model: Struct, public: Struct, seat: int) -> float:
+    """A seat's chance once a round has ended. A truncated game counts as a fair share."""
+    if public.phase != GAME_OVER:
+        return chance_after(model, public, seat, seat, 0)
+    if public.winner == NOBODY:
+        return 1 / public.players
+    return 1.0 if public.winner == seat else 0.0
+
+
+@compiled
+def _play_games(states: np.ndarray, rules: Struct, players: int, policy: Struct, root: int) -> None:
+    game = scratch_record(GAME)
+    filled = 0
+    while filled < len(states):
+        first, key = filled, subkey(root, filled)
+        core.set_up(game, rules, players, key)
+        while game.public.phase != GAME_OVER and filled < min(
+            len(states), first + _STATES_OF_A_GAME
+        ):
+            _describe(game.public, NOBODY, 0, states[filled])
+            filled += 1
+            core.deal(game)
+            finish_round(game, players, policy, policy, subkey(key, -2 - filled))
+        winner = game.public.winner
+        if winner == NOBODY:  # the leader stands in for the winner of an unfinished game
+            winner = subkey(key, -1) % players
+            for seat in range(players):
+                winner = seat if game.public.scores[seat] > game.public.scores[winner] else winner
+        for state in range(first, filled):
+            # Before the first deal the dealer has not moved on, so that state is left out.
+            states[state].winner = winner if state > first else NOBODY
+
+
+def _fit(terms: np.ndarray, winners: np.ndarray) -> np.ndarray:
+    """Newton's method on the penalised likelihood, which is concave."""
+    weights = np.zeros(_TERMS)
+    won = terms[np.arange(len(terms)), winners].sum(axis=0)
+    flat = terms.reshape(-1, _TERMS)
+    for _ in range(7):
+        logits = terms @ weights
+        chances = np.exp(logits - logits.max(axis=1, keepdims=True))
+        weighted = terms * (chances / chances.sum(axis=1, keepdims=True))[..., None]
+        expected = weighted.sum(axis=1)
+        curvature = weighted.reshape(-1, _TERMS).T @ flat - expected.T @ expected
+        slope = won - expected.sum(axis=0) - _RIDGE * weights
+        weights += np.linalg.solve(curvature + _RIDGE * np.eye(_TERMS), slope)
+    return weights.round(4)  # hides the last bits, which vary with the BLAS library
+
+
+def _build(rules: Rules, players: int, report: Report) -> Arrays:
+    states, bot = np.zeros(_STATES, _STATE), Heuristic()
+    _play_games(states, rules_record(rules), players, bot.policy, root_key(0, "win model"))
+    report(0.5)
+    states = states[states["winner"] != NOBODY]
+    return {"weights": _fit(np.ascontiguousarray(states["terms"][:, :players]), states["winner"])}
+
+
+@functools.lru_cache(maxsize=64)
+def win_model(rules: Rules, players: int) -> np.void:
+    """A `WIN_MODEL` record."""
+    return cached_arrays("chances of winning", _build, rules, players)["weights"].view(WIN_MODEL)[0]

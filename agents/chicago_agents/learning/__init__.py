@@ -1,1 +1,0 @@
-"""Learning to play one seat: its environments, its networks and MaskablePPO tuned for them."""

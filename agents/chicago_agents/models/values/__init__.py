@@ -1,0 +1,1 @@
+"""Networks that estimate each move's value, over the exact odds."""

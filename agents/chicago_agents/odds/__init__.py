@@ -1,1 +1,0 @@
-"""Exact odds of a draw, the draws solved by dynamic programming, and the agent `odds`."""

@@ -1,0 +1,1 @@
+"""Users' own code: loading it, calling it, and reporting its failures."""

@@ -1,0 +1,34 @@
+"""Failures of users' own code."""
+
+import traceback
+from pathlib import Path
+from typing import Any
+
+_OWN_FOLDER = str(Path(__file__).parents[1])
+
+
+def user_traceback(error: BaseException) -> str:
+    """An error as Python prints it, from the first frame that is the user's own."""
+    frames = error.__traceback__
+    while frames is not None and (
+        frames.tb_frame.f_code.co_filename.startswith((_OWN_FOLDER, "<frozen"))
+        or frames.tb_frame.f_globals.get("__name__") == "importlib"
+    ):
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames))
+
+
+class PluginError(Exception):
+    """A plug-in failed. If its own code raised, `trace` is the traceback of that error."""
+
+    def __init__(self, message: str, trace: str = "") -> None:
+        super().__init__(message)
+        self._trace = trace
+
+    @property
+    def trace(self) -> str:
+        return self._trace or ("" if self.__cause__ is None else user_traceback(self.__cause__))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The cause itself does not survive the trip from another process.
+        return type(self), (str(self), self.trace)

@@ -1,0 +1,1 @@
+"""From an agent's name to the agent, and to the files that it refers to."""

@@ -1,0 +1,111 @@
+"""Finding an agent by its name."""
+
+import functools
+import importlib
+import inspect
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from chicago_agents.base.agent import Agent, Player
+from chicago_agents.base.mixed import MixedPlayer
+from chicago_agents.base.names import BUILT_INS, join_name, split_name
+from chicago_agents.bots.mixed import NamedMixed
+from chicago_agents.plugins.agents import ClassPlugin, ObjectPlugin, check_settings
+from chicago_agents.registry.stored import stored_agent
+from chicago_env.checks import suggestion
+
+_DESCRIBED = re.compile(r"^(\w+(?:, \w+)*): (.*(?:\n +.*)*)", re.MULTILINE)
+_MODULE = re.compile(r"\w+(\.\w+)*")
+
+
+def _built_in_class(name: str) -> type[Agent]:
+    module, class_name = BUILT_INS[name].split(":")
+    return getattr(importlib.import_module(f"chicago_agents.{module}"), class_name)
+
+
+def _constructor(kind: Callable[..., Agent]) -> Callable[..., Agent]:
+    """What takes an agent's settings. One whose settings name other agents is given `resolve`."""
+    names_others = "resolve" in inspect.signature(kind).parameters
+    return functools.partial(kind, resolve) if names_others else kind
+
+
+def _build(name: str, constructor: Callable[..., Agent], settings: dict[str, Any]) -> Agent:
+    check_settings(name, constructor, settings)
+    return constructor(**settings)
+
+
+def built_ins() -> list[dict[str, Any]]:
+    """Each built-in's name, description and settings, from its class's docstring and signature."""
+    listed = []
+    for name in BUILT_INS:
+        built_in = _built_in_class(name)
+        description, _, details = (inspect.getdoc(built_in) or "").partition("\n\n")
+        meanings = {
+            key: " ".join(meaning.split())
+            for keys, meaning in _DESCRIBED.findall(details)
+            for key in keys.split(", ")
+        }
+        settings = {
+            key: {"default": parameter.default, "meaning": meanings.get(key, "")}
+            for key, parameter in inspect.signature(_constructor(built_in)).parameters.items()
+        }
+        description = " ".join(description.split())
+        listed.append({"name": name, "description": description, "settings": settings})
+    return listed
+
+
+def resolve(agent: Any, /, **settings: Any) -> Agent:
+    """The agent for a name or path, a mapping of `agent` and its settings, a class or an object."""
+    if isinstance(agent, Mapping) and "agent" in agent:
+        settings = {**agent, **settings}
+        return resolve(settings.pop("agent"), **settings)
+    if isinstance(agent, str | os.PathLike):
+        text = os.fspath(agent)
+        # A folder may be named like settings, as a sweep's variants are.
+        name, inline = (text, {}) if os.path.lexists(text) else split_name(text)
+        found = _find(name, inline | settings)
+        found.name = join_name(name, inline | settings) if settings else text.strip()
+        return found
+    if isinstance(agent, Mapping):
+        raise ValueError(f"an agent given as a mapping needs the key 'agent', unlike {dict(agent)}")
+    if isinstance(agent, type) and issubclass(agent, Agent):
+        return _build(agent.name, _constructor(agent), settings)
+    if isinstance(agent, type):
+        return ClassPlugin(agent, agent.__name__, settings)
+    if settings:
+        raise ValueError("settings go with an agent's name or class, not with a built object")
+    if isinstance(agent, Agent):
+        return agent
+    if isinstance(agent, MixedPlayer):
+        return NamedMixed(resolve, **agent.players)  # so that the compiled ones stay compiled
+    if hasattr(agent, "act") or hasattr(agent, "act_batch"):
+        return ObjectPlugin(agent)
+    raise ValueError(f"{agent!r} is not an agent: give a name, or an object with act(view)")
+
+
+def _find(name: str, settings: dict[str, Any]) -> Agent:
+    if name.lower() in BUILT_INS:
+        return _build(name, _constructor(_built_in_class(name.lower())), settings)
+    # The class comes after the last colon, since a Windows path has a colon of its own.
+    where, _, class_name = name.rpartition(":")
+    if class_name.isidentifier() and where.lower().endswith(".py"):
+        return ClassPlugin(Path(where).expanduser().resolve(), class_name, settings)
+    path = Path(name).expanduser()
+    if path.suffix.lower() == ".py":
+        raise ValueError(f"name the agent's class too, as in {name}:MyBot")
+    if class_name.isidentifier() and _MODULE.fullmatch(where) and not os.path.lexists(path):
+        return ClassPlugin(where, class_name, settings)
+    if name and (os.path.lexists(path) or path.suffix or path.name != name):
+        return _build(name, functools.partial(stored_agent, resolve, path), settings)
+    raise ValueError(
+        f"unknown agent {name!r}; {suggestion(name, BUILT_INS)} "
+        "(or give a run folder, a model file, file.py:Class or package.module:Class)"
+    )
+
+
+def make(agent: Any, /, seed: int | None = None, **settings: Any) -> Player:
+    """An object with `act(view)`: a built-in, a run folder, a model file or a plug-in class."""
+    return resolve(agent, **settings).new_player(seed)

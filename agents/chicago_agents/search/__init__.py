@@ -1,1 +1,0 @@
-"""Look-ahead in sampled games: beliefs, the chance of winning, and the agent `search`."""

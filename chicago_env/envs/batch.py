@@ -1,0 +1,206 @@
+"""Many card games, stepped together in compiled code."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from chicago_env.cards.layout import OBSERVATION_SIZE, OBSERVATION_VERSION, checked_version
+from chicago_env.cards.observation import states_of
+from chicago_env.cards.rewards import REWARDS
+from chicago_env.cards.rules import RulesLike, as_rules, rules_record
+from chicago_env.cards.start import checked_players
+from chicago_env.cards.state import ACTIONS, GAME, NOBODY
+from chicago_env.cards.view import View, view_of
+from chicago_env.chance import root_key
+from chicago_env.checks import flag, one_of, whole_number
+from chicago_env.envs import batch_loop
+from chicago_env.jit.atomics import give_way_address
+from chicago_env.memory import require_memory
+
+MAX_THREADS = 256
+_ROWS_THAT_FIT_IN_CACHE = 4096
+
+
+class Step(NamedTuple):
+    """Arrays with a row for each game: the next decision, and what the last actions brought."""
+
+    observation: np.ndarray
+    action_mask: np.ndarray
+    seat: np.ndarray
+    phase: np.ndarray  # 0 discard, 1 call, 2 trick
+    rewards: np.ndarray
+    done: np.ndarray
+    truncated: np.ndarray
+    final_scores: np.ndarray
+
+
+def empty_step(games: int, players: int, blank: Callable[..., np.ndarray] = np.zeros) -> Step:
+    """Arrays to be filled. `blank` makes the last four, which are zero in most rows."""
+    return Step(
+        np.empty((games, OBSERVATION_SIZE), np.float32),
+        np.empty((games, ACTIONS), np.int8),
+        np.empty(games, np.int64),
+        np.empty(games, np.int64),
+        blank((games, players), np.float32),
+        blank(games, np.bool_),
+        blank(games, np.bool_),
+        blank((games, players), np.int64),
+    )
+
+
+class BatchEnv:
+    """Many card games, each taking one action a step. A finished game starts again by itself.
+
+    `threads` changes the speed and never the results. With `reuse_arrays`, each step overwrites
+    the arrays of the one before, which saves memory and, in large batches, time.
+    """
+
+    def __init__(
+        self,
+        games: int = 1024,
+        players: int = 2,
+        rules: RulesLike = None,
+        *,
+        seed: int | None = None,
+        reward: str = "win",
+        threads: int = 1,
+        reuse_arrays: bool = False,
+        observation_version: int = OBSERVATION_VERSION,
+    ) -> None:
+        self.games = whole_number("games", games, 1)
+        self.players = checked_players(players)
+        self.rules = as_rules(rules)
+        self.reward = one_of("reward", reward, REWARDS)
+        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
+        self.reuse_arrays = flag("reuse_arrays", reuse_arrays)
+        self.observation_version = checked_version(observation_version)
+        self._set_seed(seed)
+        # The caller still holds one step while the next is written.
+        steps = sum(a.nbytes for a in empty_step(1, self.players)) * (1 if reuse_arrays else 2)
+        require_memory("games", self.games, GAME.itemsize + 4 * 8 + steps)
+        self._games = np.zeros(self.games, GAME)
+        self._episodes, self._legal, self._actions = np.zeros((3, self.games), np.int64)
+        self._started = False
+        self._connect()
+
+    def _set_seed(self, seed: int | None) -> None:
+        self._root, self._sampling_key = root_key(seed, "deals"), root_key(seed, "samples")
+        self._samples = 0
+
+    def _connect(self) -> None:
+        """Make all that belongs to this object alone, and so is left out of a copy."""
+        self._jobs = np.zeros(1, batch_loop.JOB)
+        job = self._jobs[0]
+        job["rules"], job["rows"], job["players"] = (
+            rules_record(self.rules),
+            self.games,
+            self.players,
+        )
+        job["root"], job["by_points"] = self._root, self.reward == "points"
+        for name in ("games", "episodes", "legal", "actions"):
+            job[name] = getattr(self, f"_{name}").ctypes.data
+        job["fetch_ahead"] = self.games > _ROWS_THAT_FIT_IN_CACHE
+        job["give_way"] = give_way_address()
+        self._shape = self.games, self.players
+        self._lock = threading.Lock()
+        self._reused: Step | None = None
+        self._pool: ThreadPoolExecutor | None = None
+        self._helpers: list[Future[None]] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        unshared = ("_jobs", "_lock", "_reused", "_pool", "_helpers")
+        state = {name: value for name, value in vars(self).items() if name not in unshared}
+        return state | {"_games": self._games.view(np.uint8)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            setattr(self, name, np.array(value) if isinstance(value, np.ndarray) else value)
+        self._games = self._games.view(GAME)
+        self._connect()
+
+    def __repr__(self) -> str:
+        return f"BatchEnv(games={self.games}, players={self.players})"
+
+    def reset(self, seed: int | None = None) -> Step:
+        """A new game in every row. Without a seed, these are the next games of the last seed."""
+        with self._lock:
+            if seed is not None:
+                self._set_seed(seed)
+                self._jobs["root"], self._episodes[:] = self._root, 0
+            self._started = True
+            return self._run(restart=True)[1]
+
+    def step(self, actions: Any) -> Step:
+        """Make one move in each game. If any is illegal, `ValueError` says why and none is made."""
+        self._require_reset("step")
+        actions = np.asarray(actions)
+        if actions.shape != (self.games,) or actions.dtype.kind not in "iu":
+            raise ValueError(
+                f"actions must be {self.games:,} whole numbers, one a game, "
+                f"not {actions.dtype} values of shape {actions.shape}"
+            )
+        with self._lock:
+            self._actions[:] = actions
+            row, out = self._run(restart=False)
+        if row != NOBODY:
+            try:
+                self.view(row).action(actions[row])
+            except ValueError as error:
+                raise ValueError(f"game {row}: {error}") from None
+        return out
+
+    def _run(self, restart: bool) -> tuple[int, Step]:
+        if self.threads > 1:
+            self._wake_helpers()
+        out = self._reused or empty_step(*self._shape, np.empty)
+        if self.reuse_arrays:
+            self._reused = out
+        return batch_loop.run(self._jobs, restart, tuple(out)), out
+
+    def _wake_helpers(self) -> None:
+        if self._pool is None:
+            batch_loop.help_out(self._jobs)  # finds nothing to do, but is compiled by this thread
+            self._pool = ThreadPoolExecutor(self.threads - 1, "chicago-batch")
+        self._helpers = [helper for helper in self._helpers if not helper.done()]
+        while len(self._helpers) < self.threads - 1:
+            self._helpers.append(self._pool.submit(batch_loop.help_out, self._jobs))
+
+    def close(self) -> None:
+        """Stop the helper threads now. They also stop when the batch is garbage-collected."""
+        with self._lock:
+            if self._pool is not None:
+                self._pool.shutdown()
+            self._pool, self._helpers = None, []
+
+    def _require_reset(self, method: str) -> None:
+        if not self._started:
+            raise RuntimeError(f"call reset() before {method}()")
+
+    def sample_actions(self) -> np.ndarray:
+        """A uniformly random legal action for each game, from a stream that the seed fixes."""
+        self._require_reset("sample_actions")
+        actions = np.empty(len(self._legal), np.int64)
+        batch_loop.sample_actions(self._legal, self._sampling_key, self._samples, actions)
+        self._samples += 1
+        return actions
+
+    def state(self) -> np.ndarray:
+        """For each game, every seat's observation in seat order, for a centralised critic."""
+        self._require_reset("state")
+        return states_of(self._games)
+
+    def view(self, game: int, seat: int | None = None) -> View:
+        """What a seat knows of one of the games; by default, the seat to move."""
+        self._require_reset("view")
+        row = whole_number("game", game, 0, self.games - 1)
+        seat = self._games["public"]["turn"][row] if seat is None else seat
+        seat = whole_number("seat", seat, 0, self.players - 1)
+        return view_of(self._games, row, seat, self.rules)
+
+    def key(self, game: int) -> int:
+        """The reset option `key` with which `cards_env` deals the game that is now in this row."""
+        self._require_reset("key")
+        return int(self._games["key"][whole_number("game", game, 0, self.games - 1)])

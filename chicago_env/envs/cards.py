@@ -1,0 +1,137 @@
+"""The card game as a PettingZoo AEC environment."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from chicago_env.cards import core
+from chicago_env.cards.knowledge import copy_knowledge
+from chicago_env.cards.layout import BOUND, OBSERVATION_SIZE, OBSERVATION_VERSION
+from chicago_env.cards.observation import states_of, write_row
+from chicago_env.cards.rewards import collect_rewards
+from chicago_env.cards.rules import RulesLike, as_rules
+from chicago_env.cards.start import checked_players, checked_start, new_game
+from chicago_env.cards.state import ACTIONS, GAME, KNOWLEDGE, NOBODY
+from chicago_env.cards.view import View, view_of
+from chicago_env.envs.aec import Outcome, TableEnv, metadata
+from chicago_env.jit import compiled
+from chicago_env.jit.intrinsics import scratch_record
+from chicago_env.records import Record, card_record
+
+_NO_MOVE = -1
+_PLAIN_NUMBERS = frozenset((int, np.int64, np.int32))
+
+
+@compiled
+def _advance(
+    games: np.ndarray, action: int, by_points: bool, rewards: np.ndarray
+) -> tuple[int, int, bool]:
+    """The seat to move next, its legal actions, and whether any reward was earned."""
+    game = games[0]
+    if action != _NO_MOVE:
+        core.step(game, action)
+    turn = game.public.turn + 0
+    legal = core.legal_actions(game.public, game.seats[turn].hand)
+    return turn, legal, collect_rewards(game, by_points, rewards, 0)
+
+
+@compiled
+def _observe(games: np.ndarray, seat: int, observation: np.ndarray, mask: np.ndarray) -> None:
+    know = scratch_record(KNOWLEDGE)
+    copy_knowledge(games[0], seat, know)
+    write_row(know, observation, mask, 0)
+
+
+@functools.cache
+def _mask_of(legal: int) -> np.ndarray:
+    return (legal >> np.arange(ACTIONS) & 1).astype(np.int8)
+
+
+class CardsEnv(TableEnv):
+    """One game of Chicago for 2 to 4 players. `cards_env` makes it."""
+
+    metadata = metadata("chicago_cards_v0")
+    reset_options = ("dealer", "scores", "deck")
+
+    def __init__(self, players: int, rules: RulesLike, **options: Any) -> None:
+        players, self.rules = checked_players(players), as_rules(rules)
+        observation = spaces.Box(-BOUND, BOUND, (OBSERVATION_SIZE,), np.float32)
+        state = spaces.Box(-BOUND, BOUND, (players * OBSERVATION_SIZE,), np.float32)
+        super().__init__(players, observation, state, ACTIONS, **options)
+        self._earned = np.zeros((1, players))
+
+    def __getstate__(self) -> dict[str, Any]:
+        # As bytes, because an unpickled array may be read-only.
+        return vars(self) | ({"_game": self._game.tobytes()} if "_game" in vars(self) else {})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _earned=np.zeros((1, state["players"])))
+        if "_game" in state:
+            self._game = np.frombuffer(bytearray(state["_game"]), GAME)
+
+    def _start(self, key: int, **options: Any) -> Outcome:
+        start = checked_start(self.rules, self.players, **options)
+        self._game = new_game(self.rules, self.players, key, **start)
+        self._start_options, self._moves = start, bytearray()
+        return self._outcome(_NO_MOVE)
+
+    def _move(self, action: Any) -> Outcome:
+        plain = type(action) in _PLAIN_NUMBERS and 0 <= (number := int(action)) < ACTIONS
+        if not (plain and self._legal >> number & 1):
+            number = self.view(self.agent_selection).action(action)
+        self._moves.append(number)
+        return self._outcome(number)
+
+    def _outcome(self, action: int) -> Outcome:
+        by_points = self.reward == "points"
+        turn, self._legal, earned = _advance(self._game, action, by_points, self._earned)
+        return None if turn == NOBODY else turn, self._earned[0].tolist() if earned else None
+
+    def _arrays(self, seat: int) -> tuple[np.ndarray, np.ndarray]:
+        observation, mask = np.empty(OBSERVATION_SIZE, np.float32), np.empty(ACTIONS, np.int8)
+        _observe(self._game, seat, observation, mask)
+        return observation, mask
+
+    def _mask_of_mover(self) -> np.ndarray:
+        return _mask_of(self._legal).copy()
+
+    def view(self, agent: str) -> View:
+        return view_of(self._game, 0, self._seat_of(agent), self.rules)
+
+    def state(self) -> np.ndarray:
+        """Every seat's observation in seat order, for a centralised critic."""
+        return states_of(self._game)[0]
+
+    def record(self) -> Record:
+        key = int(self._game["key"][0])
+        return card_record(self.rules, self.players, key, self._moves, **self._start_options)
+
+
+def cards_env(
+    players: int = 2,
+    rules: RulesLike = None,
+    *,
+    reward: str = "win",
+    flat: bool = False,
+    render_mode: str | None = None,
+    observation_version: int = OBSERVATION_VERSION,
+) -> CardsEnv:
+    """The card game for 2 to 4 players, as a PettingZoo AEC environment.
+
+    Args:
+        rules: `Rules`, a preset's name such as `"swedish"`, or a mapping of fields.
+        reward: `"win"` for +1 to the winner at the end, or `"points"` as they are scored.
+        flat: give the bare observation array, with the mask in `info["action_mask"]`.
+        render_mode: `"ansi"`, `"human"` or `"rgb_array"`.
+        observation_version: the layout of the observation.
+    """
+    return CardsEnv(
+        players,
+        rules,
+        reward=reward,
+        flat=flat,
+        render_mode=render_mode,
+        observation_version=observation_version,
+    )

@@ -1,0 +1,84 @@
+"""The dice game as a PettingZoo AEC environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from chicago_env.dice.game import DiceGame
+from chicago_env.dice.observation import observation_size
+from chicago_env.dice.rules import DiceRulesLike, as_dice_rules, checked_dice_players
+from chicago_env.dice.view import ROLL, DiceView
+from chicago_env.envs.aec import Outcome, TableEnv, metadata
+from chicago_env.records import Record, dice_record
+
+
+class DiceEnv(TableEnv):
+    """One match of the dice game, in which each roll is a step. `dice_env` makes it."""
+
+    metadata = metadata("chicago_dice_v0")
+    reset_options = ("rolls",)
+
+    def __init__(self, players: int, rules: DiceRulesLike, **options: Any) -> None:
+        players, self.rules = checked_dice_players(players), as_dice_rules(rules)
+        observation = spaces.Box(-1, 1, (observation_size(players),), np.float32)
+        super().__init__(players, observation, observation, 1, **options)
+
+    def _start(self, key: int, **options: Any) -> Outcome:
+        self._game = DiceGame(self.rules, self.players, key, **options)
+        return self._game.turn, None
+
+    def _move(self, action: Any) -> Outcome:
+        if type(action) not in (int, np.int64) or action != ROLL:
+            self.view(self.agent_selection).action(action)
+        roll = self._game.roll()
+        turn, earned = self._game.turn, None
+        if self.reward == "points" and roll.points:
+            earned = [0.0] * self.players
+            earned[roll.seat] = float(roll.points)
+        elif self.reward == "win" and turn is None:
+            winner, loss = self._game.winner, -1 / (self.players - 1)
+            earned = [1.0 if seat == winner else loss for seat in range(self.players)]
+        return turn, earned
+
+    def _arrays(self, seat: int) -> tuple[np.ndarray, np.ndarray]:
+        return self._game.observation(seat), np.array([seat == self._game.turn], np.int8)
+
+    def _mask_of_mover(self) -> np.ndarray:
+        return np.ones(1, np.int8)
+
+    def view(self, agent: str) -> DiceView:
+        return self._game.view(self._seat_of(agent))
+
+    def _views_to_render(self) -> list[Any]:
+        return [self._game.view(0)]
+
+    def state(self) -> np.ndarray:
+        """Seat 0's observation, since nothing is hidden from it."""
+        return self._game.observation(0)
+
+    def record(self) -> Record:
+        return dice_record(self.rules, self.players, [roll.faces for roll in self._game.history])
+
+
+def dice_env(
+    players: int = 2,
+    rules: DiceRulesLike = None,
+    *,
+    reward: str = "win",
+    flat: bool = False,
+    render_mode: str | None = None,
+    observation_version: int = 1,
+) -> DiceEnv:
+    """The dice game for two or more players, as a PettingZoo AEC environment.
+
+    `rules` is `DiceRules` or a mapping of its fields. The rest is as for `cards_env`.
+    """
+    return DiceEnv(
+        players,
+        rules,
+        reward=reward,
+        flat=flat,
+        render_mode=render_mode,
+        observation_version=observation_version,
+    )

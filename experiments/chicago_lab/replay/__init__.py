@@ -1,5 +1,0 @@
-"""A web page that steps through a recorded game."""
-
-from chicago_lab.replay.page import write_replay
-
-__all__ = ["write_replay"]

@@ -1,0 +1,65 @@
+"""Making many runs, each in a folder of its own: in turn, in parallel or on Ray."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from chicago_env.files import write_atomically
+from chicago_lab.configs.experiment import Experiment
+from chicago_lab.runs.folder import run_folder, stored_experiment
+from chicago_lab.runs.single import run_single
+from chicago_lab.storage import layout
+from chicago_lab.workers import Workers
+
+Files = dict[str, bytes]
+
+
+class _Task(NamedTuple):
+    folder: Path
+    files: Files | None  # the folder's content, for a machine that cannot see it
+
+
+def make_runs(
+    runs: dict[Path, Experiment], workers: int, ray: str | None, progress: bool
+) -> Iterator[Path]:
+    """Each folder, in order, once its run is finished. Stopped runs are resumed."""
+    waiting = [folder for folder in runs if not (folder / layout.RESULTS).exists()]
+
+    def tasks() -> Iterator[_Task]:
+        for folder in waiting:
+            with run_folder(runs[folder], folder, "run", resume=True):
+                files = None if ray is None else _packed(folder)
+            yield _Task(folder.absolute(), files)
+
+    objects = next(iter(runs.values())).objects
+    # Several progress bars at once would garble each other.
+    with Workers(workers, ray, (objects, progress and workers == 1 and ray is None)) as pool:
+        finished = pool.map(_make_run, tasks())
+        for folder in runs:
+            if folder in waiting and (files := next(finished)) is not None:
+                _unpack(files, folder)
+            yield folder
+
+
+def _make_run(shared: tuple[dict[str, Any], bool], task: _Task) -> Files | None:
+    objects, progress = shared
+    if task.files is None:
+        run_single(stored_experiment(task.folder, objects), task.folder, progress=progress)
+        return None
+    with tempfile.TemporaryDirectory(prefix="chicago-run-") as scratch:
+        _unpack(task.files, folder := Path(scratch))
+        run_single(stored_experiment(folder, objects), folder)
+        return _packed(folder)
+
+
+def _packed(folder: Path) -> Files:
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".lock")
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def _unpack(files: Files, folder: Path) -> None:
+    # The results go last, because they mark a run as finished.
+    for name in sorted(files, key=lambda name: name == layout.RESULTS):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / name, files[name])

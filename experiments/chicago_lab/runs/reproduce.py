@@ -1,0 +1,157 @@
+"""`chicago reproduce`: run a folder's config again, and compare weights and results."""
+
+import contextlib
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from chicago_agents.models.model import MODEL_FILE, load_model
+from chicago_lab.runs import provenance
+from chicago_lab.runs.folder import (
+    INPUTS,
+    RUN_FILE,
+    describe,
+    read_run,
+    stored_experiment,
+)
+from chicago_lab.runs.run import Out, run_experiment
+from chicago_lab.runs.tournament import play_into
+from chicago_lab.runs.tune import tune_experiment
+from chicago_lab.storage import layout
+from chicago_lab.storage.folders import read_json
+from chicago_lab.tournaments.plan import Plan
+from chicago_lab.tournaments.run import checked_execution
+from chicago_lab.tournaments.settings import checked_settings
+from chicago_lab.tournaments.store import stored_settings
+
+EXIT_CODES = {"identical": 0, "agrees": 3, "differs": 1}
+
+
+def reproduce(
+    folder: str | os.PathLike[str],
+    out: Out = None,
+    *,
+    workers: int = 1,
+    ray: str | None = None,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """The `verdict` is `identical`, `agrees` (within the intervals) or `differs`.
+
+    The folder is only read. The new run is kept if `out` is given.
+    """
+    original = Path(folder).expanduser()
+    if not original.is_dir():
+        raise ValueError(f"there is no folder {original}; give the one that --out named")
+    is_run = (original / RUN_FILE).exists() or not (original / layout.SETTINGS).exists()
+    if is_run:
+        kind = read_run(original).get("kind")
+        finish = f'chicago {"tune" if kind == "tune" else "run"} "{original}" --resume'
+    else:
+        finish = f'chicago tournament --resume --out "{original}"'
+    if not (original / layout.RESULTS).is_file():
+        raise ValueError(f"{original} is unfinished; finish it with: {finish}")
+    if out and any(Path(out, name).expanduser().exists() for name in (RUN_FILE, layout.SETTINGS)):
+        raise ValueError(f"{out} already holds results; choose another folder")
+    before = read_json(original / layout.RESULTS, layout.VERSION)
+    rates_before = _rates(before, original)
+    with contextlib.ExitStack() as stack:
+        again = Path(out or stack.enter_context(tempfile.TemporaryDirectory(prefix="chicago-")))
+        repeat = _run_again if is_run else _play_again
+        after, changed = repeat(original, again.expanduser(), workers, ray, progress)
+        weights = _weight_differences(original, again.expanduser())
+
+    rates_after = _rates(after, again)
+    pairs = {
+        name: (rates_before.get(name), rates_after.get(name)) for name in rates_before | rates_after
+    }
+    standings = [
+        {"agent": name, "then": then, "now": now, "agrees": _agree(then, now)}
+        for name, (then, now) in pairs.items()
+    ]
+    same_results = before == json.loads(json.dumps(after))
+    if same_results and not weights:
+        verdict = "identical"
+    else:
+        verdict = "agrees" if all(row["agrees"] for row in standings) else "differs"
+    return {
+        "verdict": verdict,
+        "same_results": same_results,
+        "weight_differences": weights,
+        "changed": changed,
+        "comparison": standings,
+    }
+
+
+def _run_again(
+    original: Path, again: Path, workers: int, ray: str | None, progress: bool
+) -> tuple[dict[str, Any], list[str]]:
+    """The new results, and what has changed since the first."""
+    run, experiment = read_run(original), stored_experiment(original)
+    changed = provenance.differences(run, describe(experiment, str(run.get("kind"))))
+    make = tune_experiment if run.get("kind") == "tune" else run_experiment
+    return make(experiment, again, False, workers, ray, progress), changed
+
+
+def _play_again(
+    original: Path, again: Path, workers: int, ray: str | None, progress: bool
+) -> tuple[dict[str, Any], list[str]]:
+    """The same for a tournament's folder, which names its agents but holds no copies of them."""
+    plan = Plan(checked_settings(**stored_settings(original)))
+    now = plan.fingerprints()
+    try:
+        then = read_json(original / layout.SETTINGS, layout.VERSION)["fingerprints"]
+        agents = zip(plan.labels, then["agents"], now["agents"], strict=True)
+        changed = ["the engine has changed"] * (then["engine"] != now["engine"])
+        changed += [f"the agent {label} has changed" for label, old, new in agents if old != new]
+    except (KeyError, TypeError, ValueError):
+        raise ValueError(f"{original / layout.SETTINGS} is damaged") from None
+    how = checked_execution(workers, ray, None)
+    return play_into(plan, again, False, progress=progress, **how).results, changed
+
+
+def _rates(results: dict[str, Any], folder: Path) -> dict[str, dict[str, Any]]:
+    try:
+        return {
+            str(row["agent"]): {
+                "win_rate": float(row["win_rate"]),
+                "ci95": [float(row["ci95"][0]), float(row["ci95"][1])],
+            }
+            for row in results["standings"]
+        }
+    except (KeyError, TypeError, ValueError, IndexError):
+        raise ValueError(
+            f"{folder / layout.RESULTS} is damaged: it has no valid standings"
+        ) from None
+
+
+def _agree(then: Any, now: Any) -> bool:
+    """Whether the rates are no further apart than their two margins, as when intervals overlap."""
+    if then is None or now is None:
+        return False
+    low, high = sorted((then, now), key=lambda side: side["win_rate"])
+    reach = (low, low["ci95"][1] - low["win_rate"]), (high, high["win_rate"] - high["ci95"][0])
+    # A margin is capped by its interval's width, in case a rate was edited and its interval not.
+    margins = (min(max(margin, 0), side["ci95"][1] - side["ci95"][0]) for side, margin in reach)
+    return high["win_rate"] - low["win_rate"] <= sum(margins)
+
+
+def _weight_differences(original: Path, again: Path) -> list[str]:
+    found = []
+    for path in sorted(again.rglob(MODEL_FILE)):
+        place = path.relative_to(again)
+        if INPUTS in place.parts:
+            continue
+        try:
+            then, now = load_model(original / place), load_model(path)
+        except ValueError as error:
+            found.append(str(error))
+            continue
+        if (then.describe(), then.tensors.keys()) != (now.describe(), now.tensors.keys()):
+            found.append(f"{place.as_posix()} describes another network or game")
+        elif gap := max(np.abs(then.tensors[k] - now.tensors[k]).max() for k in now.tensors):
+            found.append(f"the weights in {place.as_posix()} differ by up to {gap:.3g}")
+    return found

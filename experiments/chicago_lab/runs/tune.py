@@ -1,0 +1,155 @@
+"""`chicago tune`: an Optuna search over a config's keys, with a run folder for each trial.
+
+The folders are the only state. Trials are proposed a few at a time, from a seed and the results
+before them, so a search is the same whether or not it was stopped, and on any number of workers.
+"""
+
+import dataclasses
+import sys
+from pathlib import Path
+from typing import Any
+
+from chicago_agents.registry.paths import relative_name
+from chicago_agents.registry.resolve import resolve
+from chicago_agents.registry.stored import stored_agent
+from chicago_env.chance import root_key
+from chicago_env.files import write_atomically
+from chicago_lab.configs.draft import CONFIG_FILE, Draft
+from chicago_lab.configs.experiment import (
+    MANY_RUNS,
+    Experiment,
+    Overrides,
+    Source,
+    checked,
+    drafted,
+    with_agents,
+)
+from chicago_lab.configs.reader import as_yaml
+from chicago_lab.configs.schema import Tune
+from chicago_lab.reports.build import report
+from chicago_lab.runs.batch import make_runs
+from chicago_lab.runs.folder import run_folder
+from chicago_lab.runs.run import Out, folder_for
+from chicago_lab.runs.sweep import result_of, seeded_run
+from chicago_lab.storage import layout
+from chicago_lab.storage.folders import write_json
+from chicago_lab.tournaments.run import checked_execution, play_tournament
+
+_RANDOM_TRIALS = 8  # before Optuna's TPE has enough to go on
+
+
+def tune(
+    config: Source,
+    out: Out = None,
+    *,
+    overrides: Overrides = None,
+    resume: bool = False,
+    workers: int = 1,
+    ray: str | None = None,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """Search the config's `tune.space`, then play the best trial's policy on fresh deals."""
+    experiment = checked_search(drafted(config, overrides))
+    folder = folder_for(config, experiment.name, out, resume)
+    return tune_experiment(experiment, folder, resume, workers, ray, progress)
+
+
+def checked_search(draft: Draft) -> Experiment:
+    experiment = checked(draft)
+    if experiment.config.tune is None:
+        example = "tune: {space: {train.ppo.learning_rate: {low: 1e-4, high: 1e-2, log: true}}}"
+        raise draft.error(("tune",), f"say what to search, as in '{example}'")
+    if experiment.variants:
+        raise draft.error(("tune",), "a search varies one run; remove seeds, grid and variants")
+    _optuna()
+    return experiment
+
+
+def _optuna() -> Any:
+    try:
+        import optuna
+    except ModuleNotFoundError:
+        raise ValueError("chicago tune needs Optuna: pip install optuna") from None
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    return optuna
+
+
+def tune_experiment(
+    experiment: Experiment,
+    path: Path,
+    resume: bool = False,
+    workers: int = 1,
+    ray: str | None = None,
+    progress: bool = False,
+) -> dict[str, Any]:
+    checked_execution(workers, ray, None)
+    with run_folder(experiment, path, "tune", resume) as (folder, stored):
+        trials, runs = _search(stored, folder, workers, ray, progress)
+        best = max(trials, key=lambda trial: trial["win_rate"])
+        winner = runs[folder / best["folder"]]
+        _write_best(winner, folder)
+        # The best of many win rates is too high, since it was chosen for its luck too.
+        assert winner.config.train is not None
+        agent = stored_agent(
+            resolve, folder / best["folder"], partner=winner.agent(winner.config.train.partner)
+        )
+        fresh = root_key(stored.config.seed, "tuned") % 2**32
+        closing = winner.tournament(agent).model_copy(update={"seed": fresh})
+        results = play_tournament(closing, workers=workers, ray=ray, progress=progress).results
+        results |= {"kind": "tune", "best": best, "trials": trials}
+        write_json(folder / layout.RESULTS, results)
+        report(folder)
+    return results
+
+
+def _search(
+    experiment: Experiment, folder: Path, workers: int, ray: str | None, progress: bool
+) -> tuple[list[dict[str, Any]], dict[Path, Experiment]]:
+    optuna, search, seed = _optuna(), experiment.config.tune, experiment.config.seed
+    assert search is not None
+    sampler = optuna.samplers.TPESampler(
+        seed=root_key(seed, "tune") % 2**32, n_startup_trials=_RANDOM_TRIALS, constant_liar=True
+    )
+    study = optuna.create_study(direction="maximize", sampler=sampler)
+    base = dataclasses.replace(Draft.of(folder / CONFIG_FILE), objects=experiment.objects)
+    base = base.changed("tune", None, "")
+    trials: list[dict[str, Any]] = []
+    runs: dict[Path, Experiment] = {}
+    while len(trials) < search.trials:
+        asked = {}
+        for _ in range(min(search.at_once, search.trials - len(trials))):
+            trial = study.ask()
+            place, draft = folder / "trials" / str(trial.number + 1), base
+            for key, value in (settings := _suggest(trial, search)).items():
+                draft = draft.changed(key, value, f"trial {trial.number + 1}")
+            asked[place] = trial, settings
+            runs[place] = seeded_run(experiment, checked(draft).config, seed)
+        for place in make_runs({place: runs[place] for place in asked}, workers, ray, progress):
+            (trial, settings), row = asked[place], result_of(place)
+            study.tell(trial, row["win_rate"])
+            trials.append(
+                {"trial": trial.number + 1, "folder": place.relative_to(folder).as_posix()}
+                | {"settings": settings, "win_rate": row["win_rate"], "ci95": row["ci95"]}
+            )
+            if progress:
+                rate = row["win_rate"]
+                print(f"Trial {len(trials)} of {search.trials} wins {rate:.1%}", file=sys.stderr)
+    return trials, runs
+
+
+def _suggest(trial: Any, search: Tune) -> dict[str, Any]:
+    settings = {}
+    for key, values in search.space.items():
+        if isinstance(values, list):  # by index, since Optuna takes no lists or mappings as choices
+            settings[key] = values[trial.suggest_categorical(key, range(len(values)))]
+        else:
+            whole = isinstance(values["low"], int) and isinstance(values["high"], int)
+            settings[key] = (trial.suggest_int if whole else trial.suggest_float)(key, **values)
+    return settings
+
+
+def _write_best(winner: Experiment, folder: Path) -> None:
+    config = with_agents(winner.config, lambda _, name: relative_name(name, folder))
+    data = {key: value for key, value in config.model_dump().items() if key not in MANY_RUNS}
+    data["tournament"]["seed"] = None
+    write_atomically(folder / "best.yaml", as_yaml(data))

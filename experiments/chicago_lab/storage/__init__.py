@@ -1,0 +1,1 @@
+"""Result folders: their files' names and versions, and writing to them safely."""

@@ -1,0 +1,1 @@
+"""Results and games at the terminal."""

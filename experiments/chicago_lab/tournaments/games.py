@@ -1,0 +1,116 @@
+"""Playing a set of a tournament's games at once, for each of the two games."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from chicago_agents.arena.arena import Arena
+from chicago_agents.arena.plugin_seats import checked_move
+from chicago_agents.arena.timing import time_compiled_moves
+from chicago_agents.plugins.agents import Plugin
+from chicago_agents.plugins.calling import Caller, Failure, Fault
+from chicago_env.chance import subkey, subkeys
+from chicago_env.dice.game import DiceGame, play_games
+from chicago_env.records import Record, card_record, dice_record
+from chicago_lab.tournaments.block import COUNTS, TIMES, blank_games
+from chicago_lab.tournaments.plan import Plan
+
+# Compiled agents are timed on one game in so many, and on only a few of any one set.
+_TIMED_ONE_IN, _MOST_TIMED = 64, 2
+
+
+class Played(NamedTuple):
+    games: np.ndarray
+    times: np.ndarray  # by game and seat
+    faults: dict[int, Fault]  # by index into `games`
+
+
+class CardGames:
+    def __init__(self, plan: Plan, caller: Caller, size: int) -> None:
+        self._plan = plan
+        halt = not plan.settings.forfeit
+        self._arena = Arena(
+            plan.agents, size, plan.players, plan.rules, caller=caller, halt_on_fault=halt
+        )
+        self._arena.advance()  # with no games, this only loads or builds what the agents need
+
+    def play(self, numbers: np.ndarray) -> Played:
+        plan, arena, players = self._plan, self._arena, self._plan.players
+        rows, seats = np.arange(len(numbers)), plan.schedule.seats(numbers)
+        arena.start(rows, seats, plan.deal_keys(numbers), plan.agent_keys(numbers))
+        arena.advance()
+        public, tables = arena.games["public"][: len(rows)], arena.tables[: len(rows)]
+        games = blank_games(len(rows), players)
+        games["winner"], games["rounds"] = public["winner"], public["round"]
+        for name in ("points", *COUNTS):
+            games[name] = (public["scores"] if name == "score" else tables[name])[:, :players]
+
+        times = np.zeros((len(rows), players), TIMES)
+        times["plugin_seconds"] = tables["plugin_seconds"][:, :players]
+        drawn = np.flatnonzero(subkeys(0, numbers) % _TIMED_ONE_IN == 0)[:_MOST_TIMED]
+        for row in {*drawn, *np.flatnonzero(numbers < len(plan.schedule.lineups))}:
+            times["sampled_seconds"][row] = time_compiled_moves(arena, row)
+            times["sampled_moves"][row] = games["moves"][row]
+        return Played(games, times, {row: f for row, f in arena.faults.items() if row < len(rows)})
+
+    def record(self, index: int, **described: Any) -> Record:
+        """One of the games just played."""
+        plan, arena = self._plan, self._arena
+        key = int(arena.games["key"][index])
+        return card_record(plan.rules, plan.players, key, arena.actions(index), **described)
+
+
+class DiceGames:
+    """There is nothing to decide. Plug-ins with `act` are still asked to roll, and can fail."""
+
+    def __init__(self, plan: Plan, caller: Caller, size: int) -> None:
+        self._plan, self._caller = plan, caller
+        rollers = (agent.parts()[0] for agent in plan.agents)
+        self._asked = [p if isinstance(p, Plugin) and not p.batched else None for p in rollers]
+        self._keys = np.zeros(0, np.int64)
+        self._stopped: dict[int, DiceGame] = {}
+
+    def play(self, numbers: np.ndarray) -> Played:
+        plan = self._plan
+        self._keys, self._stopped = plan.deal_keys(numbers), {}
+        results = play_games(plan.rules, plan.players, self._keys)
+        games = blank_games(len(numbers), plan.players)
+        games["winner"], games["score"] = results.winners, results.scores
+        games["rounds"] = len(plan.rules.targets) * plan.rules.games
+        played = Played(games, np.zeros((len(numbers), plan.players), TIMES), {})
+        if any(self._asked):
+            seats, keys = plan.schedule.seats(numbers).tolist(), plan.agent_keys(numbers).tolist()
+            for index in range(len(numbers)):
+                self._ask_to_roll(index, seats[index], keys[index], played)
+                if played.faults and not plan.settings.forfeit:
+                    break
+        return played
+
+    def _new_game(self, index: int) -> DiceGame:
+        return DiceGame(self._plan.rules, self._plan.players, key=int(self._keys[index]))
+
+    def _ask_to_roll(self, index: int, entrants: list[int], key: int, played: Played) -> None:
+        game, players = self._new_game(index), {}
+        while (seat := game.turn) is not None:
+            if plugin := self._asked[entrants[seat]]:
+                try:
+                    if seat not in players:
+                        seat_key = subkey(key, -2 - seat)
+                        players[seat] = self._caller.build(plugin, seat_key % 2**31, seat_key)
+                    view, move_key = game.view(seat), subkey(key, len(game.history))
+                    move, seconds = self._caller.call(plugin, players[seat].act, view, move_key)
+                    checked_move(view, move)
+                except Failure as failure:
+                    played.faults[index] = Fault(seat, plugin.name, failure.reason, failure.error)
+                    played.games["score"][index], self._stopped[index] = game.scores, game
+                    return
+                played.times["plugin_seconds"][index, seat] += seconds
+                played.games["moves"][index, seat] += 1
+            game.roll()
+
+    def record(self, index: int, **described: Any) -> Record:
+        game = self._stopped.get(index) or self._new_game(index)
+        while index not in self._stopped and game.turn is not None:
+            game.roll()
+        rolls = [roll.faces for roll in game.history]
+        return dice_record(self._plan.rules, self._plan.players, rolls, **described)

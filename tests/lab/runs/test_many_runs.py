@@ -1,0 +1,112 @@
+import csv
+import importlib.util
+import json
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+
+import chicago_lab
+from chicago_lab.configs.reader import as_yaml
+from support.command import CHICAGO, chicago
+from support.ray_cluster import RayCluster
+from support.runs import tiny
+
+SWEEP = tiny(steps=512, checkpoints=2) | {
+    "seeds": 2,
+    "variants": {"all": None, "<b>=calls$": {"train.decisions": "call"}},
+}
+SEARCH = tiny(steps=256, checkpoints=1) | {
+    "tune": {
+        "trials": 4,
+        "at_once": 2,
+        "space": {
+            "train.ppo.gae_lambda": {"low": 0, "high": 1},
+            "train.ppo.epochs": {"low": 1, "high": 3},
+            "train.network.hidden": [[8], [4, 4]],
+        },
+    }
+}
+
+
+@pytest.fixture(scope="module")
+def sweep(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sweep")
+    return folder, chicago_lab.run(SWEEP, folder)
+
+
+def test_a_sweep_is_summed_up_across_seeds_and_on_shared_deals(sweep):
+    folder, results = sweep
+    for row in results["standings"]:
+        rates = [run["win_rate"] for run in row["runs"]]
+        assert [run["seed"] for run in row["runs"]] == [3, 4]
+        assert row["win_rate"] == pytest.approx(np.mean(rates))
+        assert row["ci95"][1] == pytest.approx(min(1, np.mean(rates) + 6.353 * np.ptp(rates)), 1e-3)
+    (difference,), (first, second) = results["differences"], results["standings"]
+    assert difference["difference"] == pytest.approx(first["win_rate"] - second["win_rate"])
+    assert difference["ci95_deals"][0] < difference["difference"] < difference["ci95_deals"][1]
+    settings = [
+        json.loads(path.read_text())["settings"] for path in folder.rglob("tournament.json")
+    ]
+    assert [one["seed"] for one in settings] == [3] * 4
+
+
+def test_the_report_has_each_plot_with_its_data_and_keeps_names_as_text(sweep):
+    folder, _ = sweep
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    assert "<b>" not in page
+    assert "&lt;b&gt;=calls$" in page
+    assert ["95%" in caption for caption in re.findall("<figcaption>(.*)", page)] == [True] * 4
+    for name in ("variants", "learning-curve", "calls", "keeps"):
+        assert (folder / "plots" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+        with (folder / "plots" / f"{name}.csv").open(encoding="utf-8") as file:
+            rows = list(csv.DictReader(file))
+        assert rows
+        assert all(float(r["low"]) <= float(r["rate"]) <= float(r["high"]) for r in rows)
+
+
+def test_a_sweep_resumes_on_workers_to_the_same_results(sweep, tmp_path, monkeypatch, capfd):
+    folder = shutil.copytree(sweep[0], tmp_path / "copy")
+    shutil.rmtree(folder / "1-all/seed-4")
+    (folder / "results.json").unlink()
+    status, out, _ = chicago(capfd, "run", folder, "--resume", "--workers", 2)
+    assert (status, "Paired differences" in out) == (0, True)
+    for name in ("results.json", "1-all/seed-4/model.safetensors"):
+        assert (folder / name).read_bytes() == (sweep[0] / name).read_bytes()
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="Ray is not installed")
+def test_a_sweep_on_ray_is_the_same(sweep, tmp_path):
+    folder = shutil.copytree(sweep[0], tmp_path / "copy")
+    shutil.rmtree(folder / "1-all/seed-3")
+    (folder / "results.json").unlink()
+    with RayCluster() as cluster:
+        # In a new process, since Ray reads the cluster's loopback settings when it is imported.
+        command = [*CHICAGO, "run", folder, "--resume", "--ray", cluster.address, "--json"]
+        done = subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=600)
+    assert json.loads(done.stdout) == sweep[1]
+    name = "1-all/seed-3/model.safetensors"
+    assert (folder / name).read_bytes() == (sweep[0] / name).read_bytes()
+
+
+def test_a_search_resumes_and_measures_its_best_on_fresh_deals(tmp_path, monkeypatch, capfd):
+    pytest.importorskip("optuna")
+    (tmp_path / "x.yaml").write_text(as_yaml(SEARCH))
+    status, out, _ = chicago(capfd, "tune", tmp_path / "x.yaml", "--out", tmp_path / "a")
+    assert (status, "on fresh deals" in out) == (0, True)
+    assert "Trials" in (tmp_path / "a/report.html").read_text(encoding="utf-8")
+    results = json.loads((tmp_path / "a/results.json").read_text())
+    settings = [trial["settings"] for trial in results["trials"]]
+    assert all(0 < one["train.ppo.gae_lambda"] < 1 for one in settings)
+    assert results["best"]["win_rate"] == max(trial["win_rate"] for trial in results["trials"])
+    assert results["seed"] != SEARCH["seed"]
+
+    monkeypatch.setattr("chicago_lab.runs.tune.report", lambda folder: None)
+    monkeypatch.setattr("chicago_lab.runs.run.report", lambda folder: None)
+    chicago_lab.tune(SEARCH, tmp_path / "b", overrides={"tune.trials": 2})
+    assert chicago_lab.tune(SEARCH, tmp_path / "b", resume=True) == results
+    chicago_lab.run(tmp_path / "a/best.yaml", tmp_path / "best")
+    trial = tmp_path / "a" / results["best"]["folder"]
+    assert (tmp_path / "best/results.json").read_text() == (trial / "results.json").read_text()
