@@ -1,3 +1,4 @@
+import os
 import signal
 
 # A shell starts background jobs with Ctrl-C ignored, and `nohup` ignores a closed terminal. The
@@ -5,3 +6,6 @@ import signal
 signal.signal(signal.SIGINT, signal.default_int_handler)
 if hasattr(signal, "SIGHUP"):
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+# The tests run in parallel, and torch's threads would spin while they wait for a core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")

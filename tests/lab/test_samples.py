@@ -33,21 +33,17 @@ def amend(path, **fields):
     write_json(path, json.loads(path.read_bytes()) | fields)
 
 
-@pytest.fixture
-def stopped_tournament(tmp_path):
-    """Five of eight games, as if today's code had played them: any other's are refused."""
-    folder = copy_of("stopped-tournament-v1", tmp_path)
-    plan = Plan(checked_settings(**stored_settings(folder)))
-    amend(folder / layout.SETTINGS, fingerprints=plan.fingerprints())
-    return plan, folder
+@pytest.fixture(params=[1, 2])
+def stopped_tournament(tmp_path, request):
+    """Five of eight games."""
+    folder = copy_of(f"stopped-tournament-v{request.param}", tmp_path)
+    return Plan(checked_settings(**stored_settings(folder))), folder
 
 
-@pytest.fixture
-def stopped_run(tmp_path):
-    """One of two stretches, with no record of the code that trained it."""
-    folder = copy_of("stopped-run-v1", tmp_path)
-    amend(folder / "run.json", code={}, agents={})
-    return folder
+@pytest.fixture(params=[1, 2])
+def stopped_run(tmp_path, request):
+    """One of two stretches."""
+    return copy_of(f"stopped-run-v{request.param}", tmp_path)
 
 
 def test_a_tournament_goes_on_from_its_checkpoint(stopped_tournament, monkeypatch):
@@ -77,7 +73,7 @@ def test_a_newer_tournament_checkpoint_is_refused(stopped_tournament):
 def test_a_run_goes_on_from_its_checkpoint(stopped_run, monkeypatch):
     tensors, saved = read_tensors(stopped_run / STATE, "checkpoint", STATE_VERSION)
     experiment = stored_experiment(stopped_run)
-    loaded = Trainer(experiment, experiment.config.train, stopped_run).learner.state()
+    loaded = Trainer(experiment, experiment.config.train, stopped_run).algorithm.state_dict()
     assert any(name.startswith("adam/") for name in tensors)
     np.testing.assert_equal(loaded, tensors)
 

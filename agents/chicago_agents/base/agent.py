@@ -2,7 +2,10 @@
 
 import abc
 import dataclasses
+import hashlib
+import json
 from collections.abc import Callable
+from operator import methodcaller
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -28,9 +31,20 @@ class Agent(abc.ABC):
     def new_player(self, seed: int | None) -> Player:
         """A player with no memory of any game."""
 
-    @abc.abstractmethod
+    def identity(self) -> dict[str, Any]:
+        """Its settings and weights as plain data. The agents that it consults stand as they are."""
+        return {}
+
     def fingerprint(self) -> str:
-        """A hash that changes whenever the agent's code, settings or weights do."""
+        """A hash of all that the user chose or wrote. `versions` covers the lab's own code."""
+        chosen = [type(self).name, self.identity()]
+        described = json.dumps(chosen, sort_keys=True, default=methodcaller("fingerprint"))
+        return hashlib.sha256(described.encode()).hexdigest()
+
+    def members(self) -> list["Agent"]:
+        """Itself, the agents that it consults, and theirs."""
+        inner = (value for value in self.identity().values() if isinstance(value, Agent))
+        return [self, *(member for agent in inner for member in agent.members())]
 
     def parts(self) -> tuple["Agent", ...]:
         """Who makes each of `DECISIONS`."""
@@ -54,6 +68,3 @@ class Outside(Agent):
 
     def new_player(self, seed: int | None) -> Player:
         raise TypeError("the arena's caller makes these decisions")
-
-    def fingerprint(self) -> str:
-        return "outside"

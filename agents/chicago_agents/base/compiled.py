@@ -7,7 +7,6 @@ through their address, so any mix of them plays in one loop that is compiled onl
 
 import copy
 import functools
-import hashlib
 import time
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -24,7 +23,6 @@ from chicago_env.cards.state import KNOWLEDGE
 from chicago_env.cards.view import View, knowledge_in
 from chicago_env.chance import root_key, subkey, subkeys
 from chicago_env.jit import Struct, compiled, inlined
-from chicago_env.jit.cache import source_fingerprint
 from chicago_env.jit.intrinsics import lowest_bit
 
 # Two addresses, which hold only in this process and only while their agent lives.
@@ -106,9 +104,8 @@ class CompiledAgent(Agent):
         player._key, player._decisions = root_key(seed, "agents"), 0
         return player
 
-    def fingerprint(self) -> str:
-        described = (source_fingerprint(type(self).__module__), sorted(self.settings.items()))
-        return hashlib.sha256(repr(described).encode()).hexdigest()
+    def identity(self) -> dict[str, Any]:
+        return self.settings
 
     def next_key(self) -> int:
         self._decisions += 1

@@ -1,6 +1,5 @@
 """An agent put together from three others."""
 
-import hashlib
 from typing import Any
 
 from chicago_agents.base.agent import DECISIONS, Agent, Player
@@ -22,8 +21,8 @@ class Mixed(Agent):
         by_decision = zip(DECISIONS, self._parts, strict=True)
         return MixedPlayer({decision: players[part] for decision, part in by_decision})
 
-    def fingerprint(self) -> str:
-        return hashlib.sha256("".join(p.fingerprint() for p in self._parts).encode()).hexdigest()
+    def identity(self) -> dict[str, Any]:
+        return dict(zip(DECISIONS, self._parts, strict=True))
 
 
 class MixedPlayer:

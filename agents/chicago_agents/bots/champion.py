@@ -1,6 +1,5 @@
 """The agent `champion`."""
 
-import hashlib
 from pathlib import Path
 
 import numpy as np
@@ -86,9 +85,6 @@ class Champion(PerRulesAgent):
     def __init__(self, samples: int = 0) -> None:
         super().__init__(samples=whole_number("samples", samples, 0, MAX_SAMPLES))
         self.searches = samples > 0
-
-    def fingerprint(self) -> str:
-        return hashlib.sha256(super().fingerprint().encode() + SHIPPED.read_bytes()).hexdigest()
 
     def prepare(self, rules: Rules, players: int) -> Prepared:
         brain, settings = Brain(load_networks(SHIPPED), rules, players), np.zeros(1, _SETTINGS)

@@ -1,6 +1,5 @@
 """The agent `search`."""
 
-import hashlib
 from typing import Any
 
 import numpy as np
@@ -102,9 +101,8 @@ class Search(PerRulesAgent):
         )
         self.value_unit = _GOALS[self.settings["goal"]]
 
-    def fingerprint(self) -> str:
-        parts = (part.fingerprint() for part in (self._playout, self._discards) if part)
-        return hashlib.sha256("".join([super().fingerprint(), *parts]).encode()).hexdigest()
+    def identity(self) -> dict[str, Any]:
+        return self.settings | {"playout": self._playout, "discards": self._discards}
 
     def prepare(self, rules: Rules, players: int) -> Prepared:
         settings, parts = np.zeros(1, _SETTINGS), []

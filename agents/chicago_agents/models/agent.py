@@ -1,8 +1,6 @@
 """Agents that play a trained network."""
 
 import dataclasses
-import hashlib
-import json
 import warnings
 from numbers import Real
 from typing import Any
@@ -18,7 +16,7 @@ from chicago_env.cards.rules import Rules
 
 
 class ModelAgent(CompiledAgent):
-    """Plays a model's decisions, and leaves the others to a partner."""
+    """Plays a model's decisions, at its best unless `temperature` > 0; a partner has the rest."""
 
     name = "model"
     function = network_policy
@@ -51,11 +49,10 @@ class ModelAgent(CompiledAgent):
         partner = self.partner.new_player(seed)
         return MixedPlayer({d: player if d in self.model.decisions else partner for d in DECISIONS})
 
-    def fingerprint(self) -> str:
-        partner = self.partner and self.partner.fingerprint()
-        own = super().fingerprint(), checksum(self.model.tensors)
-        described = json.dumps([*own, self.model.describe() | {"partner": partner}])
-        return hashlib.sha256(described.encode()).hexdigest()
+    def identity(self) -> dict[str, Any]:
+        model = self.model
+        network = dataclasses.asdict(model.shape) | {"weights": checksum(model.tensors)}
+        return self.settings | network | {"decisions": model.decisions, "partner": self.partner}
 
     def check_game(self, rules: Rules, players: int) -> None:
         model = self.model

@@ -9,6 +9,7 @@ def command(
     out: options.Out = None,
     settings: options.Settings = None,
     resume: options.Resume = False,
+    accept_changes: options.AcceptChanges = False,
     workers: options.Workers = 1,
     ray: options.Ray = None,
     as_json: options.Json = False,
@@ -16,10 +17,12 @@ def command(
     """Run a config: train a policy, play a tournament, or both."""
     from chicago_lab.configs.experiment import checked, drafted
     from chicago_lab.runs.run import folder_for, run_experiment
+    from chicago_lab.tournaments.execution import Execution
 
     with stdout_to_stderr():
         experiment = checked(drafted(config, settings))
+    how = Execution(resume, accept_changes, workers, ray, progress=True)
     folder = folder_for(config, experiment.name, out, resume)
     with options.resumable("run", folder):
-        results = run_experiment(experiment, folder, resume, workers, ray, progress=True)
+        results = run_experiment(experiment, folder, how)
     options.show(results, folder, as_json)

@@ -24,6 +24,12 @@ Settings = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="Change a config key, as in train.steps=1e5."),
 ]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on with a run that was stopped.")]
+AcceptChanges = Annotated[
+    bool,
+    typer.Option(
+        "--accept-changes", help="Resume although the lab or an agent now plays otherwise."
+    ),
+]
 Workers = Annotated[int, typer.Option(metavar="N", help="Processes for runs and tournaments.")]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Ray cluster.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the results as one JSON object.")]

@@ -13,6 +13,7 @@ import typer
 from chicago_lab.cli.counts import count
 from chicago_lab.cli.output import print_json, stdout_to_stderr
 from chicago_lab.cli.rule_options import HouseRules, Preset, chosen_rules
+from chicago_lab.cli.run_options import AcceptChanges
 from chicago_lab.storage import layout
 
 
@@ -87,6 +88,7 @@ def command(
     resume: Annotated[
         bool, _switch("--resume", "Go on in --out. The agents and settings may be left out.")
     ] = False,
+    accept_changes: AcceptChanges = False,
     workers: Annotated[int, _option("Processes to play in.  [default: 1]", "N")] = 1,
     ray: Annotated[str | None, _option("Play on this Ray cluster.", "ADDRESS")] = None,
     batch_size: Annotated[
@@ -97,7 +99,8 @@ def command(
     """Find out which agent is better, by how much, and why."""
     from chicago_lab.runs.tournament import play_into
     from chicago_lab.terminal.standings import print_results
-    from chicago_lab.tournaments.run import check_tournament, checked_execution
+    from chicago_lab.tournaments.execution import Execution
+    from chicago_lab.tournaments.plan import Plan
     from chicago_lab.tournaments.settings import checked_settings
     from chicago_lab.tournaments.store import stored_settings
 
@@ -105,7 +108,7 @@ def command(
         raise ValueError(f"--{'resume' if resume else 'records'} needs a folder: give --out DIR")
     given = {"alpha": alpha, "beta": beta, "margin": margin}
     test = {name: value for name, value in given.items() if value is not None}
-    how = checked_execution(workers, ray, batch_size)
+    how = Execution(resume, accept_changes, workers, ray, batch_size, progress=True)
     fields: dict[str, Any] = {
         "agents": agents or [],
         "game": game,
@@ -126,9 +129,9 @@ def command(
         changed = {key: value for key, value in fields.items() if value != usual[key]}
         fields = stored_settings(out.expanduser()) | changed
     with stdout_to_stderr():
-        plan = check_tournament(checked_settings(**fields))
+        plan = Plan(checked_settings(**fields))
         with _working_folder(out) as folder:
-            played = play_into(plan, folder, resume, report=out is not None, progress=True, **how)
+            played = play_into(plan, folder, how, report=out is not None)
     if json:
         print_json(played.results)
     else:

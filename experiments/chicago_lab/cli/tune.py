@@ -9,6 +9,7 @@ def command(
     out: options.Out = None,
     settings: options.Settings = None,
     resume: options.Resume = False,
+    accept_changes: options.AcceptChanges = False,
     workers: options.Workers = 1,
     ray: options.Ray = None,
     as_json: options.Json = False,
@@ -17,10 +18,12 @@ def command(
     from chicago_lab.configs.experiment import drafted
     from chicago_lab.runs.run import folder_for
     from chicago_lab.runs.tune import checked_search, tune_experiment
+    from chicago_lab.tournaments.execution import Execution
 
     with stdout_to_stderr():
         experiment = checked_search(drafted(config, settings))
+    how = Execution(resume, accept_changes, workers, ray, progress=True)
     folder = folder_for(config, experiment.name, out, resume)
     with options.resumable("tune", folder):
-        results = tune_experiment(experiment, folder, resume, workers, ray, progress=True)
+        results = tune_experiment(experiment, folder, how)
     options.show(results, folder, as_json)

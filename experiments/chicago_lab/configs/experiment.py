@@ -10,6 +10,7 @@ from typing import Any
 
 import pydantic
 
+from chicago_agents.algorithms.protocol import SELF, SNAPSHOTS
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.names import join_name
 from chicago_agents.models.agent import ModelAgent
@@ -23,15 +24,13 @@ from chicago_lab.configs.draft import COMMAND_LINE, Draft
 from chicago_lab.configs.reader import Key, folded
 from chicago_lab.configs.schema import (
     MAX_RUNS,
-    SELF,
-    SNAPSHOTS,
     TRAINED,
     Config,
     Network,
     Range,
     Train,
 )
-from chicago_lab.tournaments.run import check_tournament
+from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.settings import TournamentSettings, checked_settings
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
@@ -178,7 +177,7 @@ def _checked_run(draft: Draft) -> Config:
         why = "a config needs a 'train' section, or a tournament of two or more agents"
         raise draft.error(("tournament", "agents"), why)
     try:
-        check_tournament(experiment.tournament(trained="basic"))
+        Plan(experiment.tournament(trained="basic"))
     except ValueError as error:
         raise draft.error(("tournament",), error) from None
     if config.train is not None:

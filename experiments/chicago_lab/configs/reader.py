@@ -1,19 +1,20 @@
 """Reading YAML 1.2 as plain data, with the line of each key.
 
-The data is built from the parser's events, so no tag can construct anything, and the limits apply
-before an alias is expanded.
+ruamel composes the nodes, with their lines and aliases. The values are made here: its constructors
+would obey tags, read dates and 010 in their own way, and expand aliases past any limit.
 """
 
 import codecs
-import copy
 import io
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML, events
+from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.resolver import VersionedResolver
+from ruamel.yaml.tag import Tag
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 24
@@ -27,6 +28,7 @@ _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _NUMBER = re.compile(rf"[-+]?(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+]?[0-9]+)?")
 _LONGEST_NUMBER = 100
 _STANDARD_TAG = "tag:yaml.org,2002:"
+_NO_TAG, _TOO_DEEP = "?", f"a config nests at most {MAX_DEPTH} deep"
 _PLAIN_TAGS = {_STANDARD_TAG + tag for tag in ("int", "float", "bool", "null", "map", "seq")}
 
 
@@ -58,91 +60,70 @@ def _scalar(text: str) -> Any:
     return int(number) if is_count else number
 
 
+class _Untagged(VersionedResolver):
+    """Guesses no types, so that any other tag is one that the user wrote."""
+
+    def resolve(self, *_: Any) -> Tag:
+        return Tag(suffix=_NO_TAG)
+
+
 class _Builder:
-    def __init__(self, stream: Iterator[Any], source: str) -> None:
-        self._events, self._source = stream, source
-        self._anchors: dict[str, tuple[Any, int, int]] = {}  # with its size and height
-        self._count = self._deepest = 0
+    def __init__(self, source: str) -> None:
+        self._source, self._count = source, 0
         self.lines: dict[Key, int] = {}
 
-    def _refuse(self, event: Any, key: Key, why: str) -> ValueError:
+    def refuse(self, node: Node, key: Key, why: str) -> ValueError:
         named = f"{dotted(key[:6])}: " if key else ""
-        return ValueError(f"{self._source}, line {event.start_mark.line + 1}: {named}{why}")
+        return ValueError(f"{self._source}, line {node.start_mark.line + 1}: {named}{why}")
 
-    def document(self) -> Any:
-        found = []
-        for event in self._events:
-            if isinstance(event, events.DocumentStartEvent):
-                found.append(self._value(next(self._events), ()))
-                if len(found) > 1 and found[-1] is not None:
-                    raise self._refuse(event, (), "a config is one document; remove this '---'")
-        return found[0] if found else None
-
-    def _grow(self, event: Any, key: Key, size: int, height: int) -> None:
-        self._count += size
-        self._deepest = max(self._deepest, len(key) + height)
+    def value(self, node: Node, key: Key) -> Any:
+        self.lines.setdefault(folded(key), node.start_mark.line + 1)
+        self._count += 1
         if self._count > MAX_VALUES:
             why = f"a config holds at most {MAX_VALUES:,} values, with its aliases expanded"
-            raise self._refuse(event, key, why)
-        if self._deepest > MAX_DEPTH:
-            raise self._refuse(event, key, f"a config nests at most {MAX_DEPTH} deep")
+            raise self.refuse(node, key, why)
+        if len(key) > MAX_DEPTH:
+            raise self.refuse(node, key, _TOO_DEEP)
+        if (tag := str(node.tag)) not in (_NO_TAG, f"{_STANDARD_TAG}str", *_PLAIN_TAGS):
+            shown = tag.replace(_STANDARD_TAG, "!!")
+            raise self.refuse(node, key, f"the tag {shown} is not allowed; a config is plain data")
+        if isinstance(node, MappingNode):
+            return self._mapping(node, key)
+        if not isinstance(node, ScalarNode):
+            return [self.value(item, (*key, index)) for index, item in enumerate(node.value)]
+        is_text = node.style is not None if tag == _NO_TAG else tag not in _PLAIN_TAGS
+        return node.value if is_text else _scalar(node.value)
 
-    def _value(self, event: Any, key: Key) -> Any:
-        self.lines.setdefault(folded(key), event.start_mark.line + 1)
-        if isinstance(event, events.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise self._refuse(event, key, f"the alias *{event.anchor} has no anchor above it")
-            value, size, height = self._anchors[event.anchor]
-            self._grow(event, key, size, height)
-            return copy.deepcopy(value)
-        tag = None if event.tag is None else str(event.tag)
-        if tag not in (None, f"{_STANDARD_TAG}str", *_PLAIN_TAGS):
-            shown = str(tag).replace(_STANDARD_TAG, "!!")
-            raise self._refuse(
-                event, key, f"the tag {shown} is not allowed; a config is plain data"
-            )
-        count, deepest, self._deepest = self._count, self._deepest, 0
-        self._grow(event, key, 1, 0)
-        if isinstance(event, events.MappingStartEvent):
-            value = self._mapping(key)
-        elif isinstance(event, events.SequenceStartEvent):
-            value = []
-            while not isinstance(item := next(self._events), events.SequenceEndEvent):
-                value.append(self._value(item, (*key, len(value))))
-        else:
-            is_text = event.style is not None if tag is None else tag not in _PLAIN_TAGS
-            value = event.value if is_text else _scalar(event.value)
-        if event.anchor is not None:
-            self._anchors[event.anchor] = value, self._count - count, self._deepest - len(key)
-        self._deepest = max(deepest, self._deepest)
-        return value
-
-    def _mapping(self, key: Key) -> dict[str, Any]:
+    def _mapping(self, node: MappingNode, key: Key) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         first_seen: dict[Key, int] = {}
-        while not isinstance(event := next(self._events), events.MappingEndEvent):
-            if not isinstance(event, events.ScalarEvent) or event.tag is not None:
-                raise self._refuse(event, key, "a key must be a plain word, with no tag")
-            inner, line = (*key, event.value), event.start_mark.line + 1
+        for name, item in node.value:
+            if not isinstance(name, ScalarNode) or str(name.tag) != _NO_TAG:
+                raise self.refuse(name, key, "a key must be a plain word, with no tag")
+            inner = (*key, name.value)
             if folded(inner) in first_seen:
                 why = f"this key is repeated; it is first set on line {first_seen[folded(inner)]}"
-                raise self._refuse(event, inner, why)
-            first_seen[folded(inner)] = self.lines[folded(inner)] = line
-            mapping[event.value] = self._value(next(self._events), inner)
-            if event.value == "<<":
-                merged = mapping.pop("<<")
-                for other in merged if isinstance(merged, list) else [merged]:
-                    if not isinstance(other, dict):
-                        raise self._refuse(event, key, "only mappings can be merged with <<")
-                    mapping = other | mapping
+                raise self.refuse(name, inner, why)
+            first_seen[folded(inner)] = self.lines[folded(inner)] = name.start_mark.line + 1
+            mapping[name.value] = self.value(item, inner)
+        merged = mapping.pop("<<", [])
+        for other in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(other, dict):
+                raise self.refuse(node, key, "only mappings can be merged with <<")
+            mapping = other | mapping
         return mapping
 
 
 def read_text(text: str, source: str) -> Document:
     """`source` names the text in error messages."""
-    builder = _Builder(YAML(typ="safe", pure=True).parse(text), source)
+    parser: Any = YAML(typ="safe", pure=True)
+    parser.Resolver, parser.max_depth, builder = _Untagged, MAX_DEPTH + 1, _Builder(source)
+    parser.composer.warn_double_anchors = False
     try:
-        return Document(builder.document(), builder.lines)
+        nodes = list(parser.compose_all(text))
+        for extra in (node for node in nodes[1:] if builder.value(node, ()) is not None):
+            raise builder.refuse(extra, (), "a config is one document; remove the '---' above")
+        return Document(builder.value(nodes[0], ()) if nodes else None, builder.lines)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         why = " ".join(filter(None, (error.context, error.problem)))
@@ -150,6 +131,8 @@ def read_text(text: str, source: str) -> Document:
             why += f" (from line {error.context_mark.line + 1})"
         if "\\t" in why:
             why = "YAML is indented with spaces, and this line has a tab"
+        elif "max_depth" in why:
+            why = _TOO_DEEP
         elif "escape" in why:
             why += "; put a Windows path in single quotes, or in none"
         raise ValueError(f"{source}, line {mark.line + 1}: {why}") from None

@@ -33,7 +33,6 @@ MAX_STEPS = 10**13
 MAX_ROLLOUT = 2**22  # decisions, of about 1 KB each
 MAX_RUNS = 1000
 TRAINED = "trained"
-SELF, SNAPSHOTS = "self", "snapshots"
 
 Seed = Annotated[Whole, Field(ge=0, lt=2**128)]
 Width = Annotated[Whole, Field(ge=1, le=MAX_WIDTH)]

@@ -10,6 +10,7 @@ from chicago_lab.configs.experiment import Experiment
 from chicago_lab.runs.folder import run_folder, stored_experiment
 from chicago_lab.runs.single import run_single
 from chicago_lab.storage import layout
+from chicago_lab.tournaments.execution import Execution
 from chicago_lab.workers import Workers
 
 Files = dict[str, bytes]
@@ -20,21 +21,22 @@ class _Task(NamedTuple):
     files: Files | None  # the folder's content, for a machine that cannot see it
 
 
-def make_runs(
-    runs: dict[Path, Experiment], workers: int, ray: str | None, progress: bool
-) -> Iterator[Path]:
+def make_runs(runs: dict[Path, Experiment], how: Execution) -> Iterator[Path]:
     """Each folder, in order, once its run is finished. Stopped runs are resumed."""
     waiting = [folder for folder in runs if not (folder / layout.RESULTS).exists()]
 
+    # Several progress bars at once would garble each other.
+    alone = how.progress and how.workers == 1 and how.ray is None
+    each = Execution(resume=True, accept_changes=how.accept_changes, progress=alone)
+
     def tasks() -> Iterator[_Task]:
         for folder in waiting:
-            with run_folder(runs[folder], folder, "run", resume=True):
-                files = None if ray is None else _packed(folder)
+            with run_folder(runs[folder], folder, "run", each):
+                files = None if how.ray is None else _packed(folder)
             yield _Task(folder.absolute(), files)
 
     objects = next(iter(runs.values())).objects
-    # Several progress bars at once would garble each other.
-    with Workers(workers, ray, (objects, progress and workers == 1 and ray is None)) as pool:
+    with Workers(how.workers, how.ray, (objects, each)) as pool:
         finished = pool.map(_make_run, tasks())
         for folder in runs:
             if folder in waiting and (files := next(finished)) is not None:
@@ -42,14 +44,14 @@ def make_runs(
             yield folder
 
 
-def _make_run(shared: tuple[dict[str, Any], bool], task: _Task) -> Files | None:
-    objects, progress = shared
+def _make_run(shared: tuple[dict[str, Any], Execution], task: _Task) -> Files | None:
+    objects, how = shared
     if task.files is None:
-        run_single(stored_experiment(task.folder, objects), task.folder, progress=progress)
+        run_single(stored_experiment(task.folder, objects), task.folder, how)
         return None
     with tempfile.TemporaryDirectory(prefix="chicago-run-") as scratch:
         _unpack(task.files, folder := Path(scratch))
-        run_single(stored_experiment(folder, objects), folder)
+        run_single(stored_experiment(folder, objects), folder, how)
         return _packed(folder)
 
 

@@ -10,6 +10,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from chicago_agents.base.versions import (
+    CARD_GAME,
+    CHANCE_OF_WINNING,
+    DICE_GAME,
+    PPO_LEARNER,
+    SINGLE_SEAT,
+)
 from chicago_agents.models.model import load_model, model_path
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.sources import is_installed
@@ -22,8 +29,10 @@ from chicago_lab.configs.schema import Config
 from chicago_lab.runs import provenance
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import claim_folder, read_json, write_json
+from chicago_lab.storage.lineage import Lineage, checked_lineage
+from chicago_lab.tournaments.execution import Execution
 
-RUN_VERSION = 1
+RUN_VERSION = 2
 RUN_FILE = "run.json"
 INPUTS = "inputs"
 
@@ -45,17 +54,17 @@ def stored_experiment(folder: Path, objects: dict[str, Any] | None = None) -> Ex
 def read_run(folder: Path) -> dict[str, Any]:
     if not (folder / RUN_FILE).is_file():
         raise ValueError(f"{folder} has no {RUN_FILE}; give a folder that 'chicago run' made")
-    return read_json(folder / RUN_FILE, RUN_VERSION)
+    return checked_lineage(read_json(folder / RUN_FILE, RUN_VERSION), folder / RUN_FILE)
 
 
 @contextlib.contextmanager
 def run_folder(
-    experiment: Experiment, path: Path, kind: str, resume: bool
+    experiment: Experiment, path: Path, kind: str, how: Execution
 ) -> Iterator[tuple[Path, Experiment]]:
     """The claimed folder, and the experiment as it reads from the folder's own copies."""
     inputs = _Inputs(experiment)
     config, description = inputs.config_data(), describe(experiment, kind)
-    with claim_folder(path, RUN_FILE, resume) as folder:
+    with claim_folder(path, RUN_FILE, how.resume) as folder:
         resumed = (folder / CONFIG_FILE).exists()
         if resumed:
             _refuse_other_run(folder, config, kind)
@@ -64,27 +73,35 @@ def run_folder(
             requirements = provenance.pinned_requirements(description["packages"])
             write_atomically(folder / "requirements.txt", requirements)
             inputs.copy_to(folder)
+        if resumed and (kind == "tune" or not (folder / layout.RESULTS).exists()):
+            _carry_on(folder, experiment, kind, how.accept_changes)
         # Written last, as the mark of a complete folder. A resumed search may have more trials.
         if not resumed or kind == "tune":
             write_atomically(folder / CONFIG_FILE, as_yaml(config))
-        stored = stored_experiment(folder, experiment.objects)
-        if resumed and (kind == "tune" or not (folder / layout.RESULTS).exists()):
-            _refuse_other_code(folder, describe(stored, kind), description)
-        yield folder, stored
+        yield folder, stored_experiment(folder, experiment.objects)
+
+
+def lineage(experiment: Experiment) -> Lineage:
+    inputs, parts = _Inputs(experiment), set()
+    for config in (experiment.config, *experiment.variants.values()):
+        parts.add(CARD_GAME if config.game == "cards" else DICE_GAME)
+        if config.train is not None:
+            parts |= {SINGLE_SEAT, PPO_LEARNER, "model"}
+            parts |= {CHANCE_OF_WINNING} if config.train.reward == "chance" else set()
+    names = experiment.agent_names()
+    return Lineage({inputs.moved(name): experiment.agent(name) for name in names}, parts)
 
 
 def describe(experiment: Experiment, kind: str) -> dict[str, Any]:
     """The content of `run.json`."""
-    inputs = _Inputs(experiment)
-    agents = {inputs.moved(name): experiment.agent(name) for name in experiment.agent_names()}
+    agents = map(experiment.agent, experiment.agent_names())
     # Nobody can tell which packages a plug-in needs.
-    has_plugins = any(isinstance(p, Plugin) for agent in agents.values() for p in agent.parts())
+    has_plugins = any(isinstance(p, Plugin) for agent in agents for p in agent.parts())
     return {
         "version": RUN_VERSION,
         "kind": kind,
         "machine": provenance.machine(),
-        "code": provenance.code_fingerprints(),
-        "agents": {name: agent.fingerprint() for name, agent in agents.items()},
+        **lineage(experiment).describe(),
         "packages": provenance.package_versions(has_plugins),
     }
 
@@ -100,12 +117,17 @@ def _refuse_other_run(folder: Path, config: dict[str, Any], kind: str) -> None:
         )
 
 
-def _refuse_other_code(folder: Path, *descriptions: dict[str, Any]) -> None:
-    stored = read_run(folder)
-    then = {group: stored.get(group, {}) for group in ("code", "agents")}
-    for now in descriptions:
-        if changed := provenance.differences(then, now):
-            raise ValueError(f"{folder} cannot be resumed, as {changed[0]}; start a new run")
+def _carry_on(folder: Path, given: Experiment, kind: str, accept_changes: bool) -> None:
+    stored, own = read_run(folder), lineage(stored_experiment(folder, given.objects))
+    if changed := lineage(given).changed_agents(own.describe() | {"version": RUN_VERSION}):
+        raise ValueError(
+            f"cannot resume {folder}: {changed[0]}; "
+            f"'chicago {kind} {folder} --resume' goes on with the folder's own copy"
+        )
+    carried = own.carried_on(stored, folder, accept_changes)
+    if own.changes(stored):
+        stored.pop("code", None)  # version 1's hashes of the source
+        write_json(folder / RUN_FILE, stored | carried | {"version": RUN_VERSION})
 
 
 def _changes(base: Any, other: Any, key: str = "") -> dict[str, Any]:

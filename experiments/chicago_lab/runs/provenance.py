@@ -1,17 +1,12 @@
-"""What a run depended on: packages, the machine, the engine and its agents."""
+"""The packages and the machine that a run depended on."""
 
 import functools
-import hashlib
 import importlib.metadata
 import platform
 import re
-from pathlib import Path
 from typing import Any
 
 import llvmlite.binding
-
-import chicago_agents
-import chicago_env
 
 DISTRIBUTION = "chicago-lab"
 
@@ -52,23 +47,6 @@ def pinned_requirements(packages: dict[str, str]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _source_hash(*folders: Path) -> str:
-    digest = hashlib.sha256()
-    for folder in folders:
-        for path in sorted(folder.rglob("*.py"), key=Path.as_posix):
-            digest.update(path.read_text(encoding="utf-8").encode())
-    return digest.hexdigest()
-
-
-@functools.cache
-def code_fingerprints() -> dict[str, str]:
-    env, agents = (Path(str(package.__file__)).parent for package in (chicago_env, chicago_agents))
-    return {
-        "engine": _source_hash(env / "cards", env / "dice", env / "jit", agents / "arena"),
-        "learner": _source_hash(agents / "envs", agents / "models", Path(__file__).parent),
-    }
-
-
 def machine() -> dict[str, Any]:
     return {
         "python": platform.python_version(),
@@ -78,15 +56,10 @@ def machine() -> dict[str, Any]:
 
 
 def differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
-    """What has changed between two `run.json` objects, a phrase each."""
-    found = []
-    for group in ("machine", "packages", "code", "agents"):
-        old, new = then.get(group, {}), now[group]
-        for name in old:
-            if old[name] == new.get(name):
-                continue
-            if group in ("code", "agents"):
-                found.append(f"the {'agent ' * (group == 'agents')}{name} has changed")
-            else:
-                found.append(f"{name} was {old[name]} and is now {new.get(name, 'missing')}")
-    return found
+    """How the machines and packages of two `run.json` objects differ, a phrase each."""
+    return [
+        f"{name} was {old} and is now {now[group].get(name, 'missing')}"
+        for group in ("machine", "packages")
+        for name, old in then.get(group, {}).items()
+        if old != now[group].get(name)
+    ]

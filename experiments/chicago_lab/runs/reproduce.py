@@ -15,6 +15,7 @@ from chicago_lab.runs.folder import (
     INPUTS,
     RUN_FILE,
     describe,
+    lineage,
     read_run,
     stored_experiment,
 )
@@ -23,10 +24,11 @@ from chicago_lab.runs.tournament import play_into
 from chicago_lab.runs.tune import tune_experiment
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import read_json
+from chicago_lab.storage.lineage import ACCEPTED, Lineage
+from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.plan import Plan
-from chicago_lab.tournaments.run import checked_execution
 from chicago_lab.tournaments.settings import checked_settings
-from chicago_lab.tournaments.store import stored_settings
+from chicago_lab.tournaments.store import read_description, stored_settings
 
 EXIT_CODES = {"identical": 0, "agrees": 3, "differs": 1}
 
@@ -43,7 +45,10 @@ def reproduce(
 
     The folder is only read. The new run is kept if `out` is given.
     """
-    original = Path(folder).expanduser()
+    original, how = (
+        Path(folder).expanduser(),
+        Execution(workers=workers, ray=ray, progress=progress),
+    )
     if not original.is_dir():
         raise ValueError(f"there is no folder {original}; give the one that --out named")
     is_run = (original / RUN_FILE).exists() or not (original / layout.SETTINGS).exists()
@@ -61,7 +66,7 @@ def reproduce(
     with contextlib.ExitStack() as stack:
         again = Path(out or stack.enter_context(tempfile.TemporaryDirectory(prefix="chicago-")))
         repeat = _run_again if is_run else _play_again
-        after, changed = repeat(original, again.expanduser(), workers, ray, progress)
+        after, changed = repeat(original, again.expanduser(), how)
         weights = _weight_differences(original, again.expanduser())
 
     rates_after = _rates(after, again)
@@ -86,31 +91,24 @@ def reproduce(
     }
 
 
-def _run_again(
-    original: Path, again: Path, workers: int, ray: str | None, progress: bool
-) -> tuple[dict[str, Any], list[str]]:
+def _run_again(original: Path, again: Path, how: Execution) -> tuple[dict[str, Any], list[str]]:
     """The new results, and what has changed since the first."""
     run, experiment = read_run(original), stored_experiment(original)
     changed = provenance.differences(run, describe(experiment, str(run.get("kind"))))
     make = tune_experiment if run.get("kind") == "tune" else run_experiment
-    return make(experiment, again, False, workers, ray, progress), changed
+    return make(experiment, again, how), changed + _changes(lineage(experiment), run)
 
 
-def _play_again(
-    original: Path, again: Path, workers: int, ray: str | None, progress: bool
-) -> tuple[dict[str, Any], list[str]]:
+def _play_again(original: Path, again: Path, how: Execution) -> tuple[dict[str, Any], list[str]]:
     """The same for a tournament's folder, which names its agents but holds no copies of them."""
     plan = Plan(checked_settings(**stored_settings(original)))
-    now = plan.fingerprints()
-    try:
-        then = read_json(original / layout.SETTINGS, layout.VERSION)["fingerprints"]
-        agents = zip(plan.labels, then["agents"], now["agents"], strict=True)
-        changed = ["the engine has changed"] * (then["engine"] != now["engine"])
-        changed += [f"the agent {label} has changed" for label, old, new in agents if old != new]
-    except (KeyError, TypeError, ValueError):
-        raise ValueError(f"{original / layout.SETTINGS} is damaged") from None
-    how = checked_execution(workers, ray, None)
-    return play_into(plan, again, False, progress=progress, **how).results, changed
+    changed = _changes(plan.lineage(), read_description(original))
+    return play_into(plan, again, how).results, changed
+
+
+def _changes(now: Lineage, stored: dict[str, Any]) -> list[str]:
+    midway = [f"it was resumed although {change}" for change in stored.get(ACCEPTED, ())]
+    return midway + now.changes(stored)
 
 
 def _rates(results: dict[str, Any], folder: Path) -> dict[str, dict[str, Any]]:

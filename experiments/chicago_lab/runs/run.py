@@ -12,7 +12,7 @@ from chicago_lab.runs.single import run_single
 from chicago_lab.runs.sweep import run_sweep
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import read_json
-from chicago_lab.tournaments.run import checked_execution
+from chicago_lab.tournaments.execution import Execution
 
 Out = str | os.PathLike[str] | None
 
@@ -23,6 +23,7 @@ def run(
     *,
     overrides: Overrides = None,
     resume: bool = False,
+    accept_changes: bool = False,
     workers: int = 1,
     ray: str | None = None,
     progress: bool = False,
@@ -33,7 +34,8 @@ def run(
     """
     experiment = checked(drafted(config, overrides))
     folder = folder_for(config, experiment.name, out, resume)
-    return run_experiment(experiment, folder, resume, workers, ray, progress)
+    how = Execution(resume, accept_changes, workers, ray, progress=progress)
+    return run_experiment(experiment, folder, how)
 
 
 def folder_for(config: Source, name: str, out: Out, resume: bool) -> Path:
@@ -47,21 +49,13 @@ def folder_for(config: Source, name: str, out: Out, resume: bool) -> Path:
     return default_folder(name, resume)
 
 
-def run_experiment(
-    experiment: Experiment,
-    path: Path,
-    resume: bool = False,
-    workers: int = 1,
-    ray: str | None = None,
-    progress: bool = False,
-) -> dict[str, Any]:
-    checked_execution(workers, ray, None)
-    with run_folder(experiment, path, "run", resume) as (folder, stored):
+def run_experiment(experiment: Experiment, path: Path, how: Execution) -> dict[str, Any]:
+    with run_folder(experiment, path, "run", how) as (folder, stored):
         if (folder / layout.RESULTS).exists():
             results = read_json(folder / layout.RESULTS, layout.VERSION)
         elif stored.variants:
-            results = run_sweep(stored, folder, workers, ray, progress)
+            results = run_sweep(stored, folder, how)
         else:
-            results = run_single(stored, folder, workers, ray, progress)
+            results = run_single(stored, folder, how)
         report(folder)
     return results

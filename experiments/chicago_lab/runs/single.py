@@ -11,6 +11,7 @@ from chicago_agents.registry.stored import stored_agent
 from chicago_lab.configs.experiment import Experiment
 from chicago_lab.configs.schema import TRAINED
 from chicago_lab.storage.training import TRAINING_FILE
+from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.run import TournamentStopped, play_tournament
 
 _IN_SELECTION = (
@@ -30,24 +31,18 @@ def _advising(advice: str) -> Iterator[None]:
         raise
 
 
-def run_single(
-    experiment: Experiment,
-    folder: Path,
-    workers: int = 1,
-    ray: str | None = None,
-    progress: bool = False,
-) -> dict[str, Any]:
+def run_single(experiment: Experiment, folder: Path, how: Execution) -> dict[str, Any]:
     """Train, if the config does and that is still to do, and play the closing tournament."""
     trained = None
     if (settings := experiment.config.train) is not None:
         if not (folder / TRAINING_FILE).exists():
-            if progress:
+            if how.progress:
                 print(f"Training in {folder}", file=sys.stderr)
             from chicago_lab.runs.trainer import train
 
             with _advising(_IN_SELECTION):
-                train(experiment, folder, progress)
+                train(experiment, folder, how)
         trained = stored_agent(resolve, folder, partner=experiment.agent(settings.partner))
     closing = experiment.tournament(trained)
     with _advising(_IN_THE_TOURNAMENT):
-        return play_tournament(closing, folder, workers=workers, ray=ray, progress=progress).results
+        return play_tournament(closing, folder, how).results

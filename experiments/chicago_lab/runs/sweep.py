@@ -15,6 +15,7 @@ from chicago_lab.runs.selection import first_entrant
 from chicago_lab.statistics.intervals import mean_interval, paired_difference
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import read_json, write_json
+from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.games_csv import read_deal_rates
 
 # Beyond this many variants, each is compared only with the first.
@@ -34,9 +35,7 @@ def result_of(folder: Path) -> dict[str, Any]:
     return first_entrant(read_json(folder / layout.RESULTS, layout.VERSION))
 
 
-def run_sweep(
-    experiment: Experiment, folder: Path, workers: int, ray: str | None, progress: bool
-) -> dict[str, Any]:
+def run_sweep(experiment: Experiment, folder: Path, how: Execution) -> dict[str, Any]:
     seeds = experiment.seeds()
     places = {
         name: [folder / _folder_name(number, name) / f"seed-{seed}" for seed in seeds]
@@ -47,8 +46,8 @@ def run_sweep(
         for name, config in experiment.variants.items()
         for place, seed in zip(places[name], seeds, strict=True)
     }
-    for count, place in enumerate(make_runs(runs, workers, ray, progress), 1):
-        if progress:
+    for count, place in enumerate(make_runs(runs, how), 1):
+        if how.progress:
             rate = result_of(place)["win_rate"]
             print(f"Run {count} of {len(runs)} wins {rate:.1%}: {place}", file=sys.stderr)
 

@@ -7,18 +7,17 @@ from typing import Any
 
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import claim_folder
+from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.plan import Plan
-from chicago_lab.tournaments.run import Played, checked_execution, explaining_stops, play_tournament
+from chicago_lab.tournaments.run import Played, explaining_stops, play_tournament
 from chicago_lab.tournaments.settings import checked_settings
 
 
-def play_into(
-    plan: Plan, out: str | os.PathLike, resume: bool, report: bool = True, **how: Any
-) -> Played:
+def play_into(plan: Plan, out: str | os.PathLike, how: Execution, report: bool = True) -> Played:
     """Claim a folder, play in it and write its report."""
     out = Path(out).expanduser().absolute()  # a plug-in may change the working folder
-    with explaining_stops(out), claim_folder(out, layout.SETTINGS, resume) as folder:
-        played = play_tournament(plan, folder, **how)
+    with explaining_stops(out), claim_folder(out, layout.SETTINGS, how.resume) as folder:
+        played = play_tournament(plan, folder, how)
         if report:
             from chicago_lab.reports.build import report as write_report
 
@@ -31,6 +30,7 @@ def tournament(
     *,
     out: str | os.PathLike | None = None,
     resume: bool = False,
+    accept_changes: bool = False,
     workers: int = 1,
     ray: str | None = None,
     batch_size: int | None = None,
@@ -43,10 +43,10 @@ def tournament(
     `games`, `seed`, `format`, `duplicate`, `sequential`, `time_limit`, `forfeit`, `records` and
     `anchor`. Without `out` nothing is written. A plug-in's fault raises `TournamentStopped`.
     """
-    how: dict[str, Any] = checked_execution(workers, ray, batch_size) | {"progress": progress}
+    how = Execution(resume, accept_changes, workers, ray, batch_size, progress)
     plan = Plan(checked_settings(agents=agents, **settings))
     if out is not None:
-        return play_into(plan, out, resume, **how).results
+        return play_into(plan, out, how).results
     if resume or plan.settings.records:
         raise ValueError(f"{'resume' if resume else 'records'} needs a folder: give `out` too")
-    return play_tournament(plan, **how).results
+    return play_tournament(plan, None, how).results

@@ -33,7 +33,8 @@ from chicago_lab.runs.run import Out, folder_for
 from chicago_lab.runs.sweep import result_of, seeded_run
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import write_json
-from chicago_lab.tournaments.run import checked_execution, play_tournament
+from chicago_lab.tournaments.execution import Execution
+from chicago_lab.tournaments.run import play_tournament
 
 _RANDOM_TRIALS = 8  # before Optuna's TPE has enough to go on
 
@@ -44,6 +45,7 @@ def tune(
     *,
     overrides: Overrides = None,
     resume: bool = False,
+    accept_changes: bool = False,
     workers: int = 1,
     ray: str | None = None,
     progress: bool = False,
@@ -51,7 +53,8 @@ def tune(
     """Search the config's `tune.space`, then play the best trial's policy on fresh deals."""
     experiment = checked_search(drafted(config, overrides))
     folder = folder_for(config, experiment.name, out, resume)
-    return tune_experiment(experiment, folder, resume, workers, ray, progress)
+    how = Execution(resume, accept_changes, workers, ray, progress=progress)
+    return tune_experiment(experiment, folder, how)
 
 
 def checked_search(draft: Draft) -> Experiment:
@@ -74,17 +77,9 @@ def _optuna() -> Any:
     return optuna
 
 
-def tune_experiment(
-    experiment: Experiment,
-    path: Path,
-    resume: bool = False,
-    workers: int = 1,
-    ray: str | None = None,
-    progress: bool = False,
-) -> dict[str, Any]:
-    checked_execution(workers, ray, None)
-    with run_folder(experiment, path, "tune", resume) as (folder, stored):
-        trials, runs = _search(stored, folder, workers, ray, progress)
+def tune_experiment(experiment: Experiment, path: Path, how: Execution) -> dict[str, Any]:
+    with run_folder(experiment, path, "tune", how) as (folder, stored):
+        trials, runs = _search(stored, folder, how)
         best = max(trials, key=lambda trial: trial["win_rate"])
         winner = runs[folder / best["folder"]]
         _write_best(winner, folder)
@@ -95,7 +90,7 @@ def tune_experiment(
         )
         fresh = root_key(stored.config.seed, "tuned") % 2**32
         closing = winner.tournament(agent).model_copy(update={"seed": fresh})
-        results = play_tournament(closing, workers=workers, ray=ray, progress=progress).results
+        results = play_tournament(closing, None, how).results
         results |= {"kind": "tune", "best": best, "trials": trials}
         write_json(folder / layout.RESULTS, results)
         report(folder)
@@ -103,7 +98,7 @@ def tune_experiment(
 
 
 def _search(
-    experiment: Experiment, folder: Path, workers: int, ray: str | None, progress: bool
+    experiment: Experiment, folder: Path, how: Execution
 ) -> tuple[list[dict[str, Any]], dict[Path, Experiment]]:
     optuna, search, seed = _optuna(), experiment.config.tune, experiment.config.seed
     assert search is not None
@@ -124,14 +119,14 @@ def _search(
                 draft = draft.changed(key, value, f"trial {trial.number + 1}")
             asked[place] = trial, settings
             runs[place] = seeded_run(experiment, checked(draft).config, seed)
-        for place in make_runs({place: runs[place] for place in asked}, workers, ray, progress):
+        for place in make_runs({place: runs[place] for place in asked}, how):
             (trial, settings), row = asked[place], result_of(place)
             study.tell(trial, row["win_rate"])
             trials.append(
                 {"trial": trial.number + 1, "folder": place.relative_to(folder).as_posix()}
                 | {"settings": settings, "win_rate": row["win_rate"], "ci95": row["ci95"]}
             )
-            if progress:
+            if how.progress:
                 rate = row["win_rate"]
                 print(f"Trial {len(trials)} of {search.trials} wins {rate:.1%}", file=sys.stderr)
     return trials, runs

@@ -1,6 +1,7 @@
 """The names in a tournament's folder."""
 
 VERSION = 1
+SETTINGS_VERSION = 2
 
 SETTINGS = "tournament.json"
 RESULTS = "results.json"

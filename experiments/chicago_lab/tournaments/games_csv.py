@@ -45,7 +45,7 @@ def rows(plan: Plan, start: int, games: np.ndarray) -> bytes:
 
 def read_deal_rates(folder: str | os.PathLike) -> np.ndarray:
     """Win rates per seat, by deal and entrant, from a finished tournament's folder."""
-    stored = read_json(Path(folder, layout.SETTINGS), layout.VERSION)["settings"]
+    stored = read_json(Path(folder, layout.SETTINGS), layout.SETTINGS_VERSION)["settings"]
     schedule = Schedule(len(stored["agents"]), stored["players"], stored["format"], stored["games"])
     with Path(folder, layout.GAMES).open(encoding="utf-8-sig", newline="") as file:
         reader = csv.reader(file)

@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.base.agent import Agent
+from chicago_agents.base.versions import CARD_GAME, DICE_GAME
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.registry.resolve import resolve
-from chicago_env.cards import core
 from chicago_env.cards.rules import Rules, as_rules
 from chicago_env.cards.start import checked_players
 from chicago_env.chance import root_key, subkeys
 from chicago_env.checks import suggestion, whole_number
-from chicago_env.dice import game
 from chicago_env.dice.rules import as_dice_rules
-from chicago_env.jit.cache import source_fingerprint
 from chicago_env.records.events import printable
+from chicago_lab.storage.lineage import Lineage
 from chicago_lab.tournaments.schedule import Schedule
 from chicago_lab.tournaments.settings import TournamentSettings
 
@@ -108,7 +107,6 @@ class Plan:
         }
         return json.loads(json.dumps(described))
 
-    def fingerprints(self) -> dict[str, Any]:
-        engine = (core if self.cards else game).__name__
-        agents = [agent.fingerprint() for agent in self.agents]
-        return {"engine": source_fingerprint(engine), "agents": agents}
+    def lineage(self) -> Lineage:
+        agents = dict(zip(self.labels, self.agents, strict=True))
+        return Lineage(agents, [CARD_GAME if self.cards else DICE_GAME])

@@ -11,14 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chicago_agents.plugins.errors import PluginError
-from chicago_env.checks import whole_number
 from chicago_env.records import Record
 from chicago_lab.progress import show_progress
 from chicago_lab.storage import layout
-from chicago_lab.tournaments import games_csv
 from chicago_lab.tournaments.block import Block, Offence
 from chicago_lab.tournaments.dealer import SAMPLE_GAMES, Dealer, batch_of, play_block
-from chicago_lab.tournaments.pacing import MAX_BLOCK, Pacer
+from chicago_lab.tournaments.execution import IN_PROCESS, Execution
+from chicago_lab.tournaments.pacing import Pacer
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.results import results_of, seconds_per_move
 from chicago_lab.tournaments.settings import TournamentSettings
@@ -32,7 +31,6 @@ from chicago_lab.workers import Workers
 class Played(NamedTuple):
     results: dict[str, Any]
     times: dict[str, Any]
-    deal_rates: np.ndarray | None = None
 
 
 class TournamentStopped(PluginError):
@@ -42,19 +40,13 @@ class TournamentStopped(PluginError):
     results: dict[str, Any] | None
 
 
-def check_tournament(settings: TournamentSettings) -> Plan:
-    """Check the rules and load the agents, without playing."""
-    return Plan(settings)
-
-
 class _Run:
     """What has been played so far, in memory and, given a store, on disk."""
 
-    def __init__(self, plan: Plan, store: Store | None, keep_deals: bool) -> None:
+    def __init__(self, plan: Plan, store: Store | None) -> None:
         self.plan, self.store, self.tally = plan, store, Tally(plan.schedule)
         test = plan.settings.sequential
         self.stopping = test and Stopping(plan.schedule, test)
-        self.deal_wins: list[np.ndarray] | None = [] if keep_deals and not store else None
         if store:
             store.restore(self.tally)
 
@@ -70,8 +62,6 @@ class _Run:
         block.games, block.start = block.games[tally.games - block.start :], tally.games
         if self.stopping:
             block.games = block.games[: self.stopping.games_to_keep(tally, block.games)]
-        if self.deal_wins is not None:
-            self.deal_wins.append(tally.wins_with(block.games))
         if self.store:
             forfeits = tally["forfeits"].sum() + (tally.pending["offender"] >= 0).sum()
             self.store.add(block, int(forfeits))
@@ -110,17 +100,20 @@ def _new_dealer(plan: Plan, stored: bool) -> Dealer:
     return Dealer(plan, records)
 
 
-def _play(run: _Run, workers: int, ray: str | None, batch_size: int | None, progress: bool) -> None:
+def _play(run: _Run, how: Execution) -> None:
     plan, tally = run.plan, run.tally
-    dealer, pacer = _new_dealer(plan, run.store is not None), Pacer(batch_of(plan) or batch_size)
+    dealer, pacer = (
+        _new_dealer(plan, run.store is not None),
+        Pacer(batch_of(plan) or how.batch_size),
+    )
     unit = "games at most" if run.stopping else "games"
-    if ray is None:
+    if how.ray is None:
         # Here and once, so that workers find the code compiled and the agents' tables built.
         _ = dealer.tables
     with (
         contextlib.closing(dealer),
-        Workers(workers, ray, dealer) as pool,
-        show_progress(unit, tally.games, plan.schedule.games, progress) as update,
+        Workers(how.workers, how.ray, dealer) as pool,
+        show_progress(unit, tally.games, plan.schedule.games, how.progress) as update,
     ):
         for block in pool.map(play_block, pacer.blocks(tally.games, plan.schedule.games)):
             pacer.observe(block)
@@ -147,46 +140,27 @@ def explaining_stops(folder: Path | None) -> Iterator[None]:
 
 
 def play_tournament(
-    settings: TournamentSettings | Plan,
-    folder: Path | None = None,
-    *,
-    workers: int = 1,
-    ray: str | None = None,
-    batch_size: int | None = None,
-    progress: bool = False,
-    keep_deals: bool = False,
+    settings: TournamentSettings | Plan, folder: Path | None = None, how: Execution = IN_PROCESS
 ) -> Played:
     """Play in a folder that the caller has claimed, going on from whatever it holds, or in none."""
     plan = settings if isinstance(settings, Plan) else Plan(settings)
-    started, deal_rates = time.monotonic(), None
+    started = time.monotonic()
     with explaining_stops(folder):
-        store = None if folder is None else Store(Path(folder).absolute(), plan)
+        store = None if folder is None else Store(Path(folder).absolute(), plan, how.accept_changes)
         if store and store.finished:
             results, times = store.read_finished()
         else:
-            run = _Run(plan, store, keep_deals)
+            run = _Run(plan, store)
             if not run.over:
-                _play(run, workers, ray, batch_size, progress)
+                _play(run, how)
             results = results_of(plan, run.tally)
             times = {
                 "version": layout.VERSION,
                 "finished": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
                 "seconds": time.monotonic() - started + (store.earlier_seconds if store else 0),
-                "workers": workers if ray is None else "ray",
+                "workers": how.workers if how.ray is None else "ray",
                 "seconds_per_move": seconds_per_move(plan, run.tally),
             }
             if store:
                 store.finish(results, times)
-            if run.deal_wins is not None:
-                deal_rates = np.concatenate(run.deal_wins) / plan.schedule.seats_a_deal
-    if keep_deals and folder is not None:
-        deal_rates = games_csv.read_deal_rates(folder)
-    return Played(results, times, deal_rates)
-
-
-def checked_execution(workers: int, ray: str | None, batch_size: int | None) -> dict[str, Any]:
-    """How to run, checked before a folder is made for it."""
-    if batch_size is not None:
-        whole_number("batch_size", batch_size, 1, MAX_BLOCK)
-    Workers(workers, ray)
-    return {"workers": workers, "ray": ray, "batch_size": batch_size}
+    return Played(results, times)

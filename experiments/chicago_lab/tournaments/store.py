@@ -18,6 +18,7 @@ import numpy as np
 from chicago_env.files import write_atomically
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import read_json, write_json
+from chicago_lab.storage.lineage import checked_lineage, is_built_in
 from chicago_lab.tournaments import games_csv
 from chicago_lab.tournaments.block import Block, Offence
 from chicago_lab.tournaments.dealer import MOST_OFFENCES_KEPT, SAMPLE_GAMES
@@ -38,59 +39,64 @@ def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
     return found
 
 
-def stored_settings(folder: Path) -> dict[str, Any]:
-    """The settings that a folder's tournament was started with, its agents given by name."""
+def read_description(folder: Path) -> dict[str, Any]:
+    """A folder's `tournament.json`, with its fingerprints by label whatever its version."""
     path = folder / layout.SETTINGS
     if not path.is_file():
         raise ValueError(f"{folder} holds no tournament to resume; name the agents to start one")
-    stored = read_json(path, layout.VERSION)
+    stored = read_json(path, layout.SETTINGS_VERSION)
     try:
-        entrants = zip(stored["names"], stored["settings"]["agents"], strict=True)
-        return stored["settings"] | {"agents": [{"agent": n, "label": a} for n, a in entrants]}
+        labels = stored["settings"]["agents"]
+        stored["names"] = dict(zip(labels, stored["names"], strict=True))
+        if stored["version"] == 1:
+            stored["agents"] = dict(zip(labels, stored["fingerprints"]["agents"], strict=True))
     except (KeyError, TypeError, ValueError):
         raise ValueError(f"{path} is damaged, so the tournament cannot go on") from None
+    return checked_lineage(stored, path)
+
+
+def stored_settings(folder: Path) -> dict[str, Any]:
+    """The settings that a folder's tournament was started with, its agents given by name."""
+    stored = read_description(folder)
+    agents = [{"agent": name, "label": label} for label, name in stored["names"].items()]
+    return stored["settings"] | {"agents": agents}
 
 
 class Store:
-    def __init__(self, folder: Path, plan: Plan) -> None:
+    def __init__(self, folder: Path, plan: Plan, accept_changes: bool = False) -> None:
         self.folder, self._plan = folder, plan
         self.earlier_seconds = 0.0
         self._size = self._checksum = 0
         self._saved_at = self._opened_at = time.monotonic()
-        identity = {
-            "version": layout.VERSION,
+        description = {
+            "version": layout.SETTINGS_VERSION,
             "release": importlib.metadata.version("chicago-lab"),
             "settings": plan.describe(),
             "names": [agent.name for agent in plan.agents],
-            "fingerprints": plan.fingerprints(),
         }
-        if (folder / layout.SETTINGS).exists():
-            self._refuse_changes(identity)
+        started = (folder / layout.SETTINGS).exists()
+        description |= self._carried_on(accept_changes) if started else plan.lineage().describe()
         if not self.finished:
-            write_json(folder / layout.SETTINGS, identity)
+            write_json(folder / layout.SETTINGS, description)
 
-    def _refuse_changes(self, now: dict[str, Any]) -> None:
-        path = self.folder / layout.SETTINGS
-        then = read_json(path, layout.VERSION)
-        try:
-            settings, prints = dict(then["settings"]), then["fingerprints"]
-            engine, agents = prints["engine"], list(prints["agents"])
-        except (KeyError, TypeError, ValueError):
-            raise ValueError(f"{path} is damaged, so the tournament cannot go on") from None
+    def _carried_on(self, accept_changes: bool) -> dict[str, Any]:
+        then, plan = read_description(self.folder), self._plan
+        settings, now, lineage = then["settings"], plan.describe(), plan.lineage()
         # No game so far had a fault, so it makes no difference to them how one is treated.
         if not settings.get("forfeit") and not self.finished:
-            settings |= {key: now["settings"][key] for key in ("forfeit", "time_limit")}
-        changes = _differences(settings, now["settings"])
-        if not changes:
-            both = zip(self._plan.labels, agents, now["fingerprints"]["agents"], strict=False)
-            changes = [f"the agent {label} has changed" for label, old, new in both if old != new]
-        if engine != now["fingerprints"]["engine"]:
-            changes = changes or ["the game's engine has changed"]
+            settings |= {key: now[key] for key in ("forfeit", "time_limit")}
+        changes = _differences(settings, now)
+        if then["version"] == 1 and not changes:  # its fingerprints do not tell built-ins apart
+            names = zip(plan.labels, plan.agents, strict=True)
+            changes = _differences(then["names"], {n: a.name for n, a in names if is_built_in(a)})
+        if self.finished:  # its results stand, whatever has become of the lab since
+            changes = changes or lineage.changed_agents(then)
         if changes:
             raise ValueError(
                 f"cannot resume {self.folder}: {'; '.join(changes)}. "
                 "Put that back as it was, or start again in another folder"
             )
+        return {} if self.finished else lineage.carried_on(then, self.folder, accept_changes)
 
     @property
     def finished(self) -> bool:

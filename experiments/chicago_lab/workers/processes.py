@@ -1,7 +1,8 @@
 """Workers on this machine.
 
-Each is a fresh interpreter behind a pipe, on every system. Unlike a `multiprocessing` pool, it does
-not run the user's script again, can be killed alone, and leaves no semaphore or orphan behind.
+Each is a fresh interpreter behind a pipe, on every system, and never reruns the user's script.
+This stays by hand because loky's executor fails every task when one worker dies, cannot kill a hung
+worker alone, and after `kill -9` leaves its workers running or its semaphores behind.
 """
 
 import contextlib
@@ -18,10 +19,6 @@ from chicago_lab.workers.back_end import WorkerDied
 from chicago_lab.workers.pickling import pickled
 
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _Worker:
@@ -61,7 +58,10 @@ class _Worker:
 
 class Processes:
     def __init__(self, count: int, shared: Any) -> None:
+        from joblib import cpu_count  # it knows a container's quota, but is slow to import
+
         self._count, self._shared = count, pickled(shared)
+        self._cores_each = max(1, cpu_count() // count)
         self._threads = ThreadPoolExecutor(count)
         self._idle: list[_Worker] = []
         self._busy: dict[Future, _Worker] = {}
@@ -70,8 +70,8 @@ class Processes:
         return self._count
 
     def submit(self, function: Callable[[Any, Any], Any], task: Any) -> Future:
-        call, threads = pickled((function, task)), max(1, _cores() // self._count)
-        worker = self._idle.pop() if self._idle else _Worker(self._shared, threads)
+        call = pickled((function, task))
+        worker = self._idle.pop() if self._idle else _Worker(self._shared, self._cores_each)
         try:
             future = self._threads.submit(worker.exchange, call)
             self._busy[future] = worker

@@ -1,3 +1,4 @@
+import itertools
 import json
 import shutil
 import subprocess
@@ -10,10 +11,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import chicago_agents
 import chicago_lab
+from chicago_agents.algorithms.ppo.algorithm import Ppo
+from chicago_agents.algorithms.ppo.learner import Learner
 from chicago_agents.models.model import load_model
 from chicago_agents.registry.resolve import resolve
 from chicago_lab.configs.reader import as_yaml
-from chicago_lab.runs import trainer
 from chicago_lab.storage.training import read_training
 from support.command import CHICAGO, chicago
 from support.runs import TINY, tiny, write_bot
@@ -38,14 +40,15 @@ def wins(results):
 
 def stop_after(monkeypatch, updates):
     """Have the next run take a Ctrl-C in mid-training."""
-    advance, count = trainer.TrainingProgress.advance, iter(range(1, 10**6))
+    learn, count = Ppo.learn, itertools.count(1)
 
-    def interrupting(self, done):
-        if next(count) == updates:
-            raise KeyboardInterrupt
-        advance(self, done)
+    def interrupting(*arguments):
+        for figures in learn(*arguments):
+            if next(count) == updates:
+                raise KeyboardInterrupt
+            yield figures
 
-    monkeypatch.setattr(trainer.TrainingProgress, "advance", interrupting)
+    monkeypatch.setattr(Ppo, "learn", interrupting)
 
 
 def test_the_command_leaves_a_full_folder_that_is_an_agent(tmp_path, monkeypatch, capfd):
@@ -122,14 +125,14 @@ def test_the_best_checkpoint_is_kept(tmp_path):
 
 
 def test_self_play_meets_the_newest_weights(tmp_path, monkeypatch):
-    update, matches = trainer.Learner.update, []
+    update, matches = Learner.update, []
 
     def watched(self, *schedules):
         rival = self.env.groups[0][0].arena.parts[-1].model.tensors["head.weight"]
         matches.append(np.array_equal(rival, self.policy.network.tensors()["head.weight"]))
         update(self, *schedules)
 
-    monkeypatch.setattr(trainer.Learner, "update", watched)
+    monkeypatch.setattr(Learner, "update", watched)
     chicago_lab.run(tiny(opponents="self", checkpoints=1), tmp_path)
     assert matches == [True] * 4
 
@@ -225,7 +228,7 @@ def test_reproduce_compares_the_weights(tmp_path):
 
 def test_the_stored_sample_reproduces_and_a_newer_one_is_refused(tmp_path):
     assert chicago_lab.reproduce(SAMPLE)["verdict"] != "differs"
-    (tmp_path / "run.json").write_text('{"version": 2}')
+    (tmp_path / "run.json").write_text('{"version": 99}')
     with pytest.raises(ValueError, match="upgrade"):
         chicago_lab.reproduce(tmp_path)
 

@@ -68,9 +68,9 @@ def test_the_standings_are_those_of_the_listed_games(tmp_path, players):
     assert results == json.loads((tmp_path / "results.json").read_text())
 
 
-def test_the_interval_and_the_variance_removed_are_those_of_the_deals():
-    played = play_tournament(TournamentSettings(agents=FIELD[:2], games=2000), keep_deals=True)
-    best, rates = played.results["standings"][0], played.deal_rates[:, 0]
+def test_the_interval_and_the_variance_removed_are_those_of_the_deals(tmp_path):
+    played = play_tournament(TournamentSettings(agents=FIELD[:2], games=2000), tmp_path)
+    best, rates = played.results["standings"][0], read_deal_rates(tmp_path)[:, 0]
     assert best["ci95"] == pytest.approx(rate_interval(rates)[1:])
     assert played.results["head_to_head"]["matrix"][0][1]["ci95"] == pytest.approx(best["ci95"])
     separate = rates.mean() * (1 - rates.mean()) / 2

@@ -16,7 +16,8 @@ from chicago_lab import TournamentStopped, tournament
 from chicago_lab.runs.tournament import play_into
 from chicago_lab.storage.folders import claim_folder
 from chicago_lab.tournaments import store
-from chicago_lab.tournaments.run import check_tournament
+from chicago_lab.tournaments.execution import Execution
+from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.settings import TournamentSettings
 from support.bots import BOTS
 from support.command import CHICAGO
@@ -30,8 +31,8 @@ def checkpoint_every_block(monkeypatch):
 
 
 def play(folder, resume=False, batch_size=None, **settings):
-    plan = check_tournament(TournamentSettings(**{"agents": ["heuristic", "basic"]} | settings))
-    play_into(plan, folder, resume, report=False, batch_size=batch_size)
+    plan = Plan(TournamentSettings(**{"agents": ["heuristic", "basic"]} | settings))
+    play_into(plan, folder, Execution(resume, batch_size=batch_size), report=False)
     return files(folder)
 
 

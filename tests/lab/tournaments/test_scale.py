@@ -10,6 +10,7 @@ import pytest
 from chicago_agents import make
 from chicago_lab import tournament
 from chicago_lab.tournaments.block import Block
+from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.pacing import Pacer
 from chicago_lab.tournaments.run import play_tournament
 from chicago_lab.tournaments.settings import TournamentSettings
@@ -51,7 +52,7 @@ def test_workers_give_the_same_files_with_every_kind_of_plug_in(tmp_path):
     files = []
     for workers in (1, 2):
         (folder := tmp_path / str(workers)).mkdir()
-        play_tournament(settings, folder, workers=workers)
+        play_tournament(settings, folder, how=Execution(workers=workers))
         files.append([(folder / name).read_bytes() for name in ("results.json", "games.csv")])
     assert files[0] == files[1]
 

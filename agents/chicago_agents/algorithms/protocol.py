@@ -1,0 +1,91 @@
+"""All that the trainer knows of an algorithm, and all that an algorithm knows of its run."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from chicago_agents.base.agent import Agent
+from chicago_agents.models.model import Model, Shape
+from chicago_env.cards.rules import Rules
+
+SELF, SNAPSHOTS = "self", "snapshots"
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclasses.dataclass(frozen=True)
+class Task:
+    """What is to be learned, and against whom."""
+
+    rules: Rules
+    players: tuple[int, ...]  # a count that is repeated gets more of the games
+    decisions: tuple[str, ...]
+    steps: int
+    partner: Agent
+    reward: str
+    episode: str
+    opponents: list[tuple[Agent | str, float]]  # with their weights; also SELF and SNAPSHOTS
+    snapshots: Callable[[], list[Model]]
+
+    def pool(
+        self, current: Agent, as_rival: Callable[[Model], Agent]
+    ) -> tuple[list[Agent], list[float]]:
+        """The rivals as they now stand, and their weights."""
+        agents, weights = [], []
+        for opponent, weight in self.opponents:
+            members = [opponent if isinstance(opponent, Agent) else current]
+            if opponent == SNAPSHOTS:
+                members = list(map(as_rival, self.snapshots()))
+            agents += members
+            weights += [weight / len(members)] * len(members)
+        return agents, weights
+
+    def model(self, shape: Shape, tensors: Arrays) -> Model:
+        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+            raise ValueError("training diverged; lower its learning_rate")
+        return Model(shape, tensors, self.rules, tuple(sorted(set(self.players))), self.decisions)
+
+
+class Stretch(NamedTuple):
+    """The work between two checkpoints."""
+
+    stage: str
+    updates: range  # counted within the stage
+    stage_updates: int
+
+    def scheduled(self, values: list[float], update: int) -> float:
+        """The values stand evenly spaced over the stage, and are joined by straight lines."""
+        progress = (update + 0.5) / self.stage_updates
+        return float(np.interp(progress, np.linspace(0, 1, len(values)), values))
+
+
+class Algorithm(Protocol):
+    """A stretch must depend on nothing but the state, the task and the stretch's seed."""
+
+    stages: dict[str, int]  # in order, with the steps of each
+    update_size: int  # in steps
+
+    def learn(self, stretch: Stretch, seed: int) -> Iterator[dict[str, float]]:
+        """Make the stretch's updates, and give figures to log after each."""
+
+    def model(self) -> Model:
+        """A copy of the policy as it stands."""
+
+    def state_dict(self) -> Arrays:
+        """All that resuming needs."""
+
+    def load_state_dict(self, state: Arrays) -> None: ...
+
+
+def stretches_of(algorithm: Algorithm, checkpoints: int) -> list[Stretch]:
+    """The stages share the checkpoints in proportion to their lengths."""
+    updates = {name: -(-steps // algorithm.update_size) for name, steps in algorithm.stages.items()}
+    stretches = []
+    for stage, count in updates.items():
+        parts = min(count, max(1, round(checkpoints * count / sum(updates.values()))))
+        edges = [count * part // parts for part in range(parts + 1)] if count else []
+        stretches += [Stretch(stage, range(*span), count) for span in itertools.pairwise(edges)]
+    return stretches

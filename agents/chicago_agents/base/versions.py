@@ -1,0 +1,38 @@
+"""A version for each part of the lab whose behaviour decides results.
+
+A part's version rises when its behaviour changes, and at no other edit. The tests hold each to a
+stored playthrough, which fails until the change is described here.
+"""
+
+CARD_GAME, DICE_GAME = "card game", "dice game"
+SINGLE_SEAT, CHANCE_OF_WINNING = "single-seat environment", "chance of winning"
+PPO_LEARNER = "PPO learner"
+
+# By part, what each version after the first does differently. An agent's part is its class's name.
+CHANGES: dict[str, list[str]] = {
+    CARD_GAME: [],
+    DICE_GAME: [],
+    SINGLE_SEAT: [],
+    CHANCE_OF_WINNING: [],
+    PPO_LEARNER: [],
+    "random": [],
+    "basic": [],
+    "heuristic": [],
+    "odds": [],
+    "search": [],
+    "ppo": [],
+    "champion": [],
+    "model": [],
+}
+
+
+def version_of(part: str) -> int:
+    return 1 + len(CHANGES[part])
+
+
+def changes_since(part: str, version: int) -> list[str]:
+    """A phrase for each way in which the part now differs from that version of it."""
+    if version > version_of(part):
+        return [f"{part} was at version {version}, and this release has {version_of(part)}"]
+    later = enumerate(CHANGES[part][version - 1 :], version + 1)
+    return [f"{part}, from version {number}, {change}" for number, change in later]

@@ -1,0 +1,97 @@
+"""Stopped work goes on after an upgrade, and real changes are named and put on record."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import chicago_lab
+from chicago_agents.base.versions import CHANGES
+from chicago_agents.registry.resolve import resolve
+from chicago_lab.storage.first_fingerprints import first_fingerprint
+from support.command import chicago
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+BOT = "class Bot:\n    def act(self, view):\n        return min(view.moves)\n"
+# As the first release gave them.
+FIRST_FINGERPRINTS = {
+    "bot.py:Bot": "ea4ec2c02d06a3e9",
+    "model.safetensors(temperature=1)": "5bf98f14633dd858",
+    "mixed(discard=bot.py:Bot, call=champion, trick=heuristic(boldness=2))": "43794ebb5f62bfec",
+    "mixed(discard=odds, call=search(samples=3), trick=bot.py:Bot)": "4020bec5f6719125",
+    "mixed(discard=ppo, call=random, trick=model.safetensors)": "9303fb235950070b",
+    "search(playout=model.safetensors, discards=sampled)": "eba9748b32af5363",
+}
+
+
+@pytest.fixture(autouse=True)
+def _at_home(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("chicago_lab.runs.run.report", lambda folder: None)
+    Path("bot.py").write_bytes(BOT.encode())
+    shutil.copy(SAMPLES / "run-v1/model.safetensors", tmp_path)
+
+
+def stored(path):
+    return json.loads(Path(path).read_bytes())
+
+
+@pytest.mark.parametrize("name", FIRST_FINGERPRINTS)
+def test_the_first_releases_fingerprints_can_still_be_worked_out(name):
+    assert first_fingerprint(resolve(name)).startswith(FIRST_FINGERPRINTS[name])
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize(
+    ("kind", "part", "command"),
+    [
+        ("run", "chance of winning", ["run", "out", "--resume"]),
+        ("tournament", "basic", ["tournament", "--out", "out", "--resume"]),
+    ],
+)
+def test_a_real_change_is_named_and_can_be_accepted(
+    monkeypatch, capfd, kind, part, command, version
+):
+    shutil.copytree(SAMPLES / f"stopped-{kind}-v{version}", "out")
+    before = stored(f"out/{kind}.json")
+    monkeypatch.setitem(CHANGES, part, ["is bolder"])
+    status, _, err = chicago(capfd, *command)
+    change = f"{part}, from version 2, is bolder"
+    assert (status, change in err, "--accept-changes" in err) == (2, True, True)
+    assert stored(f"out/{kind}.json") == before
+
+    assert chicago(capfd, *command, "--accept-changes").code == 0
+    after = stored(f"out/{kind}.json")
+    assert (after["accepted_changes"], after["parts"][part]) == ([change], 2)
+    assert f"it was resumed although {change}" in chicago_lab.reproduce("out")["changed"]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_change_to_an_unused_part_stops_nothing(monkeypatch, version):
+    monkeypatch.setitem(CHANGES, "search", ["is bolder"])
+    chicago_lab.run(shutil.copytree(SAMPLES / f"stopped-run-v{version}", "out"), resume=True)
+    assert "accepted_changes" not in stored("out/run.json")
+    assert Path("out/results.json").exists()
+
+
+def test_a_first_release_folder_still_knows_its_plug_in_and_its_model(capfd):
+    for folder in ("same", "edited"):
+        shutil.copytree(SAMPLES / "stopped-tournament-v1-own-agents", folder)
+    assert chicago(capfd, "tournament", "--out", "same", "--resume").code == 0
+    Path("bot.py").write_text(BOT.replace("min", "max"))
+    status, _, err = chicago(capfd, "tournament", "--out", "edited", "--resume")
+    assert (status, err.count("has changed"), "bot.py:Bot) has changed" in err) == (2, 1, True)
+
+
+def test_a_first_release_label_cannot_be_given_to_another_built_in():
+    shutil.copytree(SAMPLES / "stopped-tournament-v1", "out")
+    agents = [{"agent": "random", "label": "heuristic"}, "basic"]
+    settings = stored("out/tournament.json")["settings"] | {"agents": agents}
+    with pytest.raises(ValueError, match="heuristic was heuristic and is now random"):
+        chicago_lab.tournament(out="out", resume=True, **settings)
+
+
+def test_accepting_changes_needs_a_resume():
+    with pytest.raises(ValueError, match="add --resume"):
+        chicago_lab.tournament(["basic", "random"], accept_changes=True)
