@@ -1,10 +1,14 @@
 """Writing files so that a crash loses nothing, and the folder for cached work."""
 
+import contextlib
+import hashlib
 import os
 import secrets
 from pathlib import Path
 
 import platformdirs
+
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def write_atomically(path: Path, data: bytes | str, *, durable: bool = True) -> None:
@@ -19,6 +23,23 @@ def write_atomically(path: Path, data: bytes | str, *, durable: bool = True) -> 
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_checked(path: Path, payload: bytes) -> None:
+    """Keep cached work behind its checksum. Where the disk refuses, it is simply not kept."""
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, hashlib.sha256(payload).digest() + payload, durable=False)
+
+
+def read_checked(path: Path) -> bytes | None:
+    """What `write_checked` kept, unless it is missing or damaged."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+    return payload if hashlib.sha256(payload).digest() == checksum else None
 
 
 def cache_folder() -> Path:

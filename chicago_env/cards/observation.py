@@ -1,14 +1,14 @@
 """A seat's knowledge as arrays for a network: the features that `layout` lists, and the mask.
 
 Nearly every feature is a small count over a fixed unit. The counts are written as bytes and turned
-into floats eight at a time. Where it can, the code handles the four seats at once, as a word with
-a byte for each.
+into floats eight at a time. Where it can, the code handles the four seats at once.
 """
 
 import math
 
 import numpy as np
 
+from chicago_env.cards import seat_words as words
 from chicago_env.cards.core import beating, first_leader, may_call, playable
 from chicago_env.cards.hands import FLUSH, category_of, combination, strength
 from chicago_env.cards.knowledge import actions_open, knowledge_of, unseen_cards
@@ -20,7 +20,7 @@ from chicago_env.cards.layout import (
     SEAT_FEATURES,
     SLOT_FEATURES,
 )
-from chicago_env.cards.sets import CLUBS, rank_counts, ranks_held, suit_of
+from chicago_env.cards.sets import ACE, CLUBS, rank_counts, ranks_held, suit_of
 from chicago_env.cards.state import (
     ACTIONS,
     ALWAYS,
@@ -34,18 +34,16 @@ from chicago_env.cards.state import (
 )
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import (
+    bit_spreader,
+    byte_scaler,
+    clamp_four,
     clear_record,
     count_bits,
     highest_bit,
     lowest_bit,
+    read_four,
     record_at,
     scratch_record,
-)
-from chicago_env.jit.vectors import (
-    bit_spreader,
-    byte_scaler,
-    clamp_four,
-    read_four,
     word_turner,
     write_four,
 )
@@ -75,17 +73,31 @@ _turn_seats = word_turner(
     HAND_SIZE * len(SLOT_FEATURES), sum(math.prod(seat.shape[:-1]) for seat in SEAT_FEATURES)
 )
 _write_mask = bit_spreader(ACTIONS)
+_FIVE = 12  # the card that tops the lowest straight
 
-_EACH_SEAT, _SEAT_NUMBERS = 0x01010101, 0x03020100
+assert _COUNTS["phase"].shape == (ROUND_OVER,), "each phase with a decision needs a feature"
+assert (HAND_SIZE, MAX_DRAWS) == (5, 3), "the shifts and masks below are for these sizes"
 
 
 @inlined
-def _straight_draws(hand: int) -> int:
-    """Four bits a rank: how many straights it is in that lack at most one rank."""
+def _sums_of_five(counts: int) -> int:
+    """Four bits a rank: its own count plus those of the four ranks below."""
+    return counts * 0x11111
+
+
+@inlined
+def _near_straights(hand: int) -> int:
+    """The club of the top rank of each straight that lacks at most one rank."""
     held = ranks_held(hand)
-    # Each product adds up five neighbouring ranks. The ace also counts below the deuce.
-    near_by_top = ((held * 0x11111 + (held >> 48 << 12)) >> 2) & CLUBS
-    return ((near_by_top >> 12) * 0x11111 >> 4) + ((near_by_top & 1 << 12) << 36)
+    low_ace = held >> 4 * ACE << _FIVE
+    return ((_sums_of_five(held) + low_ace) >> 2) & CLUBS
+
+
+@inlined
+def _straights_through(tops: int) -> int:
+    """Four bits a rank: how many of the straights with these top ranks it is in."""
+    low_ace = (tops >> _FIVE & 1) << 4 * ACE
+    return (_sums_of_five(tops >> _FIVE) >> 4) + low_ace
 
 
 @inlined
@@ -94,7 +106,7 @@ def _count_slots(know: Struct, made: int, out: Struct) -> None:
     # Four bits a rank: the unseen cards in the low two, and the other held cards in the high two.
     held = rank_counts(hand)
     by_rank = rank_counts(unseen & 15 * ranks_held(hand)) | (held - ranks_held(hand)) << 2
-    straights = _straight_draws(know.own.poker_hand)
+    straights = _straights_through(_near_straights(know.own.poker_hand))
     rest, slot = hand, 0
     while rest:
         card = lowest_bit(rest)
@@ -119,14 +131,6 @@ def _count_slots(know: Struct, made: int, out: Struct) -> None:
 
 
 @inlined
-def _turned(word: int, first: int, players: int) -> int:
-    """A byte for each seat, reordered to start from seat `first`."""
-    seated = (1 << 8 * players) - 1
-    word &= seated
-    return ((word | word << 8 * players) >> 8 * first) & seated
-
-
-@inlined
 def _clamped(value: int, high: int) -> int:
     value = value if value > 0 else 0
     return value if value < high else high
@@ -136,7 +140,7 @@ def _clamped(value: int, high: int) -> int:
 def _count_seats(public: Struct, out: Struct) -> None:
     """By absolute seat number, until `_turn_seats` puts the observer first."""
     rules = public.rules
-    write_four(out.seated, 0, _EACH_SEAT)
+    write_four(out.seated, 0, words.EACH_SEAT)
     write_four(out.near_target, 0, clamp_four(public.scores, 20 - rules.target, 20))
     write_four(out.near_lock, 0, clamp_four(public.scores, 10 - rules.no_draw_from, 10))
     write_four(out.locked, 0, read_four(public.locked, 0))
@@ -162,10 +166,9 @@ def _count_table(know: Struct, category: int, made: int, out: Struct) -> None:
     out.draws_left[(rules.draws - public.draw) & 3] = public.phase == DISCARD
     out.players[(public.players - 2) & 3] = 1
     out.category[_clamped(category, FLUSH)] = 1
-    claims = read_four(public.announced, MAX_PLAYERS * (public.scorings >> 1))
-    # A byte's top bit is set where a rival's latest claim reaches this category, or passes it.
-    margins = (claims & ~(15 << 8 * know.seat)) + (128 - category) * _EACH_SEAT
-    reached, passed = margins & 128 * _EACH_SEAT, (margins - _EACH_SEAT) & 128 * _EACH_SEAT
+    latest = read_four(public.announced, MAX_PLAYERS * (public.scorings >> 1))
+    claims = words.without_seat(latest, know.seat)
+    reached, passed = words.reaching(claims, category), words.reaching(claims, category + 1)
     out.standing[(reached == 0) + (passed == 0)] = public.scorings != 0
     out.hand_points = _clamped(rules.hand_points[category], 16)
     out.combination_rank = (highest_bit(made) >> 2) + 1
@@ -195,7 +198,8 @@ def _count_history(know: Struct, out: Struct) -> None:
 def _count_tricks(know: Struct, out: Struct) -> None:
     """The features that stay zero until the calls are over."""
     public, hand, me, players = know.public, know.own.hand, know.seat, know.public.players
-    on_table, rivals_voids = public.on_table != 0, read_four(public.voids, 0) & ~(15 << 8 * me)
+    on_table = public.on_table != 0
+    rivals_voids = words.without_seat(read_four(public.voids, 0), me)
     legal = playable(public, hand) if public.turn == me else 0
     winners = beating(public, hand) * on_table
     rivals_played = public.played & ~know.own.poker_hand
@@ -223,16 +227,15 @@ def _count_plays(know: Struct, out: Struct) -> None:
     public, players = know.public, know.public.players
     trick = start = latest = 0
     while start < public.play_count:
-        played = _EACH_SEAT >> 32 - 8 * _clamped(public.play_count - start, players)
+        played = words.ones_for_first(_clamped(public.play_count - start, players))
         behind = know.seat - public.play_seats[start & 31]
-        first = behind + (players & behind >> 8)
-        cards = _turned(read_four(public.play_cards, start) + played, first, players)
+        first = behind + players if behind < 0 else behind
+        cards = words.turned(read_four(public.play_cards, start) + played, first, players)
         for place in range(MAX_PLAYERS):
             out.plays[place, trick] = cards >> 8 * place
-        has_played = ((cards + 127 * _EACH_SEAT) >> 7) & _EACH_SEAT
-        latest = latest & ~(255 * has_played) | cards
+        latest = words.overlaid(latest, cards)
         trick, start = trick + 1, start + players
-    write_four(out.last_rank, 0, ((latest + 3 * _EACH_SEAT) >> 2) & 15 * _EACH_SEAT)
+    write_four(out.last_rank, 0, words.ranks_of_cards(latest))
 
 
 @inlined
@@ -245,7 +248,7 @@ def _write_ratios(know: Struct, out: Struct) -> None:
     """The features whose unit depends on the rules."""
     public, scores = know.public, know.public.scores
     per_point, best_rival = 1.0 / public.rules.target, ALWAYS
-    seats = _turned(_SEAT_NUMBERS, know.seat, public.players)
+    seats = words.turned(words.SEAT_NUMBERS, know.seat, public.players)
     own = scores[seats & 3]
     out.score[0] = own * per_point
     for place in range(1, MAX_PLAYERS):
@@ -255,6 +258,7 @@ def _write_ratios(know: Struct, out: Struct) -> None:
             best_rival = score if score > best_rival else best_rival
     out.lead = 2 * (own - best_rival) * per_point
     out.round = np.float32(public.round) / np.float32(public.rules.max_rounds)
+    # The union of the bits is at least each score, or negative if any is.
     if not 0 <= scores[0] | scores[1] | scores[2] | scores[3] <= 4 * public.rules.target:
         out.lead = _bounded(out.lead)
         for place in range(MAX_PLAYERS):

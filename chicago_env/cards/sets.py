@@ -2,15 +2,22 @@
 
 import numpy as np
 
+from chicago_env.cards.state import HAND_SIZE
 from chicago_env.chance import below
 from chicago_env.jit import inlined
-from chicago_env.jit.intrinsics import count_bits, lowest_bit
-from chicago_env.jit.vectors import FAST_BIT_MOVES, deposit_bits, extract_bits
+from chicago_env.jit.intrinsics import (
+    FAST_BIT_MOVES,
+    count_bits,
+    deposit_bits,
+    extract_bits,
+    lowest_bit,
+)
 
 DECK = 2**52 - 1
 CLUBS = 0x1111111111111
 JACK, QUEEN, KING, ACE = 9, 10, 11, 12
 
+_ALL_SLOTS = 2**HAND_SIZE - 1
 _EVERY_BYTE = 0x01010101010101
 _BITS_OF_BYTE = np.array(
     [sorted(range(8), key=lambda bit: not byte >> bit & 1) for byte in range(256)], np.int8
@@ -86,9 +93,9 @@ def random_card(cards: int, key: int) -> int:
 def cards_in_slots(hand: int, slots: int) -> int:
     """The cards of a hand that the bits of `slots` pick, its lowest card being slot 0."""
     if FAST_BIT_MOVES:
-        return deposit_bits(slots & 31, hand)
+        return deposit_bits(slots & _ALL_SLOTS, hand)
     chosen = 0
-    for slot in range(5):
+    for slot in range(HAND_SIZE):
         lowest = hand & -hand
         chosen |= lowest & -((slots >> slot) & 1)
         hand ^= lowest
@@ -99,9 +106,9 @@ def cards_in_slots(hand: int, slots: int) -> int:
 def slots_of_cards(hand: int, cards: int) -> int:
     """The inverse of `cards_in_slots`."""
     if FAST_BIT_MOVES:
-        return extract_bits(cards, hand) & 31
+        return extract_bits(cards, hand) & _ALL_SLOTS
     slots = 0
-    for slot in range(5):
+    for slot in range(HAND_SIZE):
         lowest = hand & -hand
         slots |= ((lowest & cards) != 0) << slot
         hand ^= lowest

@@ -12,6 +12,7 @@ DISCARD, CALL, TRICK, ROUND_OVER, GAME_OVER = range(5)
 
 # Actions 0 to 31 discard the slots of the sorted hand that their bits name; 32 to 36 play a slot.
 KEEP, PLAY, PASS, CHICAGO, ACTIONS = 0, 32, 37, 38, 39
+assert (PLAY, PASS) == (2**HAND_SIZE, PLAY + HAND_SIZE) and ACTIONS < 64, "each action is a bit"
 
 # The ways to score. Each happens at most once a round.
 SOURCES = ("first_hand", "second_hand", "last_trick", "chicago", "final_hand")
@@ -87,6 +88,7 @@ PRIVATE = np.dtype(
 KNOWLEDGE = np.dtype([("public", PUBLIC), ("own", PRIVATE), ("seat", "i8")], align=True)
 
 MAX_CARDS_TAKEN = MAX_PLAYERS * HAND_SIZE * (1 + MAX_DRAWS)
+assert MAX_CARDS_TAKEN < 128, "`taken` and `stacked` are single bytes"
 
 GAME = np.dtype(
     [

@@ -9,36 +9,47 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from chicago_env.jit import inlined
+
 _ORDER = "seq_cst"
 
 
-def _counter(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.gep(
-        context.make_array(signature.args[0])(context, builder, args[0]).data, args[1:2]
-    )
+def _counter(builder: Any, address: Any) -> Any:
+    return builder.inttoptr(address, ir.IntType(64).as_pointer())
 
 
 @intrinsic
-def read_counter(_typing: Any, counters: Any, index: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load_atomic(_counter(context, builder, signature, args), _ORDER, 8)
+def _load(_typing: Any, address: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.load_atomic(_counter(builder, args[0]), _ORDER, 8)
 
-    return types.int64(counters, types.int64), emit
+    return types.int64(types.int64), emit
 
 
 def _update(operation: str) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        counter = _counter(context, builder, signature, args)
-        return builder.atomic_rmw(operation, counter, args[2], _ORDER)
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.atomic_rmw(operation, _counter(builder, args[0]), args[1], _ORDER)
 
-    def typed(_typing: Any, counters: Any, index: Any, value: Any) -> Any:
-        return types.int64(counters, types.int64, types.int64), emit
-
-    return intrinsic(typed)
+    return intrinsic(lambda _typing, address, value: (types.int64(types.int64, types.int64), emit))
 
 
-# Both return the value that the counter had before.
-add_to_counter, set_counter = _update("add"), _update("xchg")
+_add, _exchange = _update("add"), _update("xchg")
+
+
+@inlined
+def read_counter(counters: Any, index: int) -> int:
+    return _load(counters.ctypes.data + 8 * index)
+
+
+@inlined
+def add_to_counter(counters: Any, index: int, value: int) -> int:
+    """Returns the value that the counter had before."""
+    return _add(counters.ctypes.data + 8 * index, value)
+
+
+@inlined
+def set_counter(counters: Any, index: int, value: int) -> None:
+    _exchange(counters.ctypes.data + 8 * index, value)
 
 
 @functools.cache

@@ -1,115 +1,15 @@
-"""Single machine operations that Numba lacks. They can be called from compiled code only."""
+"""The operations that compiled code gets from its back end. `plain.operations` defines them."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from chicago_env.jit.addresses import address_of, floats_at, record_at, scratch_record, value_at  # noqa: F401
+from chicago_env.jit.backend import BACKEND
 
-
-def _bit_operation(emit: Any) -> Any:
-    def typed(_typing: Any, bits: Any) -> Any:
-        return types.int64(types.int64), lambda _c, builder, _s, args: emit(builder, args[0])
-
-    return intrinsic(typed)
-
-
-count_bits = _bit_operation(lambda builder, bits: builder.ctpop(bits))
-lowest_bit = _bit_operation(lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
-# Gives -1 when no bit is set.
-highest_bit = _bit_operation(
-    lambda builder, bits: builder.sub(bits.type(63), builder.ctlz(bits, cgutils.false_bit))
-)
-
-
-@intrinsic
-def copy_record(_typing: Any, target: Any, source: Any) -> Any:
-    """One memcpy, where plain assignment would move the record byte by byte."""
-    if target != source:
-        return None
-
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        cgutils.raw_memcpy(builder, args[0], args[1], cgutils.intp_t(target.size), 1)
-
-    return types.void(target, source), emit
-
-
-@intrinsic
-def clear_record(_typing: Any, target: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        start = builder.bitcast(args[0], cgutils.voidptr_t)
-        cgutils.memset(builder, start, cgutils.intp_t(target.size), 0)
-
-    return types.void(target), emit
-
-
-@intrinsic
-def clear_bytes(_typing: Any, address: Any, count: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        cgutils.memset(builder, builder.inttoptr(args[0], cgutils.voidptr_t), args[1], 0)
-
-    return types.void(types.int64, types.int64), emit
-
-
-@intrinsic
-def scratch_record(_typing: Any, dtype: Any) -> Any:
-    """An uninitialised record on the stack, which must not outlive the calling function."""
-
-    def emit(context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
-        words = ir.ArrayType(ir.IntType(64), (dtype.dtype.size + 7) // 8)
-        with builder.goto_entry_block():  # Numba's own helper would fill it with zeros
-            memory = builder.alloca(words)
-        return builder.bitcast(memory, context.get_value_type(dtype.dtype))
-
-    return dtype.dtype(dtype), emit
-
-
-@intrinsic
-def record_at(_typing: Any, address: Any, dtype: Any) -> Any:
-    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.inttoptr(args[0], context.get_value_type(dtype.dtype))
-
-    return dtype.dtype(types.int64, dtype), emit
-
-
-@intrinsic
-def value_at(_typing: Any, address: Any, index: Any, kind: Any) -> Any:
-    """A pointer to item `index` of an array of plain numbers. Read and write it as `pointer[0]`."""
-    pointer = types.CPointer(kind.instance_type)
-
-    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.gep(builder.inttoptr(args[0], context.get_value_type(pointer)), args[1:2])
-
-    return pointer(types.int64, types.int64, kind), emit
-
-
-@intrinsic
-def prefetch(_typing: Any, address: Any) -> Any:
-    """Start to fetch a cache line that will be written soon. Any address is safe."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        number = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [builder.inttoptr(args[0], cgutils.voidptr_t), *map(number, (1, 3, 1))])
-
-    return types.void(types.int64), emit
-
-
-@intrinsic
-def address_of(_typing: Any, record: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.ptrtoint(args[0], ir.IntType(64))
-
-    return types.int64(record), emit
-
-
-@intrinsic
-def pointer_to(_typing: Any, address: Any) -> Any:
-    """An address in the form that `numba.carray` takes."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.inttoptr(args[0], cgutils.voidptr_t)
-
-    return types.voidptr(types.int64), emit
+if TYPE_CHECKING or BACKEND == "plain":
+    from chicago_env.jit.plain.calls import *  # noqa: F403
+    from chicago_env.jit.plain.operations import *  # noqa: F403
+else:
+    from chicago_env.jit.tuned.calls import *  # noqa: F403
+    from chicago_env.jit.tuned.dense import *  # noqa: F403
+    from chicago_env.jit.tuned.operations import *  # noqa: F403
+    from chicago_env.jit.tuned.vectors import *  # noqa: F403

@@ -12,11 +12,7 @@ import time
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from chicago_agents.base.agent import Agent
 from chicago_env.cards.knowledge import actions_open
@@ -25,21 +21,10 @@ from chicago_env.cards.view import View, knowledge_in
 from chicago_env.chance import root_key, subkey, subkeys
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.cache import source_fingerprint
-from chicago_env.jit.intrinsics import lowest_bit
+from chicago_env.jit.intrinsics import call_policy, lowest_bit, policy_address
 
 # Two addresses, which hold only in this process and only while their agent lives.
 POLICY = np.dtype([("function", "i8"), ("settings", "i8")], align=True)
-
-_SIGNATURE = (numba.from_dtype(KNOWLEDGE), types.int64, types.int64)
-
-
-@intrinsic
-def _call(_typing: Any, function: Any, know: Any, settings: Any, key: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(ir.IntType(64), [arg.type for arg in args[1:]])
-        return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
-
-    return types.int64(types.int64, *_SIGNATURE), emit
 
 
 @inlined
@@ -48,7 +33,7 @@ def decide(policy: Struct, know: Struct, key: int) -> int:
     legal = actions_open(know)
     if legal & (legal - 1) == 0:
         return lowest_bit(legal)
-    return _call(policy.function, know, policy.settings, key)
+    return call_policy(policy.function, know, policy.settings, key)
 
 
 @compiled
@@ -57,15 +42,6 @@ def _decide_all(policy: Struct, knowledge: np.ndarray, keys: np.ndarray) -> np.n
     for row in range(len(knowledge)):
         actions[row] = decide(policy, knowledge[row], keys[row])
     return actions
-
-
-@functools.cache
-def address_of_policy(function: Any) -> int:
-    function.compile(_SIGNATURE)
-    result = function.overloads[_SIGNATURE]
-    if result.signature.return_type != types.int64:
-        raise TypeError(f"the policy {function.__name__} must return a 64-bit integer")
-    return result.library.get_pointer_to_function(result.fndesc.llvm_cfunc_wrapper_name)
 
 
 class CompiledAgent(Agent):
@@ -81,6 +57,9 @@ class CompiledAgent(Agent):
         self.settings = settings
         self._key, self._decisions = root_key(None, "agents"), 0
 
+    def policy_function(self) -> Callable[..., int]:
+        return type(self).function
+
     def pack_settings(self) -> np.ndarray:
         """The array whose address the policy gets. What it points to must be kept on `self`."""
         return np.zeros(1)
@@ -88,7 +67,7 @@ class CompiledAgent(Agent):
     @functools.cached_property
     def _packed(self) -> tuple[np.ndarray, np.void]:
         settings = self.pack_settings()
-        addresses = (address_of_policy(type(self).function), settings.ctypes.data)
+        addresses = (policy_address(self.policy_function(), KNOWLEDGE), settings.ctypes.data)
         return settings, np.array([addresses], POLICY)[0]
 
     @property

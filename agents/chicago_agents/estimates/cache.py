@@ -3,21 +3,18 @@
 import contextlib
 import hashlib
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import filelock
 import numpy as np
 import safetensors.numpy
 
-from chicago_env.files import cache_folder, write_atomically
+from chicago_env.files import cache_folder, read_checked, write_checked
 from chicago_env.jit.cache import source_fingerprint
 
 Arrays = dict[str, np.ndarray]
 # Called with the share of the work that is done.
 Report = Callable[[float], None]
-
-_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def cached_arrays(title: str, build: Callable[..., Arrays], *arguments: Any) -> Arrays:
@@ -28,28 +25,17 @@ def cached_arrays(title: str, build: Callable[..., Arrays], *arguments: Any) -> 
     key = repr((source_fingerprint(build.__module__), build.__name__, arguments))
     name = f"{build.__module__}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"
     path = cache_folder() / "tables" / name
-    if arrays := _load(path):
-        return arrays
+    if payload := read_checked(path):
+        return safetensors.numpy.load(payload)
     with contextlib.ExitStack() as stack:
         with contextlib.suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
             stack.enter_context(filelock.FileLock(f"{path}.lock"))
-        if arrays := _load(path):  # another process built them while this one waited
-            return arrays
+        if payload := read_checked(path):  # another process built them while this one waited
+            return safetensors.numpy.load(payload)
         arrays = build(*arguments, stack.enter_context(_progress(title)))
-        payload = safetensors.numpy.save(arrays)
-        with contextlib.suppress(OSError):
-            write_atomically(path, hashlib.sha256(payload).digest() + payload, durable=False)
+        write_checked(path, safetensors.numpy.save(arrays))
         return arrays
-
-
-def _load(path: Path) -> Arrays | None:
-    try:
-        stored = path.read_bytes()
-    except OSError:
-        return None
-    checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-    return safetensors.numpy.load(payload) if hashlib.sha256(payload).digest() == checksum else None
 
 
 @contextlib.contextmanager

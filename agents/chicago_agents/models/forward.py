@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
 from chicago_agents.models.layers import MAX_WIDTH, dense
@@ -16,7 +15,7 @@ from chicago_env.jit import Struct, addressable, compiled, inlined
 from chicago_env.jit.intrinsics import (
     address_of,
     count_bits,
-    pointer_to,
+    floats_at,
     record_at,
     scratch_record,
 )
@@ -75,19 +74,14 @@ def _address(array: np.ndarray) -> Any:
     return np.int64(array.ctypes.data)
 
 
-@inlined
-def _floats(address: int, count: int) -> np.ndarray:
-    return numba.carray(pointer_to(address), count, np.float32)
-
-
 @compiled
 def _layer(network: Struct, row: int, source: int, bias: int, target: int, activate: bool) -> None:
     """One dense layer between addresses."""
     inputs, outputs = network.inputs[row], network.outputs[row]
-    weights = numba.carray(pointer_to(network.weights[row]), (inputs, outputs), np.float32)
-    out = _floats(target, outputs)
-    start = _floats(network.bias[row] if bias == _OWN_BIAS else bias, outputs)
-    dense(_floats(source, inputs), weights, start, out, activate and not network.tanh)
+    weights = floats_at(network.weights[row], (inputs, outputs))
+    out = floats_at(target, outputs)
+    start = floats_at(network.bias[row] if bias == _OWN_BIAS else bias, outputs)
+    dense(floats_at(source, inputs), weights, start, out, activate and not network.tanh)
     if activate and network.tanh:
         for unit in range(outputs):
             out[unit] = np.tanh(out[unit])
@@ -95,8 +89,8 @@ def _layer(network: Struct, row: int, source: int, bias: int, target: int, activ
 
 @inlined
 def _normalise(network: Struct, features: np.ndarray) -> None:
-    shift = _floats(network.input_shift, len(features))
-    scale = _floats(network.input_scale, len(features))
+    shift = floats_at(network.input_shift, len(features))
+    scale = floats_at(network.input_scale, len(features))
     for index in range(len(features)):
         scaled = (features[index] - shift[index]) * scale[index]
         features[index] = min(max(scaled, -network.input_clip), network.input_clip)
@@ -108,10 +102,10 @@ def _add_card_scores(network: Struct, seen: int, trunk: int, held: int, work: St
     first, second = _address(work.first), _address(work.second)
     context = _address(work.context)
     _layer(network, row, trunk, _OWN_BIAS, context, False)
-    bias = _floats(network.bias[row + 1], network.card_width)
+    bias = floats_at(network.bias[row + 1], network.card_width)
     for unit in range(network.card_width):
         work.context[unit] += bias[unit]
-    slots = _floats(seen, CARD_FEATURES * HAND_SIZE)
+    slots = floats_at(seen, CARD_FEATURES * HAND_SIZE)
     for slot in range(held):
         for feature in range(CARD_FEATURES):
             work.card[feature] = slots[feature * HAND_SIZE + slot]
@@ -131,7 +125,7 @@ def network_policy(know: Struct, settings: int, key: int) -> int:
     write_observation(know, observation)
     source = seen = address_of(observation)
     if network.input_clip > 0:
-        _normalise(network, _floats(seen, network.inputs[0]))
+        _normalise(network, floats_at(seen, network.inputs[0]))
     for row in range(network.depth):
         target = _address(work.second if row & 1 else work.first)
         _layer(network, row, source, _OWN_BIAS, target, True)

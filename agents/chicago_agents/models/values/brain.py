@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from chicago_agents.base.compiled import POLICY, address_of_policy
+from chicago_agents.base.compiled import POLICY
 from chicago_agents.estimates.draws.worth import odds_tables
 from chicago_agents.estimates.winning import win_model
 from chicago_agents.models.values.network import BRAIN, NETWORK, network_policy
 from chicago_env.cards.rules import Rules
+from chicago_env.cards.state import KNOWLEDGE
 from chicago_env.files import write_atomically
+from chicago_env.jit.intrinsics import policy_address
 
 _FIELDS = (NETWORK.names or ())[:-1]
 
@@ -45,5 +47,5 @@ class Brain:
         self.record["context"] = (odds, win_model(rules, players))
         self.record["draws"], self.record["tricks"] = networks.ctypes.data, networks[1:].ctypes.data
         self.policy = np.array(
-            [(address_of_policy(network_policy), self.record.ctypes.data)], POLICY
+            [(policy_address(network_policy, KNOWLEDGE), self.record.ctypes.data)], POLICY
         )[0]

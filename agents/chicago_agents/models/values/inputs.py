@@ -66,6 +66,7 @@ _OBSERVED_TABLE = OBSERVATION.fields["discards"][1] // 4 - _OBSERVED_SLOTS * HAN
 CARD_INPUTS = _OBSERVED_SLOTS + len(_CARD_EXTRAS)
 TABLE_INPUTS = _OBSERVED_TABLE + _EXTRAS.itemsize // 4 - len(_CARD_EXTRAS) * HAND_SIZE
 _FLAT = np.dtype([("values", "f4", OBSERVATION.itemsize // 4)], align=True)
+assert _EXTRAS.itemsize <= _FLAT.itemsize, "the extras are read through `_FLAT` too"
 
 INPUTS = np.dtype(
     [

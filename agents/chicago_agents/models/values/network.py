@@ -7,7 +7,7 @@ its weighted terms plus the scores of the cards that it takes from the hand.
 
 import numpy as np
 
-from chicago_agents.models.layers import add_product, dense
+from chicago_agents.models.layers import dense
 from chicago_agents.models.values.inputs import (
     CALL_TERM,
     CARD_INPUTS,
@@ -34,7 +34,13 @@ from chicago_env.cards.state import (
     PLAY,
 )
 from chicago_env.jit import Struct, addressable, compiled, inlined, vectorised
-from chicago_env.jit.intrinsics import copy_record, count_bits, record_at, scratch_record
+from chicago_env.jit.intrinsics import (
+    add_product,
+    copy_record,
+    count_bits,
+    record_at,
+    scratch_record,
+)
 
 EMBEDDING, WIDE, NARROW, CARD_HEAD = 64, 128, 96, 32
 # The trunk's last layer gives the terms' weights, padded to whole vectors, and the cards' context.
@@ -60,6 +66,7 @@ NETWORK = np.dtype(
     + [("padding", "f4", 15)],  # keeps the next network on a cache line's boundary
     align=True,
 )
+assert NETWORK.itemsize % 64 == 0 and MOVE_TERMS <= OUTPUTS - CARD_HEAD, "the padding must fit"
 # `draws` and `tricks` are the addresses of the two networks.
 BRAIN = np.dtype([("context", CONTEXT), ("draws", "i8"), ("tricks", "i8")], align=True)
 

@@ -1,4 +1,4 @@
-"""Operations on whole words and vectors that Numba lacks. For compiled code only."""
+"""Operations on whole words and vectors. Their twins in `plain.operations` say what they do."""
 
 from typing import Any
 
@@ -31,7 +31,6 @@ def _bit_move(instruction: str) -> Any:
     return intrinsic(typed)
 
 
-# The low bits of the first argument, moved to the places that the mask has set; and the inverse.
 deposit_bits, extract_bits = _bit_move("pdep"), _bit_move("pext")
 
 
@@ -51,8 +50,6 @@ def _four_bytes(context: Any, builder: Any, kind: Any, array: Any, start: Any) -
 
 @intrinsic
 def read_four(_typing: Any, array: Any, start: Any) -> Any:
-    """Four bytes of a byte array as one number, the first of them lowest."""
-
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         place = _four_bytes(context, builder, array, *args)
         return builder.zext(builder.load(place, align=1), _WORD)
@@ -62,8 +59,6 @@ def read_four(_typing: Any, array: Any, start: Any) -> Any:
 
 @intrinsic
 def write_four(_typing: Any, array: Any, start: Any, word: Any) -> Any:
-    """The inverse of `read_four`."""
-
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
         place = _four_bytes(context, builder, array, *args[:2])
         builder.store(builder.trunc(args[2], _HALF_WORD), place, align=1)
@@ -72,7 +67,7 @@ def write_four(_typing: Any, array: Any, start: Any, word: Any) -> Any:
 
 
 def bit_spreader(count: int) -> Any:
-    """A function `(address, bits)` that writes its lowest `count` bits (32 to 40) as bytes."""
+    assert 32 <= count <= 32 + _LANES, f"two vector stores cannot cover exactly {count} bytes"
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
         address, bits = args
@@ -89,7 +84,7 @@ def bit_spreader(count: int) -> Any:
 
 
 def byte_scaler(factors: list[float]) -> Any:
-    """A function `(floats, counts)` on two records: float `i` becomes byte `i` times factor `i`."""
+    assert len(factors) >= _LANES, "the record must fill a vector"
     bytes_, floats = ir.VectorType(_BYTE, _LANES), ir.VectorType(_FLOAT, _LANES)
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
@@ -111,10 +106,6 @@ def byte_scaler(factors: list[float]) -> Any:
 
 
 def word_turner(offset: int, count: int) -> Any:
-    """A function `(record, first, used)` on `count` words of four bytes, from byte `offset`.
-
-    In each word it rotates the `used` low bytes so that byte `first` leads, and clears the rest.
-    """
     words = ir.VectorType(_HALF_WORD, count)
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
@@ -138,7 +129,6 @@ def word_turner(offset: int, count: int) -> Any:
 
 @intrinsic
 def clamp_four(_typing: Any, array: Any, offset: Any, high: Any) -> Any:
-    """Four 64-bit numbers, each plus `offset` and kept from 0 to `high`, as a word's bytes."""
     words = ir.VectorType(_WORD, 4)
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:

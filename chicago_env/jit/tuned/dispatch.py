@@ -1,0 +1,50 @@
+"""Numba's dispatcher, changed to compile less."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from numba import types
+from numba.core.registry import CPUDispatcher
+
+from chicago_env.jit.tuned.cache import SourceKeyedCache
+from chicago_env.jit.tuned.callees import CalleeCache, CalleeCompiler
+
+
+def _widened(kind: Any) -> Any:
+    return types.int64 if isinstance(kind, types.Integer) and kind.signed else kind
+
+
+class _Callee(CPUDispatcher):
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        options = options | {"no_cpython_wrapper": True}
+        super().__init__(function, targetoptions=options, pipeline_class=CalleeCompiler)
+        self._cache = CalleeCache(function, options)
+
+    def add_overload(self, result: Any) -> None:
+        self.overloads[result.signature.args] = result
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Numba would compile a callee again for each width of integer, and for each constant."""
+        named = {name: _widened(kind) for name, kind in kws.items()}
+        return super().get_call_template(tuple(map(_widened, args)), named)
+
+
+class Dispatcher(CPUDispatcher):
+    """A function as Python calls it, kept in the disk cache. Compiled callers get its twin."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, targetoptions=options)
+        self._cache = SourceKeyedCache(function, options)
+
+    @functools.cached_property
+    def _twin(self) -> _Callee:
+        return _Callee(self.py_func, self.targetoptions)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.Dispatcher(self._twin)
+
+
+def compile_lazily(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    return Dispatcher(function, {"nopython": True, "no_cfunc_wrapper": True, **options})
