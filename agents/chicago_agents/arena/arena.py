@@ -7,14 +7,15 @@ import numpy as np
 from chicago_agents.arena import loop
 from chicago_agents.arena.plugin_seats import PluginSeats
 from chicago_agents.arena.seating import Seating
-from chicago_agents.base.agent import Agent, Outside
+from chicago_agents.base.agent import DECISIONS, Agent, Outside
 from chicago_agents.base.compiled import POLICY, CompiledAgent
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.calling import Caller, Fault
 from chicago_env.cards.rules import Rules, rules_record
-from chicago_env.cards.state import GAME_OVER
+from chicago_env.cards.state import GAME_OVER, PHASES, ROUND_OVER
 
 _FIRST_LOG_LENGTH = 1024
+assert PHASES[:ROUND_OVER] == DECISIONS, "an agent's parts are indexed by phase"
 
 
 class Arena(Seating):
@@ -75,11 +76,21 @@ class Arena(Seating):
         # Read afresh each time, since addresses do not survive a copy or a change of weights.
         policies = np.array([_policy_of(part) for part in self.parts], POLICY)
         while loop.play_tables(self.games, self.tables, policies, self._log):
+            if len(wrong := np.flatnonzero(self.status == loop.ILLEGAL_MOVE)):
+                raise self._illegal_move(wrong[0])
             if len(full := np.flatnonzero(self.status == loop.LOG_FULL)):
                 self._log = np.concatenate([self._log, np.zeros_like(self._log)], axis=1)
                 self.resume(full)
             self._close_rounds(np.flatnonzero(self.status == loop.ROUND_NEWS))
             self._plugins.ask(np.flatnonzero(self.status == loop.ASKING_PLUGIN))
+
+    def _illegal_move(self, row: int) -> RuntimeError:
+        public, table = self.games["public"][row], self.tables[row]
+        part = self.parts[table["parts"][public["turn"], public["phase"]]]
+        return RuntimeError(
+            f"the compiled agent {part.name} chose the illegal action {table['pending']} "
+            f"in {self.view(row, public['turn'])}"
+        )
 
     def _close_rounds(self, rows: np.ndarray) -> None:
         over = self.games["public"]["phase"][rows] == GAME_OVER

@@ -6,6 +6,7 @@ from chicago_agents.base.compiled import decide
 from chicago_env.cards import core
 from chicago_env.cards.knowledge import actions_open, copy_knowledge
 from chicago_env.cards.state import (
+    ACTIONS,
     CALL_STAKE,
     GAME_OVER,
     KNOWLEDGE,
@@ -21,7 +22,7 @@ from chicago_env.jit.intrinsics import clear_record, lowest_bit, scratch_record
 
 # A table's status. Only RUNNING tables are played on.
 IDLE, RUNNING, WAITING, ROUND_ENDED, FINISHED, FAULTED = range(6)
-ASKING_PLUGIN, ROUND_NEWS, LOG_FULL = range(6, 9)
+ASKING_PLUGIN, ROUND_NEWS, LOG_FULL, ILLEGAL_MOVE = range(6, 10)
 # In place of a policy's function: who decides when it is not compiled code.
 PLUGIN, OUTSIDE = 0, 1
 
@@ -30,11 +31,11 @@ _SOURCE_COUNT = len(SOURCES)
 TABLE = np.dtype(
     [
         ("agent_key", "i8"),
-        ("parts", "i4", (MAX_PLAYERS, 3)),  # by seat and phase: an index into the policies
+        ("parts", "i4", (MAX_PLAYERS, ROUND_OVER)),  # by seat and phase: an index into the policies
         ("status", "i4"),
         ("stops_after_rounds", "i4"),
         ("rounds_counted", "i4"),
-        ("pending", "i4"),  # a legal action handed in from Python, or NOBODY
+        ("pending", "i4"),  # a legal action from Python, NOBODY, or the ILLEGAL_MOVE
         ("move_count", "i8"),
         # The game's totals, by seat.
         ("points", "i8", (MAX_PLAYERS, _SOURCE_COUNT)),
@@ -67,7 +68,7 @@ def start_tables(
         table.agent_key, table.status, table.pending = agent_keys[index], RUNNING, NOBODY
         table.stops_after_rounds = stops_after_rounds
         for seat in range(players):
-            for phase in range(3):
+            for phase in range(ROUND_OVER):
                 table.parts[seat, phase] = parts[index, seat, phase]
 
 
@@ -123,13 +124,16 @@ def _play_table(
             if policy.function == PLUGIN:
                 return ASKING_PLUGIN
             copy_knowledge(game, seat, know)
+            legal = actions_open(know)
             if policy.function == OUTSIDE:
-                legal = actions_open(know)
                 if legal & (legal - 1):
                     return WAITING
                 action = lowest_bit(legal)
             else:
                 action = decide(policy, know, subkey(table.agent_key, table.move_count))
+                if not (0 <= action < ACTIONS and (legal >> action) & 1):
+                    table.pending = action
+                    return ILLEGAL_MOVE
         table.pending = NOBODY
         log[row, table.move_count] = action
         table.move_count += 1

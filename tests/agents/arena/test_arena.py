@@ -9,8 +9,11 @@ import pytest
 from chicago_agents import make
 from chicago_agents.arena import loop
 from chicago_agents.arena.timing import time_compiled_moves
+from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.plugins.calling import Caller
 from chicago_env import Rules, View
+from chicago_env.jit import addressable
+from chicago_env.jit.intrinsics import value_at
 from support.arenas import moves, play, random_rules
 from support.bots import BOTS, First
 
@@ -128,6 +131,24 @@ def test_copies_of_an_object_do_not_repeat_its_random_choices():
 
     arena = play([Gambler(), Gambler()], 8, Rules(max_rounds=1), caller=Caller(seeding=True))
     assert len({game[0] for game in moves(arena)}) > 1
+
+
+@addressable
+def _stubborn_policy(know, settings, key):
+    return value_at(settings, 0, np.int64)[0]
+
+
+class Stubborn(CompiledAgent):
+    name, function = "stubborn", _stubborn_policy
+
+    def pack_settings(self):
+        return np.array([self.settings["action"]])
+
+
+@pytest.mark.parametrize("action", [-1, 32, 39, 64])
+def test_an_illegal_move_by_compiled_code_names_its_agent(action):
+    with pytest.raises(RuntimeError, match=f"agent stubborn chose the illegal action {action} "):
+        play(["basic", Stubborn(action=action)], 2)
 
 
 def test_only_compiled_seats_get_compiled_time():
