@@ -37,6 +37,10 @@ _UPHILL = 0.004
 
 # Which of a history's sets a swap applies to.
 _EVERYWHERE, _ARRIVALS, _DEPARTURES, _BEFORE_RESHUFFLE, _AFTER_RESHUFFLE = range(5)
+# The sixteen equally likely kinds of proposal, each named by its first number. A kind that does not
+# apply, and those without a name, swap a card that the seat has held with any that is not pinned.
+_REORDER_ARRIVALS, _REORDER_DEPARTURES, _ANY_TWO, _OLD_PILE, _NEW_STOCK = 0, 2, 3, 4, 5
+_WHOLE_RANK, _WHOLE_RANK_OR_SUIT, _MEND_FROM_DECK, _MEND_WITHIN_SEAT = 7, 9, 10, 12
 
 
 @inlined
@@ -79,34 +83,33 @@ def _propose(know: Struct, chain: Struct, repairing: bool) -> int:
     players, free = know.public.players, DECK & ~chain.clues.pinned
     choice = _next_key(chain)
     kind, seat = (choice >> 44) & 15, below(choice, players)
-    if seat == know.seat and not repairing and kind > 1:
+    if seat == know.seat and not repairing and kind >= _REORDER_DEPARTURES:
         seat = (seat + 1 + below(_next_key(chain), players - 1)) % players
     guess, scope = chain.history.seats[seat], _EVERYWHERE
     first, second = (guess.hand if kind & 1 else guess.held) & free, free
-    if kind < 3:
-        scope, first, second = _DEPARTURES if kind == 2 else _ARRIVALS, guess.held, guess.held
-    elif kind == 3:
+    if _REORDER_ARRIVALS <= kind <= _REORDER_DEPARTURES:
+        scope = _DEPARTURES if kind == _REORDER_DEPARTURES else _ARRIVALS
+        first = second = guess.held
+    elif kind == _ANY_TWO:
         first = second = guess.held if (choice >> 48) & 1 else DECK
-    elif kind < 6 and know.public.reshuffled:
-        scope = _BEFORE_RESHUFFLE if kind == 4 else _AFTER_RESHUFFLE
+    elif kind in (_OLD_PILE, _NEW_STOCK) and know.public.reshuffled:
+        scope = _BEFORE_RESHUFFLE if kind == _OLD_PILE else _AFTER_RESHUFFLE
         second = reshuffled_pile(know, chain.clues, chain.history)
         first = second & guess.held
-    elif kind > 9 and repairing and guess.faults:
+    elif kind >= _MEND_FROM_DECK and repairing and guess.faults:
         first = guess.misplaced if guess.misplaced else guess.held
-        second = guess.held if kind > 11 and first & ~chain.clues.barred[seat] else DECK
+        within = kind >= _MEND_WITHIN_SEAT and first & ~chain.clues.barred[seat] != 0
+        second = guess.held if within else DECK
     if not first:
         return 0
 
     a, b = random_card(first, _next_key(chain)), random_card(second, _next_key(chain))
     lower, shift = 1 << min(a, b), abs(a - b)
-    if kind in (7, 9):
+    if kind in (_WHOLE_RANK, _WHOLE_RANK_OR_SUIT):
         # A whole rank or suit at once, since no single swap turns one pair or flush into another.
-        whole_suit = kind == 9 and (choice >> 48) & 3 == 0
-        low, high = (
-            (min(a & 3, b & 3), max(a & 3, b & 3))
-            if whole_suit
-            else (min(a, b) & ~3, max(a, b) & ~3)
-        )
+        whole_suit = kind == _WHOLE_RANK_OR_SUIT and (choice >> 48) & 3 == 0
+        part = 3 if whole_suit else ~3
+        low, high = min(a & part, b & part), max(a & part, b & part)
         shift = high - low
         lower = ((CLUBS if whole_suit else 15) << low) & free & (free >> shift)
     return _swap(know, chain, scope, seat, lower, shift) if shift else 0
