@@ -1,10 +1,12 @@
 """The agent `champion`."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
+from chicago_agents.base.compiled import decide
 from chicago_agents.base.per_rules import PerRulesAgent, Prepared, settings_for
 from chicago_agents.estimates.beliefs.tendencies import tendencies
 from chicago_agents.estimates.lookahead import (
@@ -19,7 +21,7 @@ from chicago_agents.models.values.brain import Brain, load_networks
 from chicago_agents.models.values.network import BRAIN, THOUGHT, think, value_after_draw
 from chicago_env.cards.knowledge import actions_open, unseen_cards
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.state import ACTIONS, DISCARD
+from chicago_env.cards.state import ACTIONS, DISCARD, ROUND_OVER
 from chicago_env.cards.view import View, knowledge_in
 from chicago_env.chance import subkey, subkeys
 from chicago_env.checks import whole_number
@@ -32,6 +34,7 @@ _SETTINGS = np.dtype([("search", LOOKAHEAD), ("brain", BRAIN)], align=True)
 
 # By phase: how many points behind the networks' choice a move may be and still be searched.
 _MARGINS = np.array([0.0, 3.0, 0.7])
+assert len(_MARGINS) == ROUND_OVER, "each phase with a decision needs a margin"
 # The networks' own estimate counts for this many samples.
 _TRUST = 100.0
 # Samples behind the level of the chances that `move_values` gives.
@@ -64,6 +67,12 @@ def champion_policy(know: Struct, directory: int, key: int) -> int:
     return _deliberate(know, settings, key, scratch_record(THOUGHT), scratch_record(TALLY))
 
 
+@addressable
+def _instant_policy(know: Struct, directory: int, key: int) -> int:
+    """The same without samples, which spares compiling the search."""
+    return decide(record_at(settings_for(directory, know.public), _SETTINGS).search.own, know, key)
+
+
 @compiled
 def _chance_after_discard(know: Struct, brain: Struct, action: int, key: int) -> float:
     work, total = scratch_record(THOUGHT), 0.0
@@ -80,12 +89,14 @@ class Champion(PerRulesAgent):
     """
 
     name = "champion"
-    function = champion_policy
     value_unit = "win chance"
 
     def __init__(self, samples: int = 0) -> None:
         super().__init__(samples=whole_number("samples", samples, 0, MAX_SAMPLES))
         self.searches = samples > 0
+
+    def policy_function(self) -> Callable[..., int]:
+        return champion_policy if self.searches else _instant_policy
 
     def fingerprint(self) -> str:
         return hashlib.sha256(super().fingerprint().encode() + SHIPPED.read_bytes()).hexdigest()
@@ -95,7 +106,8 @@ class Champion(PerRulesAgent):
         search = settings["search"]
         search["winning"] = brain.record["context"]["winning"]
         search["own"] = search["rivals"] = brain.policy
-        search["habits"] = tendencies(players).ctypes.data
+        if self.settings["samples"]:
+            search["habits"] = tendencies(players).ctypes.data
         search["samples"] = self.settings["samples"]
         settings["brain"] = brain.record
         return settings, brain
@@ -126,5 +138,6 @@ class Champion(PerRulesAgent):
             return _chance_after_discard(know, settings["brain"], action, key)
         search, tally = np.array([settings["search"]])[0], np.zeros(1, TALLY)[0]
         search["samples"] = _LEVEL_SAMPLES
+        search["habits"] = tendencies(len(view.scores)).ctypes.data
         look_ahead(know, search, 1 << action, key, False, tally)
         return estimate(tally, action) if tally["count"] else 1 / len(view.scores)

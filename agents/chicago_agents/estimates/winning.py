@@ -4,6 +4,7 @@ It is a softmax over the seats, fitted for each set of rules to games between `h
 """
 
 import functools
+from typing import Any
 
 import numpy as np
 
@@ -110,6 +111,11 @@ def _play_games(states: np.ndarray, rules: Struct, players: int, policy: Struct,
             states[state].winner = winner if state > first else NOBODY
 
 
+def _products(left: np.ndarray, right: np.ndarray) -> Any:
+    """`left.T @ right`, in blocks too small for BLAS's threads, which spin when cores are busy."""
+    return sum(left[row : row + 512].T @ right[row : row + 512] for row in range(0, len(left), 512))
+
+
 def _fit(terms: np.ndarray, winners: np.ndarray) -> np.ndarray:
     """Newton's method on the penalised likelihood, which is concave."""
     weights = np.zeros(_TERMS)
@@ -120,7 +126,7 @@ def _fit(terms: np.ndarray, winners: np.ndarray) -> np.ndarray:
         chances = np.exp(logits - logits.max(axis=1, keepdims=True))
         weighted = terms * (chances / chances.sum(axis=1, keepdims=True))[..., None]
         expected = weighted.sum(axis=1)
-        curvature = weighted.reshape(-1, _TERMS).T @ flat - expected.T @ expected
+        curvature = _products(weighted.reshape(-1, _TERMS), flat) - _products(expected, expected)
         slope = won - expected.sum(axis=0) - _RIDGE * weights
         weights += np.linalg.solve(curvature + _RIDGE * np.eye(_TERMS), slope)
     return weights.round(4)  # hides the last bits, which vary with the BLAS library

@@ -5,6 +5,7 @@ Each command is a thin module that imports its machinery only when it runs, so `
 
 import importlib
 import io
+import logging
 import pkgutil
 import sys
 import warnings
@@ -49,6 +50,18 @@ for _module in pkgutil.iter_modules(__path__):
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
     print(f"warning: {message}", file=sys.stderr)
+
+
+class _Notices(logging.Handler):
+    """Tells a person what is being compiled. In a pipe or a file that would only be noise."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if sys.stderr.isatty():
+            print(record.getMessage(), file=sys.stderr, flush=True)
+
+
+logging.getLogger("chicago_env.jit").setLevel(logging.INFO)
+logging.getLogger("chicago_env.jit").addHandler(_Notices())
 
 
 def _fail(error: object, trace: str = "") -> NoReturn:

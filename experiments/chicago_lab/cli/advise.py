@@ -30,22 +30,19 @@ def command(
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Rank the discards for a hand, or say whether to call."""
-    from rich.console import Console
-
     from chicago_lab.analysis.advice import advice_text, advise
 
-    with Console(stderr=True).status("Thinking (the first time also compiles the champion)"):
-        advice = advise(
-            cards,
-            draw=draw,
-            call=call,
-            players=players,
-            seat=seat,
-            dealer=dealer,
-            scores=None if scores is None else _numbers(scores),
-            discarded=discarded,
-            rules=chosen_rules(rules, rule),
-        )
+    advice = advise(
+        cards,
+        draw=draw,
+        call=call,
+        players=players,
+        seat=seat,
+        dealer=dealer,
+        scores=None if scores is None else _numbers(scores),
+        discarded=discarded,
+        rules=chosen_rules(rules, rule),
+    )
     if json:
         print_json(advice)
     else:

@@ -63,6 +63,12 @@ def test_it_does_not_take_points_that_would_cost_it_the_draws():
     assert {"8c", "8d"} & set(make("champion", seed=0).act(view).split())
 
 
+def test_without_samples_it_needs_no_beliefs_to_move(monkeypatch):
+    monkeypatch.delattr("chicago_agents.bots.champion.tendencies")
+    for env in positions("champion", 2, seed=0, count=30):
+        assert to_move(env).moves
+
+
 def test_its_estimates_rank_the_discards():
     view = to_move(dealt("As Ah Ad 4c 2h", "2c 3d 4h 7c 9d"))
     values = make("champion", seed=0).move_values(view)

@@ -14,8 +14,7 @@ _EPOCHS = 3
 
 
 @compiled
-def terms_of(hands: np.ndarray) -> np.ndarray:
-    terms = np.empty((len(hands), _TERMS), np.int16)
+def _write_terms(hands: np.ndarray, terms: np.ndarray) -> None:
     for row in range(len(hands)):
         hand = rest = hands[row]
         for slot in range(HAND_SIZE):
@@ -27,6 +26,11 @@ def terms_of(hands: np.ndarray) -> np.ndarray:
             )
             terms[row, slot] = 13 * (HAND_SIZE * length + higher) + (card >> 2)
             terms[row, HAND_SIZE + slot] = 13 * slot + (card >> 2)
+
+
+def terms_of(hands: np.ndarray) -> np.ndarray:
+    terms = np.empty((len(hands), _TERMS), np.int16)  # slow to compile, so it is made here
+    _write_terms(hands, terms)
     return terms
 
 

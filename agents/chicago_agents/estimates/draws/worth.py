@@ -89,14 +89,6 @@ def _play_rounds(
         out.took_last_trick[position_of(public, _takes_tricks(game, -players, policy))] = 1
 
 
-@compiled
-def _strengths(hands: np.ndarray) -> np.ndarray:
-    values = np.empty(len(hands), np.int64)
-    for row in range(len(hands)):
-        values[row] = strength(hands[row])
-    return values
-
-
 def _scoring_worth(rules: Rules, strengths: np.ndarray, played: np.ndarray) -> np.ndarray:
     """What hands of these strengths gain at a scoring, given all seats' strengths in play."""
     players = played.shape[1]
@@ -125,7 +117,8 @@ def _odds_record(tables: np.ndarray | None) -> np.void:
 
 def _build(rules: Rules, players: int, report: Report) -> Arrays:
     solver, basic = Solver(), Basic()
-    strengths, terms = _strengths(solver.hands), terms_of(solver.hands)
+    strengths = np.array([strength(hand) for hand in solver.hands.tolist()])
+    terms = terms_of(solver.hands)
     tables = np.zeros((lookup.POKER_TABLES + lookup.BLOCK * players, CLASSES), np.float32)
     for table, least in enumerate(_LEAST_HANDS):
         tables[table] = solver.table(strengths >= hand_strength(least))
