@@ -12,7 +12,7 @@ from chicago_env.cards.hands import strength
 from chicago_env.cards.knowledge import knowledge_of
 from chicago_env.cards.state import GAME
 from chicago_env.jit import addressable
-from chicago_env.jit.intrinsics import record_at
+from chicago_env.jit.intrinsics import deposit_bits, extract_bits, record_at
 from support.arenas import play
 from support.transcript import transcript
 
@@ -24,6 +24,12 @@ def test_the_games_are_those_of_the_other_back_end():
 def test_nothing_of_the_tuned_back_end_is_loaded():
     assert type(strength).__module__.startswith("numba.")
     assert not [name for name in sys.modules if name.startswith("chicago_env.jit.tuned")]
+
+
+def test_bits_are_moved_as_the_special_instructions_move_them():
+    # `sets` takes another way on this back end, so no game runs these two.
+    assert deposit_bits(0b1101, 0b1011_0100) == 0b1010_0100
+    assert extract_bits(0b1110_0101, 0b1011_0100) == 0b1101
 
 
 def test_an_index_out_of_bounds_raises():

@@ -51,13 +51,12 @@ def test_the_plain_back_end_passes_the_property_tests_and_plays_the_same_games()
         for test in [f"{path}::{name}" for name in names] or [path]
     ]
     ran = python(
-        *("-m", "pytest", "-q", "-p", "no:cacheprovider", "--durations=12", *tests),
+        *("-m", "pytest", "-q", "-p", "no:cacheprovider", *tests),
         CHICAGO_BACKEND="plain",
         NUMBA_OPT="0",
         EXPECTED_TRANSCRIPT=json.dumps(transcript()),
     )
-    print(ran.stdout, ran.stderr)
-    assert ran.returncode == 0
+    assert ran.returncode == 0, ran.stdout + ran.stderr
 
 
 def test_an_unknown_back_end_is_refused():

@@ -3,12 +3,16 @@
 import importlib.metadata
 import io
 import json
+import os
+import shlex
+import sys
 
+import pexpect
 import pytest
 
 from chicago_lab import write_replay
 from chicago_lab.cli.rule_options import chosen_rules
-from support.command import chicago
+from support.command import CHICAGO, chicago
 from support.playthroughs import played
 from support.runs import tiny
 
@@ -63,6 +67,17 @@ def test_the_bare_command_lists_the_commands_in_full(capfd):
 def test_version(capfd):
     release = importlib.metadata.version("chicago-lab")
     assert chicago(capfd, "--version") == (0, f"chicago-lab {release}\n", "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a pseudo-terminal")
+def test_a_terminal_is_told_what_is_compiled_but_only_once(tmp_path):
+    def shown():
+        command = shlex.join([*CHICAGO, "odds", "--simulate", "10"])
+        environment = os.environ | {"CHICAGO_CACHE": str(tmp_path / "cache")}
+        return pexpect.run(command, env=environment, encoding="utf-8", timeout=300)
+
+    assert "Compiling chicago_env.dice for its first use" in shown()
+    assert "Compiling" not in shown()
 
 
 def test_counts_are_written_alike_in_every_command(capfd):

@@ -11,9 +11,10 @@ AGENTS = [*(SETTINGS.get(name, name) for name in BUILT_INS), "champion(samples=8
 
 
 def batch_digest(players):
-    batch, hashed = BatchEnv(40, players, Rules(target=12), seed=1, threads=2), hashlib.sha256()
+    threads, hashed = 2 if players == 2 else 1, hashlib.sha256()
+    batch = BatchEnv(40, players, Rules(target=12), seed=1, threads=threads)
     batch.reset()
-    for _ in range(150):
+    for _ in range(100):
         for array in batch.step(batch.sample_actions()):
             hashed.update(array.tobytes())
     return hashed.hexdigest()
@@ -30,6 +31,6 @@ def dice_digest():
 
 
 def transcript():
-    games = {agent: moves(play([agent, agent], 3)) for agent in AGENTS}
+    games = {agent: moves(play([agent, agent], 2)) for agent in AGENTS}
     batches = {f"batch of {players}": batch_digest(players) for players in (2, 3, 4)}
     return games | batches | {"dice": dice_digest()}

@@ -8,7 +8,7 @@ import numpy as np
 from numba.extending import overload
 
 from chicago_env.jit import Struct, compiled, vectorised
-from chicago_env.jit.addresses import address_of, floats_at, pointer_to
+from chicago_env.jit.addresses import address_of, floats_at, pointer_to, value_at
 
 # Whether `deposit_bits` and `extract_bits` are single instructions, and so worth using.
 FAST_BIT_MOVES = False
@@ -23,21 +23,20 @@ def count_bits(bits: int) -> int:
 
 
 @compiled
-def lowest_bit(bits: int) -> int:
-    """64 when no bit is set."""
-    place = 0
-    while place < 64 and not (bits >> place) & 1:
-        place += 1
-    return place
+def highest_bit(bits: int) -> int:
+    """-1 when no bit is set."""
+    place, step = 0, 32
+    while step:
+        if bits >> (place + step):
+            place += step
+        step >>= 1
+    return place if bits else -1
 
 
 @compiled
-def highest_bit(bits: int) -> int:
-    """-1 when no bit is set."""
-    place = 63
-    while place >= 0 and not (bits >> place) & 1:
-        place -= 1
-    return place
+def lowest_bit(bits: int) -> int:
+    """64 when no bit is set."""
+    return highest_bit(bits & -bits) if bits else 64
 
 
 @compiled
@@ -77,8 +76,13 @@ def _bytes_of_kind(record: Any) -> Any:
 
 @compiled
 def copy_record(target: Struct, source: Struct) -> None:
+    """A word at a time, and then any bytes that are left."""
     new, old = _bytes_of(target), _bytes_of(source)
-    for index in range(max(len(new), len(old))):
+    start, origin, words = address_of(target), address_of(source), len(new) // 8
+    assert len(new) == len(old)
+    for word in range(words):
+        value_at(start, word, np.int64)[0] = value_at(origin, word, np.int64)[0]
+    for index in range(8 * words, len(new)):
         new[index] = old[index]
 
 
