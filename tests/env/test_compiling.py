@@ -46,6 +46,16 @@ def test_an_edit_in_another_file_is_noticed(folder):
     assert [start_afresh(), start_afresh()] == [(30, False), (30, True)]
 
 
+def test_a_callee_can_raise_whether_it_is_fresh_or_cached(folder):
+    raising = INNER.replace("return x + {}", "if x > 5: raise ValueError(x)\n    return x")
+    (folder / "chicago_probe_inner.py").write_text(raising)
+    command = [sys.executable, "-B", "-c", "from chicago_probe_outer import outer; outer(10)"]
+    for edit in ("", "# which leaves only the callee in the cache"):
+        (folder / "chicago_probe_outer.py").write_text(OUTER + edit)
+        ran = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
+        assert ran.stderr.endswith("ValueError: 10\n")
+
+
 @pytest.mark.parametrize(
     "damage",
     [lambda _: b"", lambda data: data[:-100], lambda data: data[:900] + bytes(64) + data[964:]],

@@ -21,16 +21,11 @@ class _Unfinished(codegen.JITCodeLibrary):
         self._finalized = True
 
 
-def _callable(target_context: Any, library: Any, fndesc: Any, signature: Any) -> Any:
+def _callable(context: Any, library: Any, *described: Any) -> Any:
     """A result for compiled callers. To them its entry point is just a key to find it by."""
+    fields = dict(zip(("fndesc", "signature", "environment"), described, strict=True))
     return compiler.compile_result(
-        target_context=target_context,
-        entry_point=lambda: None,
-        library=library,
-        fndesc=fndesc,
-        signature=signature,
-        objectmode=False,
-        lifted=(),
+        target_context=context, library=library, entry_point=lambda: None, lifted=(), **fields
     )
 
 
@@ -41,7 +36,7 @@ class CalleeCompiler(compiler.Compiler):
         self.state.flags.no_compile = True
         made = super().compile_extra(function)
         made.library.finalize()
-        result = _callable(context, made.library, made.fndesc, made.signature)
+        result = _callable(context, made.library, made.fndesc, made.signature, made.environment)
         context.insert_user_function(result.entry_point, result.fndesc, [result.library])
         return result
 
@@ -50,11 +45,12 @@ class CalleeCache(SourceKeyedCache):
     @staticmethod
     def _reduce(result: Any) -> tuple[Any, ...]:
         result.fndesc.typemap = result.fndesc.calltypes = None
-        return result.library._final_module.as_bitcode(), result.fndesc, result.signature
+        bitcode = result.library._final_module.as_bitcode()
+        return bitcode, result.fndesc, result.signature, result.environment
 
     @staticmethod
-    def _restore(target_context: Any, bitcode: bytes, fndesc: Any, signature: Any) -> Any:
-        library = _Unfinished(target_context.codegen(), fndesc.qualname)
+    def _restore(context: Any, bitcode: bytes, fndesc: Any, *described: Any) -> Any:
+        library = _Unfinished(context.codegen(), fndesc.qualname)
         library._final_module = binding.parse_bitcode(bitcode)
         library._finalize_final_module()
-        return _callable(target_context, library, fndesc, signature)
+        return _callable(context, library, fndesc, *described)

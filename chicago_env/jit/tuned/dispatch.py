@@ -37,6 +37,12 @@ class Dispatcher(CPUDispatcher):
         super().__init__(function, targetoptions=options)
         self._cache = SourceKeyedCache(function, options)
 
+    def add_overload(self, result: Any) -> None:
+        super().add_overload(result)
+        # Only now do the callees have machine code. They need these to print, or to raise.
+        for environment in result._find_referenced_environments():
+            result.codegen.set_env(environment.env_name, environment)
+
     @functools.cached_property
     def _twin(self) -> _Callee:
         return _Callee(self.py_func, self.targetoptions)
