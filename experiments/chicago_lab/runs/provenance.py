@@ -6,7 +6,7 @@ import platform
 import re
 from typing import Any
 
-import llvmlite.binding
+from chicago_env.jit import cpu_name
 
 DISTRIBUTION = "chicago-lab"
 
@@ -51,7 +51,7 @@ def machine() -> dict[str, Any]:
     return {
         "python": platform.python_version(),
         "system": f"{platform.system()} {platform.machine()}",
-        "cpu": llvmlite.binding.get_host_cpu_name(),
+        "cpu": cpu_name(),
     }
 
 
