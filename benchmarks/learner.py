@@ -3,21 +3,16 @@
 Usage: python benchmarks/learner.py [SECONDS A ROW]
 """
 
-import json
 import sys
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import gymnasium
-import psutil
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
 import chicago_agents
-import chicago_lab
 from chicago_agents.algorithms.ppo.learner import Learner, TrainingEnv
 from chicago_lab.configs.experiment import shape_of
 from chicago_lab.configs.schema import Network, Ppo
@@ -51,22 +46,7 @@ def speed(update: Callable[[], object], seconds: float) -> float:
     return updates * UPDATE / elapsed
 
 
-def short_run(steps: int) -> None:
-    overrides = {"train.steps": steps, "train.checkpoints": 1, "train.selection.games": 2}
-    overrides |= {"tournament.agents": "basic"}
-    with tempfile.TemporaryDirectory() as folder:
-        row = chicago_lab.run("quickstart", folder, overrides=overrides)["standings"][0]
-        times = (Path(folder) / "training-times.json").read_text(encoding="utf-8")
-    low, high = row["ci95"]
-    print(
-        f"{steps:,} decisions take {json.loads(times)['learning_seconds']:.1f} s, after which "
-        f"{row['agent']} wins {row['win_rate']:.1%} ({low:.1%} to {high:.1%}); "
-        f"the process holds {psutil.Process().memory_info().rss / 1e6:,.0f} MB"
-    )
-
-
 def main(seconds: float) -> None:
-    short_run(600_000)
     singles = [lambda: gymnasium.make("chicago_agents:Chicago-v0", **GAME)] * PPO.games
     rows = {
         "lab, cards network": lab("cards"),

@@ -49,3 +49,9 @@ def below(key: int, limit: int) -> int:
 def uniform(key: int) -> float:
     """A number strictly between 0 and 1."""
     return ((key & (2**52 - 1)) + 0.5) / 2**52
+
+
+@inlined
+def gumbel(key: int) -> float:
+    """Noise that makes the greatest of some values a sample of their softmax."""
+    return -np.log(-np.log(uniform(key)))

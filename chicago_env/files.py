@@ -4,25 +4,34 @@ import contextlib
 import hashlib
 import os
 import secrets
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 import platformdirs
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
-def write_atomically(path: Path, data: bytes | str, *, durable: bool = True) -> None:
-    """Replace `path` in one step. Text is written as UTF-8; `durable` also survives a power cut."""
+@contextlib.contextmanager
+def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+    """A file that replaces `path` in one step once it is whole. `durable` survives a power cut."""
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(data.encode() if isinstance(data, str) else data)
+            yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, data: bytes | str, *, durable: bool = True) -> None:
+    """Text is written as UTF-8."""
+    with replacing(path, durable=durable) as file:
+        file.write(data.encode() if isinstance(data, str) else data)
 
 
 def write_checked(path: Path, payload: bytes) -> None:

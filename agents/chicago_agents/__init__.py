@@ -9,13 +9,14 @@ from chicago_agents.registry.resolve import make
 
 # Each is imported when first used; some of them need torch.
 _HOMES = {
+    "AllSeatsEnv": "envs.all_seats",
     "SB3VecEnv": "envs.sb3_env",
     "draw_odds": "estimates.draws.exact",
     "export": "envs.export",
     "sample_games": "estimates.beliefs.games",
 }
 
-__all__ = ["SB3VecEnv", "draw_odds", "export", "make", "sample_games"]
+__all__ = ["AllSeatsEnv", "SB3VecEnv", "draw_odds", "export", "make", "sample_games"]
 
 gymnasium.register(
     "Chicago-v0",

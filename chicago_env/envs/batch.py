@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from chicago_env.cards.knowledge import knowledge_of
 from chicago_env.cards.layout import OBSERVATION_SIZE, OBSERVATION_VERSION, checked_version
 from chicago_env.cards.observation import states_of
 from chicago_env.cards.rewards import REWARDS
@@ -204,3 +205,9 @@ class BatchEnv:
         """The reset option `key` with which `cards_env` deals the game that is now in this row."""
         self._require_reset("key")
         return int(self._games["key"][whole_number("game", game, 0, self.games - 1)])
+
+
+def knowledge_to_move(batch: BatchEnv) -> np.ndarray:
+    """What the seat to move knows in each of the games."""
+    batch._require_reset("act_batch")
+    return knowledge_of(batch._games, np.arange(batch.games), batch._games["public"]["turn"])

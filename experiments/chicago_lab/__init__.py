@@ -6,6 +6,7 @@ from typing import Any
 # Each function is imported when first used, so that the command starts at once.
 _HOMES: dict[str, str] = {
     "advise": "analysis.advice",
+    "dataset": "datasets.writing",
     "odds": "analysis.dice_odds",
     "PluginError": "tournaments.run",
     "TournamentStopped": "tournaments.run",
@@ -23,6 +24,7 @@ __all__: list[str] = [
     "PluginError",
     "TournamentStopped",
     "advise",
+    "dataset",
     "exploit",
     "odds",
     "play_game",

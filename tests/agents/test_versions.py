@@ -14,8 +14,7 @@ def numbers(nested):
 
 
 @pytest.mark.parametrize("part", CHANGES)
-def test_a_part_behaves_as_its_version_did(part, monkeypatch):
-    monkeypatch.setattr("chicago_lab.runs.run.report", lambda folder: None)
+def test_a_part_behaves_as_its_version_did(part, no_reports):
     stored = numbers(json.loads(stored_at(part, version_of(part)).read_bytes()))
     # Counts must be exact. Sums of floats may round differently on another processor.
     expected = [pytest.approx(n, rel=1e-3) if isinstance(n, float) else n for n in stored]

@@ -26,9 +26,8 @@ FIRST_FINGERPRINTS = {
 
 
 @pytest.fixture(autouse=True)
-def _at_home(tmp_path, monkeypatch):
+def _at_home(tmp_path, monkeypatch, no_reports):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("chicago_lab.runs.run.report", lambda folder: None)
     Path("bot.py").write_bytes(BOT.encode())
     shutil.copy(SAMPLES / "run-v1/model.safetensors", tmp_path)
 
@@ -95,3 +94,8 @@ def test_a_first_release_label_cannot_be_given_to_another_built_in():
 def test_accepting_changes_needs_a_resume():
     with pytest.raises(ValueError, match="add --resume"):
         chicago_lab.tournament(["basic", "random"], accept_changes=True)
+
+
+def test_a_first_release_sweep_resumes_although_its_variants_have_gained_keys():
+    chicago_lab.run(shutil.copytree(SAMPLES / "stopped-sweep-v1", "out"), resume=True)
+    assert [row["agent"] for row in stored("out/results.json")["standings"]] == ["taught"]

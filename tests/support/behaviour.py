@@ -13,10 +13,11 @@ import gymnasium
 import numpy as np
 import safetensors.numpy
 
+import chicago_agents
 import chicago_env
 import chicago_lab
 from support.playthroughs import HOUSE
-from support.runs import tiny
+from support.runs import tiny, tiny_iteration
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -77,9 +78,18 @@ def single_seat(reward, episode):
     return [digest(np.array(observations)), *np.abs(rewards).sum(axis=0).tolist()]
 
 
-def learner(**train):
+def all_seats(episode):
+    env = chicago_agents.AllSeatsEnv(32, 3, seed=1, reward="lead", episode=episode)
+    step, bot, found = env.reset(), chicago_agents.make("basic"), []
+    for _ in range(200):
+        step, transitions = env.step(bot.act_batch(step))
+        found.append(transitions)
+    return [digest(np.concatenate(column)) for column in zip(*found, strict=True)]
+
+
+def learner(config, **train):
     with tempfile.TemporaryDirectory() as folder:
-        chicago_lab.run(tiny(steps=512, checkpoints=2, **train), folder)
+        chicago_lab.run(config(steps=512, checkpoints=2, **train), folder)
         models = sorted(Path(folder).glob("checkpoints/step-*"), key=lambda p: int(p.stem[5:]))
         first, last = (safetensors.numpy.load_file(models[index]) for index in (0, -1))
     return [float(np.abs(last[name] - first[name]).sum()) for name in sorted(last)]
@@ -93,10 +103,13 @@ PLAYTHROUGHS = {
     ],
     "chance of winning": lambda: single_seat("chance", "round"),
     "PPO learner": lambda: learner(
+        tiny,
         reward="lead",
         opponents=["basic", "self", "snapshots"],
         imitate={"agent": "basic", "steps": 256},
     ),
+    "policy iteration": lambda: learner(tiny_iteration, opponents=["basic", "self", "snapshots"]),
+    "all-seats environment": lambda: [all_seats("game"), all_seats("round")],
     "random": agent("random"),
     "basic": agent("basic", rules=(None, HOUSE)),
     "heuristic": agent(

@@ -1,6 +1,7 @@
 """Tiny training runs."""
 
 import copy
+import itertools
 
 # Four updates with a checkpoint after each, in games of about two rounds.
 TINY = {
@@ -36,6 +37,34 @@ def tiny(**train):
     config = copy.deepcopy(TINY)
     config["train"] |= train
     return config
+
+
+def tiny_iteration(**train):
+    """Sixteen updates of policy iteration."""
+    config = tiny(algorithm="policy_iteration", policy_iteration={"batch": 64}, ppo=None)
+    return config | {"train": config["train"] | train}
+
+
+def outputs(folder):
+    names = "model.safetensors", "results.json", "training.json", "config.yaml"
+    return [(folder / name).read_bytes() for name in names]
+
+
+def wins(results):
+    return next(row["win_rate"] for row in results["standings"] if row["agent"] == "trained")
+
+
+def stop_after(monkeypatch, algorithm, updates):
+    """Have the next run take a Ctrl-C in mid-training."""
+    learn, count = algorithm.learn, itertools.count(1)
+
+    def interrupting(*arguments):
+        for progress in learn(*arguments):
+            if next(count) == updates:
+                raise KeyboardInterrupt
+            yield progress
+
+    monkeypatch.setattr(algorithm, "learn", interrupting)
 
 
 def write_bot(folder):

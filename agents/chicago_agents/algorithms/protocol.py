@@ -8,12 +8,16 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from chicago_agents.base.agent import Agent
-from chicago_agents.models.model import Model, Shape
+from chicago_agents.models.agent import ModelAgent
+from chicago_agents.models.model import Model
+from chicago_agents.models.shapes import AnyShape, OwnCode
 from chicago_env.cards.rules import Rules
 
 SELF, SNAPSHOTS = "self", "snapshots"
+DIVERGED = "training diverged; lower its learning_rate"
 
 Arrays = dict[str, np.ndarray]
+Progress = tuple[int, dict[str, float]]  # the steps just made, and figures to log
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,14 +42,17 @@ class Task:
         for opponent, weight in self.opponents:
             members = [opponent if isinstance(opponent, Agent) else current]
             if opponent == SNAPSHOTS:
-                members = list(map(as_rival, self.snapshots()))
+                members = list(map(as_rival, self.snapshots())) or [current]
             agents += members
             weights += [weight / len(members)] * len(members)
         return agents, weights
 
-    def model(self, shape: Shape, tensors: Arrays) -> Model:
-        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
-            raise ValueError("training diverged; lower its learning_rate")
+    def model(self, shape: AnyShape, tensors: Arrays) -> Model:
+        # A user's class may keep such numbers on purpose, as in a mask.
+        if not isinstance(shape, OwnCode) and not all(
+            np.isfinite(t).all() for t in tensors.values()
+        ):
+            raise ValueError(DIVERGED)
         return Model(shape, tensors, self.rules, tuple(sorted(set(self.players))), self.decisions)
 
 
@@ -68,11 +75,14 @@ class Algorithm(Protocol):
     stages: dict[str, int]  # in order, with the steps of each
     update_size: int  # in steps
 
-    def learn(self, stretch: Stretch, seed: int) -> Iterator[dict[str, float]]:
-        """Make the stretch's updates, and give figures to log after each."""
+    def learn(self, stretch: Stretch, seed: int) -> Iterator[Progress]:
+        """Make the stretch's updates."""
 
     def model(self) -> Model:
         """A copy of the policy as it stands."""
+
+    def agent(self, model: Model) -> ModelAgent:
+        """One of its models, playing at its best with the task's partner."""
 
     def state_dict(self) -> Arrays:
         """All that resuming needs."""

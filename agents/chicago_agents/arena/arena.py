@@ -44,7 +44,7 @@ class Arena(Seating):
         halt_on_fault: bool = False,
     ) -> None:
         super().__init__(tables, players, rules)
-        self._log = np.zeros((tables, _FIRST_LOG_LENGTH), np.int8)
+        self.log = np.zeros((tables, _FIRST_LOG_LENGTH), np.int8)
         self._stop_after_rounds = stop_after_rounds
         self.parts = list(dict.fromkeys(part for agent in agents for part in agent.parts()))
         self._parts_of = np.array(
@@ -75,11 +75,11 @@ class Arena(Seating):
     def advance(self) -> None:
         # Read afresh each time, since addresses do not survive a copy or a change of weights.
         policies = np.array([_policy_of(part) for part in self.parts], POLICY)
-        while loop.play_tables(self.games, self.tables, policies, self._log):
+        while loop.play_tables(self.games, self.tables, policies, self.log):
             if len(wrong := np.flatnonzero(self.status == loop.ILLEGAL_MOVE)):
                 raise self._illegal_move(wrong[0])
             if len(full := np.flatnonzero(self.status == loop.LOG_FULL)):
-                self._log = np.concatenate([self._log, np.zeros_like(self._log)], axis=1)
+                self.log = np.concatenate([self.log, np.zeros_like(self.log)], axis=1)
                 self.resume(full)
             self._close_rounds(np.flatnonzero(self.status == loop.ROUND_NEWS))
             self._plugins.ask(np.flatnonzero(self.status == loop.ASKING_PLUGIN))
@@ -100,7 +100,7 @@ class Arena(Seating):
 
     def actions(self, row: int) -> list[int]:
         """Every action of the table's game so far. With its deal key they replay the game."""
-        return self._log[row, : self.tables["move_count"][row]].tolist()
+        return self.log[row, : self.tables["move_count"][row]].tolist()
 
 
 def _policy_of(part: Agent) -> tuple[int, int]:

@@ -6,7 +6,8 @@ import numpy as np
 
 from chicago_agents.arena import loop
 from chicago_agents.arena.seating import Seating
-from chicago_agents.plugins.agents import Plugin, step_of, whole_numbers
+from chicago_agents.base.batches import step_of, whole_numbers
+from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.calling import Caller, Failure, Fault
 from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.cards.view import View
@@ -99,7 +100,7 @@ class PluginSeats:
 
     def _ask_batch(self, part: int, rows: np.ndarray, seats: np.ndarray) -> None:
         arena, plugin, caller = self._arena, self._plugins[part], self._caller
-        step = step_of(arena.knowledge(rows))
+        step = step_of(arena.knowledge(rows), arena.rules)
         try:
             if part not in self._batched:
                 self._batched[part] = caller.build(plugin, 0, part)

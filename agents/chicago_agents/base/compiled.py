@@ -14,7 +14,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from chicago_agents.base.agent import Agent
+from chicago_agents.base.batches import knowledge_behind
 from chicago_env.cards.knowledge import actions_open
+from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import KNOWLEDGE
 from chicago_env.cards.view import View, knowledge_in
 from chicago_env.chance import root_key, subkey, subkeys
@@ -72,6 +74,11 @@ class CompiledAgent(Agent):
     def policy(self) -> np.void:
         return self._packed[1]
 
+    def policy_for(self, rules: Rules, players: int) -> np.void:
+        """Its policy, ready for this game. It holds for as long as the agent lives."""
+        self.check_game(rules, players)
+        return self.policy
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_packed"}
 
@@ -103,6 +110,12 @@ class CompiledAgent(Agent):
         started = time.perf_counter()
         _decide_all(policy, knowledge, keys)
         return time.perf_counter() - started
+
+    def act_batch(self, step: Any) -> np.ndarray:
+        """An action for each row of a step, or for each game of a `BatchEnv`."""
+        knowledge, rules = knowledge_behind(step)
+        self.check_game(rules, int(knowledge["public"]["players"][0]))
+        return self.choose(knowledge)
 
     def act(self, view: Any) -> str:
         if not view.moves:

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from chicago_agents.base.agent import DECISIONS, Agent, Player
+from chicago_agents.base.batches import knowledge_behind, step_of, whole_numbers
 
 
 class Mixed(Agent):
@@ -31,6 +34,24 @@ class MixedPlayer:
 
     def act(self, view: Any) -> str | int:
         return self.players.get(view.phase, self.players["discard"]).act(view)
+
+    def act_batch(self, step: Any) -> np.ndarray:
+        knowledge, rules = knowledge_behind(step)
+        actions = np.zeros(len(knowledge), np.int64)
+        for phase, decision in enumerate(DECISIONS):
+            if len(rows := np.flatnonzero(knowledge["public"]["phase"] == phase)):
+                player: Any = self.players[decision]
+                if not hasattr(player, "act_batch"):
+                    raise ValueError(f"{type(player).__name__} has no act_batch; ask it by views")
+                answer = player.act_batch(step_of(knowledge.take(rows), rules))
+                actions[rows] = whole_numbers(answer, len(rows))
+        return actions
+
+    def move_values(self, view: Any) -> dict[str, float]:
+        """The estimates of the part that makes this decision, if it has any."""
+        player: Any = self.players.get(view.phase)
+        self.value_unit = getattr(player, "value_unit", "points")
+        return player.move_values(view) if hasattr(player, "move_values") else {}
 
     def round_over(self, view: Any) -> None:
         for player in {id(player): player for player in self.players.values()}.values():

@@ -41,6 +41,7 @@ class PerRulesAgent(CompiledAgent):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self._games: dict[tuple[Rules, int], Prepared | None] = {}
+        self._earlier: list[Any] = []
 
     @abc.abstractmethod
     def prepare(self, rules: Rules, players: int) -> Prepared: ...
@@ -50,7 +51,8 @@ class PerRulesAgent(CompiledAgent):
         ready = self._games.get((rules, players))
         if ready is None:
             ready = self._games[rules, players] = self.prepare(rules, players)
-            vars(self).pop("_packed", None)
+            # A policy that was handed out still points to the directory of the games before.
+            self._earlier.append(vars(self).pop("_packed", None))
         return ready[0]
 
     def check_game(self, rules: Rules, players: int) -> None:
@@ -64,4 +66,4 @@ class PerRulesAgent(CompiledAgent):
         return directory
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_games": dict.fromkeys(self._games)}
+        return super().__getstate__() | {"_games": dict.fromkeys(self._games), "_earlier": []}

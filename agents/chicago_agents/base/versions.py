@@ -6,15 +6,18 @@ stored playthrough, which fails until the change is described here.
 
 CARD_GAME, DICE_GAME = "card game", "dice game"
 SINGLE_SEAT, CHANCE_OF_WINNING = "single-seat environment", "chance of winning"
-PPO_LEARNER = "PPO learner"
+PPO_LEARNER, POLICY_ITERATION_LEARNER = "PPO learner", "policy iteration"
+ALL_SEATS = "all-seats environment"
 
 # By part, what each version after the first does differently. An agent's part is its class's name.
 CHANGES: dict[str, list[str]] = {
     CARD_GAME: [],
     DICE_GAME: [],
     SINGLE_SEAT: [],
+    ALL_SEATS: [],
     CHANCE_OF_WINNING: [],
     PPO_LEARNER: [],
+    POLICY_ITERATION_LEARNER: [],
     "random": [],
     "basic": [],
     "heuristic": [],

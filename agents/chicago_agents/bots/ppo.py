@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from chicago_agents.models.agent import ModelAgent
+from chicago_agents.models.agent import PolicyAgent
 from chicago_agents.models.model import load_model
 
 
-class Ppo(ModelAgent):
+class Ppo(PolicyAgent):
     """A small network for 2 to 4 players, trained by imitating champion and then by PPO.
 
     temperature: 0 plays its best move, and 1 samples moves as in training

@@ -49,13 +49,6 @@ def compiled_part(resolve: Resolve, setting: str, agent: Any) -> CompiledAgent:
     return part
 
 
-def policy_in(part: CompiledAgent, rules: Rules, players: int) -> tuple[np.void, Any]:
-    """A part's policy for this game, and what must be kept alive while it is in use."""
-    part = part.new_player(0)
-    part.check_game(rules, players)
-    return part.policy, part
-
-
 def search_values(view: View, search: np.void, key: int) -> dict[str, float]:
     """Each legal move's mean outcome over all of the samples."""
     tally, actions = np.zeros(1, TALLY)[0], sum(1 << action for action in view.moves.values())
@@ -105,9 +98,9 @@ class Search(PerRulesAgent):
         return self.settings | {"playout": self._playout, "discards": self._discards}
 
     def prepare(self, rules: Rules, players: int) -> Prepared:
-        settings, parts = np.zeros(1, _SETTINGS), []
+        settings = np.zeros(1, _SETTINGS)
         search = settings["search"]
-        search["own"], playout = policy_in(self._playout, rules, players)
+        search["own"] = self._playout.policy_for(rules, players)
         search["rivals"], search["samples"] = search["own"], self.settings["samples"]
         search["for_points"] = self.settings["goal"] == "points"
         if self.settings["goal"] == "game":
@@ -115,9 +108,8 @@ class Search(PerRulesAgent):
         if self.settings["beliefs"]:
             search["habits"] = tendencies(players).ctypes.data
         if self._discards is not None:
-            settings["discards"], discards = policy_in(self._discards, rules, players)
-            parts.append(discards)
-        return settings, (playout, parts)
+            settings["discards"] = self._discards.policy_for(rules, players)
+        return settings, None
 
     def move_values(self, view: View) -> dict[str, float]:
         """Estimates in `value_unit`, for the decisions that it searches."""

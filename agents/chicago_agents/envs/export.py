@@ -12,7 +12,8 @@ from torch import Tensor, nn
 
 from chicago_agents.base.agent import DECISIONS
 from chicago_agents.envs.single_seat import checked_decisions, spaces
-from chicago_agents.models.model import Model, Shape
+from chicago_agents.models.model import Model
+from chicago_agents.models.shapes import Shape
 from chicago_agents.registry.paths import relative_name
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import RulesLike, as_rules

@@ -33,7 +33,7 @@ from chicago_env.memory import require_memory
 EPISODES = ("game", "round")
 MAX_SKIPPED_GAMES = 2000
 
-_LEARNER = 0  # its index among the arena's agents
+LEARNER = 0  # its index among the arena's agents
 _OPTIONS = ("seat", "dealer", "scores", "deck")
 _BYTES_A_TABLE = 6000
 
@@ -213,15 +213,18 @@ class SingleSeatGames:
         keys, lots = np.empty((2, len(rows)), np.int64), np.empty((len(rows), 1 + self.players))
         _draw_games(self._roots, rows, self.games_started, keys, lots)
         self.seats[rows] = lots[:, 0] * self.players if seat is None else seat
-        lineups = 1 + np.searchsorted(self._shares[:-1], lots[:, 1:])
-        lineups[np.arange(len(rows)), self.seats[rows]] = _LEARNER
-        self.arena.start(rows, lineups, keys[0], keys[1])
+        self.arena.start(rows, self._lineups(rows, lots[:, 1:]), keys[0], keys[1])
         self._last_standing[rows] = 0
         if fixed:
             for row, key in zip(rows, keys[0], strict=True):
                 self.arena.games[row] = new_game(self.rules, self.players, key, **fixed)[0]
             if "scores" in fixed:
                 self._take_standing(rows)
+
+    def _lineups(self, rows: np.ndarray, lots: np.ndarray) -> np.ndarray:
+        lineups = 1 + np.searchsorted(self._shares[:-1], lots)
+        lineups[np.arange(len(rows)), self.seats[rows]] = LEARNER
+        return lineups
 
     def _go_on(self, rows: np.ndarray) -> int:
         """Deal the next round, or else start a new game. Says how many games that started."""

@@ -15,12 +15,13 @@ from chicago_agents.models.model import Model, checksum
 from chicago_env.cards.rules import Rules
 
 
-class ModelAgent(CompiledAgent):
+class ModelAgent(Agent):
     """Plays a model's decisions, at its best unless `temperature` > 0; a partner has the rest."""
 
     name = "model"
-    function = network_policy
+    warns_of_other_games = True
     model: Model
+    temperature: float
     partner: Agent | None
 
     def __init__(self, model: Model, temperature: float = 0, partner: Agent | None = None) -> None:
@@ -28,12 +29,8 @@ class ModelAgent(CompiledAgent):
             isinstance(temperature, Real) and 0 <= float(temperature) <= 1000
         ):
             raise ValueError(f"temperature must be a number from 0 to 1,000, not {temperature!r}")
-        super().__init__(temperature=float(temperature))
-        self.model = model
+        self.model, self.temperature = model, float(temperature)
         self.partner = partner if set(model.decisions) != set(DECISIONS) else None
-
-    def pack_settings(self) -> np.ndarray:
-        return pack_network(self.model, self.settings["temperature"])
 
     def parts(self) -> tuple[Agent, ...]:
         others = super().parts() if self.partner is None else self.partner.parts()
@@ -43,7 +40,7 @@ class ModelAgent(CompiledAgent):
         )
 
     def new_player(self, seed: int | None) -> Any:
-        player = super().new_player(seed)
+        player = super().new_player(seed)  # type: ignore[safe-super]
         if self.partner is None:
             return player
         partner = self.partner.new_player(seed)
@@ -52,9 +49,20 @@ class ModelAgent(CompiledAgent):
     def identity(self) -> dict[str, Any]:
         model = self.model
         network = dataclasses.asdict(model.shape) | {"weights": checksum(model.tensors)}
-        return self.settings | network | {"decisions": model.decisions, "partner": self.partner}
+        return (
+            super().identity()
+            | network
+            | {
+                "temperature": self.temperature,
+                "decisions": model.decisions,
+                "partner": self.partner,
+            }
+        )
 
     def check_game(self, rules: Rules, players: int) -> None:
+        super().check_game(rules, players)
+        if not self.warns_of_other_games:
+            return
         model = self.model
         if players not in model.players:
             counts = " or ".join(map(str, model.players))
@@ -75,3 +83,20 @@ class ModelAgent(CompiledAgent):
         warnings.warn(
             f"{self.name} was trained {how}, so it may play badly; {advice}", stacklevel=1
         )
+
+
+class PolicyAgent(ModelAgent, CompiledAgent):
+    """The agent of a model that gives its moves' logits."""
+
+    function = network_policy
+
+    def __init__(self, model: Model, temperature: float = 0, partner: Agent | None = None) -> None:
+        ModelAgent.__init__(self, model, temperature, partner)
+        CompiledAgent.__init__(self, temperature=self.temperature)
+
+    def take_weights(self, tensors: dict[str, np.ndarray]) -> None:
+        for name, tensor in tensors.items():
+            self.model.tensors[name][:] = tensor  # in place: compiled code has their addresses
+
+    def pack_settings(self) -> np.ndarray:
+        return pack_network(self.model, self.temperature)

@@ -1,16 +1,17 @@
-"""A model's policy in compiled code. `learning.networks` is the same network in torch."""
+"""A model's policy in compiled code. `algorithms.ppo.networks` is the same network in torch."""
 
 from typing import Any
 
 import numpy as np
 
 from chicago_agents.models.layers import MAX_WIDTH, dense
-from chicago_agents.models.model import CARD_FEATURES, CARD_SCORES, MAX_LAYERS, Model
+from chicago_agents.models.model import Model
+from chicago_agents.models.shapes import CARD_FEATURES, CARD_SCORES, MAX_LAYERS, Shape
 from chicago_env.cards.knowledge import actions_open
 from chicago_env.cards.layout import OBSERVATION
 from chicago_env.cards.observation import write_observation
 from chicago_env.cards.state import ACTIONS, CHICAGO, HAND_SIZE, PLAY
-from chicago_env.chance import subkey, uniform
+from chicago_env.chance import gumbel, subkey
 from chicago_env.jit import Struct, addressable, compiled, inlined
 from chicago_env.jit.intrinsics import (
     address_of,
@@ -55,6 +56,7 @@ _SCRATCH = np.dtype(
 def pack_network(model: Model, temperature: float) -> np.ndarray:
     """A `NETWORK` that points into the model's tensors."""
     packed, shape = np.zeros(1, NETWORK), model.shape
+    assert isinstance(shape, Shape)
     network = packed[0]
     for row, (name, size) in enumerate(shape.layers().items()):
         network["weights"][row] = model.tensors[f"{name}.weight"].ctypes.data
@@ -138,8 +140,8 @@ def network_policy(know: Struct, settings: int, key: int) -> int:
     for action in range(ACTIONS):
         if (legal >> action) & 1:
             value = np.float64(work.logits[action])
-            if network.temperature > 0:  # Gumbel noise makes the best a sample of the softmax
-                value -= network.temperature * np.log(-np.log(uniform(subkey(key, action))))
+            if network.temperature > 0:
+                value += network.temperature * gumbel(subkey(key, action))
             if chosen < 0 or value > best:
                 chosen, best = action, value
     return chosen

@@ -12,71 +12,24 @@ import safetensors
 import safetensors.numpy
 
 from chicago_agents.base.agent import DECISIONS
-from chicago_agents.models.layers import MAX_WIDTH
-from chicago_env.cards.layout import OBSERVATION_SIZE, OBSERVATION_VERSION, SLOT_FEATURES
+from chicago_agents.models.shapes import NETWORKS, SHAPES, AnyShape, OwnCode, ValueShape
+from chicago_env.cards.layout import OBSERVATION_VERSION
 from chicago_env.cards.rules import Rules, as_rules
 from chicago_env.cards.start import checked_players
-from chicago_env.cards.state import ACTIONS, HAND_SIZE
-from chicago_env.checks import one_of, whole_number
+from chicago_env.checks import one_of
 from chicago_env.files import write_atomically
 
-MODEL_VERSION = 1
+MODEL_VERSION = 2
 MODEL_FILE = "model.safetensors"
-MAX_LAYERS = 16
-ACTIVATIONS = ("relu", "tanh")
-# What the card scorer says of each card: how much to discard it, to play it, and to call with it.
-CARD_SCORES = 3
-CARD_FEATURES = len(SLOT_FEATURES)
 
 _METADATA_KEY = "chicago"
-
-
-@dataclasses.dataclass(frozen=True)
-class Shape:
-    """A network: a trunk of `hidden` layers and a head, and a card scorer if `card_width` > 0."""
-
-    hidden: tuple[int, ...]
-    card_width: int = 0
-    activation: str = "relu"
-    inputs: int = OBSERVATION_SIZE  # it reads this many features from the observation's start
-    input_clip: float = 0  # if above 0, inputs are shifted, scaled, and clipped to this
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "hidden", tuple(self.hidden))
-        whole_number("the number of hidden layers", len(self.hidden), 0, MAX_LAYERS)
-        for width in self.hidden:
-            whole_number("a hidden layer's width", width, 1, MAX_WIDTH)
-        whole_number("card_width", self.card_width, 0, MAX_WIDTH)
-        whole_number("inputs", self.inputs, CARD_FEATURES * HAND_SIZE, OBSERVATION_SIZE)
-        one_of("activation", self.activation, ACTIVATIONS)
-        if not self.input_clip >= 0:
-            raise ValueError(f"input_clip must be at least 0, not {self.input_clip!r}")
-
-    def layers(self) -> dict[str, tuple[int, int]]:
-        """Each dense layer's inputs and outputs, in the order in which they run."""
-        widths, card = (self.inputs, *self.hidden), self.card_width
-        layers = {f"trunk.{i}": (widths[i], width) for i, width in enumerate(self.hidden)}
-        layers["head"] = (widths[-1], ACTIONS)
-        if card:
-            layers["context"] = (widths[-1], card)
-            sizes = (CARD_FEATURES, card), (card, card), (card, CARD_SCORES)
-            layers |= {f"card.{index}": size for index, size in enumerate(sizes)}
-        return layers
-
-    def tensors(self) -> dict[str, tuple[int, ...]]:
-        shapes: dict[str, tuple[int, ...]] = {}
-        for name, size in self.layers().items():
-            shapes |= {f"{name}.weight": size, f"{name}.bias": size[1:]}
-        if self.input_clip:
-            shapes |= {"input.shift": (self.inputs,), "input.scale": (self.inputs,)}
-        return shapes
 
 
 @dataclasses.dataclass(frozen=True)
 class Model:
     """A weight has a row for each input. Tensors beyond the shape's belong to the critic."""
 
-    shape: Shape
+    shape: AnyShape
     tensors: dict[str, np.ndarray]
     rules: Rules
     players: tuple[int, ...]
@@ -84,6 +37,8 @@ class Model:
     partner: str = "basic"  # its paths are relative to the model's folder
 
     def __post_init__(self) -> None:
+        if isinstance(self.shape, OwnCode):
+            return
         for name, size in self.shape.tensors().items():
             if name not in self.tensors or self.tensors[name].shape != size:
                 raise ValueError(f"the tensor {name} of shape {size} is missing")
@@ -95,6 +50,7 @@ class Model:
         return {
             "version": MODEL_VERSION,
             "observation_version": OBSERVATION_VERSION,
+            "kind": self.shape.kind,
             "network": dataclasses.asdict(self.shape),
             "rules": dataclasses.asdict(self.rules),
             "players": self.players,
@@ -113,9 +69,18 @@ def checksum(tensors: dict[str, np.ndarray]) -> str:
     return digest.hexdigest()
 
 
+def _seal(tensors: dict[str, np.ndarray], description: dict[str, Any]) -> str:
+    """From version 2 on, a file's checksum covers its description and its tensors' forms too."""
+    if description["version"] < 2:
+        return checksum(tensors)
+    forms = {name: [tensor.dtype.str, tensor.shape] for name, tensor in tensors.items()}
+    text = json.dumps([checksum(tensors), forms, description], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def write_tensors(path: Path, tensors: dict[str, np.ndarray], description: dict[str, Any]) -> None:
     # One key, because safetensors writes several in an order that changes from run to run.
-    metadata = {_METADATA_KEY: json.dumps(description | {"sha256": checksum(tensors)})}
+    metadata = {_METADATA_KEY: json.dumps(description | {"sha256": _seal(tensors, description)})}
     write_atomically(path, safetensors.numpy.save(tensors, metadata))
 
 
@@ -131,6 +96,8 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, np.ndar
         newer = text is not None and description["version"] > version  # type: ignore[index]
     except (safetensors.SafetensorError, ValueError, TypeError, KeyError, RecursionError):
         raise ValueError(f"{path} is damaged, or is not a {kind} file (.safetensors)") from None
+    if description is None and kind == "model" and "embed_weight" in tensors:
+        return _from_first_networks(tensors)
     if description is None:
         raise ValueError(
             f"{path} holds tensors but is not a Chicago {kind}; "
@@ -141,9 +108,21 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, np.ndar
             f"{path} is a version {description['version']} {kind}, and this release reads up to "
             f"version {version}; upgrade chicago-lab"
         )
-    if description.get("sha256") != checksum(tensors):
-        raise ValueError(f"{path} is damaged: its weights do not match their checksum")
+    if description.pop("sha256", None) != _seal(tensors, description):
+        raise ValueError(f"{path} is damaged: its content does not match its checksum")
     return tensors, description
+
+
+def _from_first_networks(stacked: dict[str, np.ndarray]) -> tuple[dict[str, np.ndarray], Any]:
+    """The first champion's script stored both networks in each tensor, and no description."""
+    tensors = {
+        f"{net}.{name}".replace("_", ".").replace("wide", "trunk.0").replace("narrow", "trunk.1"): (
+            tensor.copy()
+        )
+        for name, pair in stacked.items()
+        for net, tensor in zip(NETWORKS, pair, strict=False)
+    }
+    return tensors, Model(ValueShape((128, 96), 32), tensors, Rules(), (2, 3, 4)).describe()
 
 
 def model_path(path: Path) -> Path:
@@ -173,7 +152,7 @@ def load_model(path: Path) -> Model:
         )
     try:
         return Model(
-            Shape(**description["network"]),
+            SHAPES[description.get("kind", "policy")](**description["network"]),
             tensors,
             as_rules(description["rules"]),
             tuple(map(checked_players, description["players"])),

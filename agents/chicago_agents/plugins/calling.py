@@ -63,7 +63,7 @@ class Caller:
     def build(self, plugin: Plugin, seed: int, key: int) -> Any:
         if plugin not in self._lasting:
             module = sys.modules.get(plugin.module)
-            self._lasting[plugin] = generators_of(module) + generators_of(plugin.model)
+            self._lasting[plugin] = generators_of(module) + generators_of(plugin.prototype)
         limit = self.time_limit and max(self.time_limit, BUILD_SECONDS)
         player, _ = self._guarded(plugin, plugin.build, seed, key, limit)
         if plugin.batched:

@@ -1,6 +1,8 @@
 """Failures of users' own code."""
 
+import contextlib
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ def user_traceback(error: BaseException) -> str:
     frames = error.__traceback__
     while frames is not None and (
         frames.tb_frame.f_code.co_filename.startswith((_OWN_FOLDER, "<frozen"))
-        or frames.tb_frame.f_globals.get("__name__") == "importlib"
+        or frames.tb_frame.f_globals.get("__name__") in ("importlib", "contextlib")
     ):
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames))
@@ -32,3 +34,16 @@ class PluginError(Exception):
     def __reduce__(self) -> tuple[Any, ...]:
         # The cause itself does not survive the trip from another process.
         return type(self), (str(self), self.trace)
+
+
+@contextlib.contextmanager
+def blaming(method: str) -> Iterator[None]:
+    """Turn an error in this method of a user's class into a `PluginError` that names it."""
+    try:
+        yield
+    except PluginError:
+        raise
+    except (Exception, SystemExit) as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):  # as Numba reports Ctrl-C
+            raise
+        raise PluginError(f"{method} raised {error!r}") from error

@@ -69,7 +69,7 @@ def _brief(error: BaseException) -> str:
 def import_file(path: Path) -> ModuleType:
     """Import a file by its path, and again if it or one of its own files has changed since."""
     if not path.is_file():
-        raise ValueError(f"there is no agent file {path}")
+        raise ValueError(f"there is no file {path}")
     source, version = path.read_bytes(), digest_of(find_files(path, path.parent, ()))
     name = f"{MODULE_PREFIX}{_digest(bytes(path) + version.encode())[:16]}"
     if name not in sys.modules:

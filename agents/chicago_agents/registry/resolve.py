@@ -13,12 +13,12 @@ from chicago_agents.base.agent import Agent, Player
 from chicago_agents.base.mixed import MixedPlayer
 from chicago_agents.base.names import BUILT_INS, join_name, split_name
 from chicago_agents.bots.mixed import NamedMixed
-from chicago_agents.plugins.agents import ClassPlugin, ObjectPlugin, check_settings
+from chicago_agents.plugins.agents import ClassPlugin, ObjectPlugin
+from chicago_agents.plugins.classes import check_settings, class_named
 from chicago_agents.registry.stored import stored_agent
 from chicago_env.checks import suggestion
 
 _DESCRIBED = re.compile(r"^(\w+(?:, \w+)*): (.*(?:\n +.*)*)", re.MULTILINE)
-_MODULE = re.compile(r"\w+(\.\w+)*")
 
 
 def _built_in_class(name: str) -> type[Agent]:
@@ -89,15 +89,11 @@ def resolve(agent: Any, /, **settings: Any) -> Agent:
 def _find(name: str, settings: dict[str, Any]) -> Agent:
     if name.lower() in BUILT_INS:
         return _build(name, _constructor(_built_in_class(name.lower())), settings)
-    # The class comes after the last colon, since a Windows path has a colon of its own.
-    where, _, class_name = name.rpartition(":")
-    if class_name.isidentifier() and where.lower().endswith(".py"):
-        return ClassPlugin(Path(where).expanduser().resolve(), class_name, settings)
+    if found := class_named(name):
+        return ClassPlugin(*found, settings)
     path = Path(name).expanduser()
     if path.suffix.lower() == ".py":
         raise ValueError(f"name the agent's class too, as in {name}:MyBot")
-    if class_name.isidentifier() and _MODULE.fullmatch(where) and not os.path.lexists(path):
-        return ClassPlugin(where, class_name, settings)
     if name and (os.path.lexists(path) or path.suffix or path.name != name):
         return _build(name, functools.partial(stored_agent, resolve, path), settings)
     raise ValueError(

@@ -1,6 +1,7 @@
 """The agent in a model file or a run folder."""
 
 import contextvars
+import pkgutil
 import warnings
 from pathlib import Path
 from typing import Any
@@ -8,22 +9,44 @@ from typing import Any
 from chicago_agents.base.agent import DECISIONS, Agent, Resolve
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import Model, load_model
+from chicago_agents.models.shapes import OwnCode
+from chicago_agents.plugins.classes import ALGORITHM, NETWORK, user_class
 from chicago_agents.registry.paths import is_code, offer_modules, relocate
+from chicago_env.checks import suggestion
 
 MAX_PARTNERS = 16
+# By the kind of model. As with the built-ins, each is imported on demand: one needs torch.
+_AGENTS = {
+    "policy": "models.agent:PolicyAgent",
+    "values": "models.values.agent:ValueAgent",
+    "network": "algorithms.ppo.own_network:network_agent",
+    "algorithm": "algorithms.own:algorithm_agent",
+}
 
 _partner_depth = contextvars.ContextVar("partner_depth", default=0)
 
 
 def stored_agent(
-    resolve: Resolve, path: Path, /, temperature: float = 0, partner: Any = None
-) -> Agent:
-    """It plays its best move unless `temperature` is above 0."""
+    resolve: Resolve, path: Path, /, temperature: float = 0, partner: Any = None, **more: Any
+) -> ModelAgent:
+    """A model of values also takes `samples`, and that of a user's class the `code` to run."""
     model = load_model(path)
     _warn_if_unfinished(path)
     if set(model.decisions) != set(DECISIONS):
         partner = _recorded_partner(resolve, model, path) if partner is None else resolve(partner)
-    return ModelAgent(model, temperature, partner)
+    shape, own = model.shape, {"values": ["samples"], "policy": []}.get(model.shape.kind, ["code"])
+    for key in more.keys() - own:
+        hint = suggestion(key, ["temperature", "partner", *own])
+        raise ValueError(f"{path} has no setting {key!r}; {hint}")
+    if isinstance(shape, OwnCode):
+        name = more.get("code") or _recorded(shape.code, "code", path)
+        more["code"] = user_class(name, NETWORK if shape.kind == "network" else ALGORITHM)
+    return model_agent(model, temperature, partner, **more)
+
+
+def model_agent(model: Model, temperature: float, partner: Agent | None, **more: Any) -> ModelAgent:
+    kind = pkgutil.resolve_name(f"chicago_agents.{_AGENTS[model.shape.kind]}")
+    return kind(model=model, temperature=temperature, partner=partner, **more)
 
 
 def _warn_if_unfinished(path: Path) -> None:
@@ -36,17 +59,21 @@ def _warn_if_unfinished(path: Path) -> None:
         )
 
 
-def _recorded_partner(resolve: Resolve, model: Model, path: Path) -> Agent:
+def _recorded(name: str, setting: str, path: Path) -> str:
     """A run folder may run the plug-ins that it holds, as a config does. A file never runs code."""
-    folder = path if path.is_dir() else path.parent
-    name = relocate(model.partner, folder)
-    if is_code(name) and not path.is_dir():
+    moved = relocate(name, path if path.is_dir() else path.parent)
+    if is_code(moved) and not path.is_dir():
         raise ValueError(
-            f"{path} plays with the plug-in {model.partner} as its partner, and a model file never "
-            f"runs code; name its run folder, or say '{path}(partner=...)'"
+            f"{path} plays with the plug-in {name} as its {setting}, and a model file never "
+            f"runs code; name its run folder, or say '{path}({setting}=...)'"
         )
     if path.is_dir():
         offer_modules(path)
+    return moved
+
+
+def _recorded_partner(resolve: Resolve, model: Model, path: Path) -> Agent:
+    name = _recorded(model.partner, "partner", path)
     if _partner_depth.get() == MAX_PARTNERS:
         raise ValueError(f"{path} has partners of partners more than {MAX_PARTNERS} deep")
     token = _partner_depth.set(_partner_depth.get() + 1)

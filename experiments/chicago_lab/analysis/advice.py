@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from chicago_agents.bots.champion import SHIPPED
+from chicago_agents.bots.champion import Champion
 from chicago_agents.estimates.draws.exact import draw_odds
-from chicago_agents.models.values.brain import Brain, load_networks
 from chicago_agents.models.values.counsel import ANSWER, QUESTION, answer
 from chicago_env.cards.hands import CATEGORIES, hand_category, parse_hand
 from chicago_env.cards.moves import move_name
@@ -57,7 +56,7 @@ def advise(
     question["players"], question["seat"], question["dealer"] = players, seat, dealer
     question["draws_made"], question["hand"], question["discarded"] = draws_made, hand, gone
     question["unstated"] = _USUAL_DISCARDS * draws_made if discarded is None else 0
-    brain, totals = Brain(load_networks(SHIPPED), rules, players), np.zeros(1, ANSWER)[0]
+    brain, totals = Champion().brain(rules, players), np.zeros(1, ANSWER)[0]
     tables = _TABLES_FOR_A_CALL if call else _TABLES_FOR_A_DISCARD
     answer(question[0], brain.policy, tables, root_key(0, "advice"), totals)
 

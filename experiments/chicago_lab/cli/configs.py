@@ -23,4 +23,4 @@ def command(
         print(texts[one_of("config", name, texts)], end="")
     else:
         for key, text in texts.items():
-            print(f"{key:<12}{text.splitlines()[0].removeprefix('# ')}")
+            print(f"{key:<17}{text.splitlines()[0].removeprefix('# ')}")

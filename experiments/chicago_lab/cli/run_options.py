@@ -30,7 +30,9 @@ AcceptChanges = Annotated[
         "--accept-changes", help="Resume although the lab or an agent now plays otherwise."
     ),
 ]
-Workers = Annotated[int, typer.Option(metavar="N", help="Processes for runs and tournaments.")]
+Workers = Annotated[
+    int, typer.Option(metavar="N", help="Processes for training, runs and tournaments.")
+]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Ray cluster.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the results as one JSON object.")]
 

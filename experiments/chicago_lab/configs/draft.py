@@ -26,7 +26,7 @@ CONFIG_FILE = "config.yaml"
 COMMAND_LINE = "--set"
 
 # The key that a bare word stands for, when a deeper key is then set beside it.
-_SHORT_FORMS = {"rules": "preset", "network": "kind"}
+_SHORT_FORMS = {"rules": "preset", "network": "kind", "algorithm": "kind"}
 
 
 def shipped_configs() -> dict[str, Path]:

@@ -12,24 +12,29 @@ import pydantic
 
 from chicago_agents.algorithms.protocol import SELF, SNAPSHOTS
 from chicago_agents.base.agent import Agent
-from chicago_agents.base.names import join_name
+from chicago_agents.base.names import BUILT_INS, join_name
 from chicago_agents.models.agent import ModelAgent
-from chicago_agents.models.model import Shape
+from chicago_agents.models.shapes import Shape, ValueShape
+from chicago_agents.plugins.classes import ALGORITHM, NETWORK, UserClass, user_class
 from chicago_agents.registry.paths import offer_modules, relocate
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.layout import HISTORY_FEATURES, OBSERVATION, OBSERVATION_SIZE
 from chicago_env.cards.rules import as_rules
 from chicago_env.memory import require_memory
 from chicago_lab.configs.draft import COMMAND_LINE, Draft
+from chicago_lab.configs.fields import is_class
 from chicago_lab.configs.reader import Key, folded
 from chicago_lab.configs.schema import (
     MAX_RUNS,
+    POLICY_ITERATION,
+    PPO,
     TRAINED,
     Config,
     Network,
     Range,
     Train,
 )
+from chicago_lab.datasets.reading import check_data, is_data
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.settings import TournamentSettings, checked_settings
 
@@ -40,7 +45,11 @@ MANY_RUNS = {"seeds": None, "grid": None, "variants": None, "tune": None}
 
 _SUMMARY_SIZE = OBSERVATION.fields[HISTORY_FEATURES[0].name][1] // 4  # type: ignore[index]
 _BYTES_A_DECISION = 1400
+_BYTES_AN_EXAMPLE = 20_000
+_ROLES = {"algorithm": ALGORITHM, "kind": NETWORK}
 _AGENT_KEYS = (
+    ("train", "algorithm"),
+    ("train", "network", "kind"),
     ("train", "partner"),
     ("train", "start"),
     ("train", "imitate", "agent"),
@@ -51,11 +60,12 @@ _AGENT_KEYS = (
 
 
 def with_agents(config: Config, change: Callable[[Key, str], str]) -> Config:
-    """The config with each agent's name put through `change`, which is also given its key."""
+    """The config with the name of each agent and class put through `change`, with its key."""
 
     def walk(node: Any, pattern: tuple[str, ...], key: Key) -> Any:
         if node is None or not pattern:
             is_own = "opponents" in key and str(node).lower() in (SELF, SNAPSHOTS)
+            is_own |= key[-1] in _ROLES and not is_class(node)
             return node if node is None or is_own else change(key, node)
         if pattern[0] == "*":
             return [walk(item, pattern[1:], (*key, index)) for index, item in enumerate(node)]
@@ -67,7 +77,9 @@ def with_agents(config: Config, change: Callable[[Key, str], str]) -> Config:
     return Config.model_validate(data)
 
 
-def shape_of(network: Network) -> Shape:
+def shape_of(network: Network, algorithm: str = PPO) -> Shape | ValueShape:
+    if algorithm == POLICY_ITERATION:
+        return ValueShape(network.hidden, network.card_width)
     card_width = network.card_width if network.kind == "cards" else 0
     inputs = OBSERVATION_SIZE if network.history else _SUMMARY_SIZE
     return Shape(network.hidden, card_width, network.activation, inputs)
@@ -89,11 +101,19 @@ class Experiment:
             )
         return self.objects[name] if name in self.objects else resolve(name)
 
-    def agent_names(self) -> list[str]:
-        names: dict[str, str] = {}
-        for config in (self.config, *self.variants.values()):
-            with_agents(config, lambda _, name: names.setdefault(name, name))
-        return list(names)
+    def named(self, key: Key, name: str) -> Agent | UserClass:
+        """What a name stands for at this key."""
+        role = _ROLES.get(str(key[-1]))
+        return self.agent(name) if role is None else user_class(name, role)
+
+    def all_named(self) -> dict[str, Agent | UserClass]:
+        keys: dict[str, Key] = {}
+        for config in self.configs():
+            with_agents(config, lambda key, name: keys.setdefault(name, key) and name)  # type: ignore[arg-type,return-value]
+        return {name: self.named(key, name) for name, key in keys.items()}
+
+    def configs(self) -> list[Config]:
+        return [self.config, *self.variants.values()]
 
     def seeds(self) -> list[int]:
         seed, seeds = self.config.seed, self.config.seeds or 1
@@ -116,6 +136,13 @@ class Experiment:
         start = self.agent(train.start)
         if not isinstance(start, ModelAgent):
             raise ValueError(f"{start.name} is not a model; to learn its moves, use 'imitate'")
+        shape = start.model.shape
+        maker = {"values": POLICY_ITERATION, "algorithm": "its own"}.get(shape.kind, PPO)
+        if maker != ("its own" if is_class(train.algorithm) else train.algorithm):
+            raise ValueError(
+                f"{start.name} can go on only by the algorithm that made it, {maker}; "
+                "set 'algorithm' to that, or use 'imitate' with ppo"
+            )
         return start
 
 
@@ -166,12 +193,12 @@ def _checked_run(draft: Draft) -> Config:
             if draft.origin(key) == COMMAND_LINE:  # a path typed at the prompt may start there
                 name = relocate(name, Path.cwd(), must_exist=True)
             name = relocate(name, draft.base)
-            Experiment(draft.name, config, objects=draft.objects).agent(name)
+            Experiment(draft.name, config, objects=draft.objects).named(key, name)
         except (ValueError, OSError) as error:
             raise draft.error(draft.written(key), error) from None
         return name
 
-    config = with_agents(config, locate)
+    config = with_agents(_with_data_located(draft, config), locate)
     experiment = Experiment(draft.name, config, objects=draft.objects)
     if config.train is None and len(entrants) < 2:
         why = "a config needs a 'train' section, or a tournament of two or more agents"
@@ -185,6 +212,24 @@ def _checked_run(draft: Draft) -> Config:
     return config
 
 
+def _with_data_located(draft: Draft, config: Config) -> Config:
+    """What there is to imitate may be written as a bare path, like an agent's."""
+    if config.train is None or (imitate := config.train.imitate) is None:
+        return config
+    key: Key = ("train", "imitate", "data" if imitate.data else "agent")
+    path = Path(imitate.data or imitate.agent or "").expanduser()
+    typed_here = draft.origin(key) == COMMAND_LINE and os.path.lexists(path)
+    path = (path if typed_here else draft.base / path).absolute()
+    if imitate.agent and (imitate.agent.lower() in BUILT_INS or not is_data(path)):
+        return config
+    try:
+        check_data(path)
+    except (ValueError, OSError) as error:
+        raise draft.error(draft.written(key), error) from None
+    imitate = imitate.model_copy(update={"agent": None, "data": path.as_posix()})
+    return config.model_copy(update={"train": config.train.model_copy(update={"imitate": imitate})})
+
+
 def _label(draft: Draft, name: str) -> str:
     return draft.objects[name].name if name in draft.objects else name
 
@@ -194,13 +239,23 @@ def _check_training(draft: Draft, experiment: Experiment, train: Train) -> None:
         start = experiment.start()
     except ValueError as error:
         raise draft.error(("train", "start"), error) from None
-    if start and train.network and shape_of(train.network) != start.model.shape:
+    try:
+        network = train.network and (
+            is_class(train.network.kind) or shape_of(train.network, train.algorithm)
+        )
+    except ValueError as error:
+        raise draft.error(("train", "network"), error) from None
+    if start and network and network != (start.model.shape.kind == "network" or start.model.shape):
         why = f"the starting model has another network, {start.model.shape}; leave this key out"
         raise draft.error(("train", "network"), why)
-    try:
-        require_memory("games × rollout", train.ppo.games * train.ppo.rollout, _BYTES_A_DECISION)
-    except ValueError as error:
-        raise draft.error(("train", "ppo"), error) from None
+    for section, *need in (
+        (PPO, "games × rollout", train.ppo.games * train.ppo.rollout, _BYTES_A_DECISION),
+        (POLICY_ITERATION, "batch", train.policy_iteration.batch, _BYTES_AN_EXAMPLE),
+    ):
+        try:
+            require_memory(*need)  # type: ignore[arg-type]
+        except ValueError as error:
+            raise draft.error(("train", section), error) from None
     rules = as_rules(experiment.config.rules)
     out_of_reach = (rules.chicago_minimum or 0) >= rules.target and not rules.win_at_round_end
     never = {"discard": rules.no_draw_from == 0, "call": out_of_reach, "trick": False}
@@ -253,7 +308,13 @@ def _flattened(changes: dict[str, Any]) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in changes.items():
         last = key.rpartition(".")[2].lower()
-        if isinstance(value, dict) and last in ("train", "ppo", "selection", "tournament"):
+        if isinstance(value, dict) and last in (
+            "train",
+            PPO,
+            POLICY_ITERATION,
+            "selection",
+            "tournament",
+        ):
             flat |= _flattened({f"{key}.{inner}": item for inner, item in value.items()})
         else:
             flat[key] = value

@@ -52,6 +52,10 @@ class Section(pydantic.BaseModel):
     @pydantic.model_validator(mode="before")
     @classmethod
     def _known_keys(cls, data: Any) -> Any:
+        return cls.folded_keys(data)
+
+    @classmethod
+    def folded_keys(cls, data: Any) -> Any:
         if cls.short_form and isinstance(data, str):
             return {cls.short_form: data}
         if data is None:  # a heading with all its lines commented out
@@ -125,6 +129,29 @@ def agent_name(value: Any) -> str:
 
 AGENT_FORMS: Any = str | dict[str, Any]
 AgentName = written_as(str, agent_name, AGENT_FORMS)
+
+
+def is_class(name: Any) -> bool:
+    """Whether a value that may be one of a few words names a user's class instead."""
+    return isinstance(name, str) and ":" in name
+
+
+def word_or_class(*words: str) -> Any:
+    """One of the words, or a class: its name, or a mapping of `kind` and its settings."""
+
+    def read(value: Any) -> str:
+        if isinstance(value, Mapping):
+            value = {"agent" if k.lower() == "kind" else k: v for k, v in value.items()}
+            value = agent_name(value) if "agent" in value else value
+        if is_class(value):
+            return value.strip()
+        word = folded((value,))[0] if isinstance(value, str) else None
+        if word not in words:
+            hint = suggestion(value, words)
+            raise ValueError(f"{value!r} is unknown; {hint} (or name a class, as in mine.py:Mine)")
+        return str(word)
+
+    return written_as(str, read, AGENT_FORMS)
 
 
 class Entry(Section):

@@ -10,7 +10,7 @@ from pydantic import Field, WithJsonSchema
 from chicago_agents.base.agent import DECISIONS
 from chicago_agents.envs.single_seat import checked_decisions
 from chicago_agents.models.layers import MAX_WIDTH
-from chicago_agents.models.model import MAX_LAYERS
+from chicago_agents.models.shapes import MAX_LAYERS
 from chicago_env.cards.start import checked_players
 from chicago_env.dice.rules import checked_dice_players
 from chicago_lab.configs.fields import (
@@ -20,23 +20,34 @@ from chicago_lab.configs.fields import (
     Mistake,
     Section,
     full_rules,
+    is_class,
     lower_case,
     one_or_more,
     rules_schema,
     schedule,
+    word_or_class,
     written_as,
 )
 from chicago_lab.tournaments.settings import MAX_ENTRANTS, Number, TournamentOptions, Whole
 
-CONFIG_VERSION = 1
+CONFIG_VERSION = 2
 MAX_STEPS = 10**13
 MAX_ROLLOUT = 2**22  # decisions, of about 1 KB each
 MAX_RUNS = 1000
 TRAINED = "trained"
+PPO, POLICY_ITERATION = "ppo", "policy_iteration"
 
 Seed = Annotated[Whole, Field(ge=0, lt=2**128)]
 Width = Annotated[Whole, Field(ge=1, le=MAX_WIDTH)]
 Rate = schedule(1)
+_UNUSED_BY_OWN = (PPO, POLICY_ITERATION, "imitate", "network", "device")
+_UNUSED_KEYS = {
+    PPO: (POLICY_ITERATION,),
+    POLICY_ITERATION: (
+        *(PPO, "imitate", "reward", "episode", "device", "threads"),
+        *("network.kind", "network.activation", "network.history"),
+    ),
+}
 Decision = Literal["discard", "call", "trick"]
 
 
@@ -62,13 +73,29 @@ class Entrant(Entry):
 class Network(Section):
     short_form: ClassVar[str] = "kind"
 
-    kind: _choice("cards", "mlp") = Field(
-        "cards", description="`mlp`, or `cards`, which adds one scorer shared by the hand's cards."
+    kind: word_or_class("cards", "mlp") = Field(
+        "cards",
+        description="`mlp`; `cards`, which adds one scorer shared by the hand's cards; or your own "
+        "`file.py:Class`, whose settings the other keys then are.",
     )
     hidden: one_or_more(Width, MAX_LAYERS) = Field([128, 64], description="The trunk's widths.")
     card_width: Width = Field(32, description="The width of the card scorer's two layers.")
     activation: _choice("relu", "tanh") = Field("relu", description="`relu` or `tanh`.")
     history: bool = Field(False, description="Also read the raw cards that end the observation.")
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        kinds = (
+            [data[k] for k in data if str(k).lower() == "kind"] if isinstance(data, dict) else []
+        )
+        if kinds and is_class(kinds[0]):
+            return {"kind": data}
+        return cls.folded_keys(data)
+
+    @pydantic.model_serializer(mode="wrap")
+    def _without_unused_keys(self, dump: Any) -> Any:
+        return {"kind": self.kind} if is_class(self.kind) else dump(self)
 
 
 class Ppo(Section):
@@ -99,14 +126,37 @@ class Ppo(Section):
         return self
 
 
+class PolicyIteration(Section):
+    batch: Whole = Field(1024, ge=1, le=2**18, description="Decisions per update.")
+    shards: Whole = Field(
+        2, ge=1, le=1024, description="Parts of a batch. Up to twice as many workers are kept busy."
+    )
+    learning_rate: Rate = Field([8e-3, 0], description="The step size; a schedule.")
+    weight_decay: Number = Field(0.02, ge=0, le=1, description="Of the hidden layers.")
+    exploration: Number = Field(
+        0.3, ge=0, le=1, description="How often play goes on with a discard other than the best."
+    )
+
+
 class Imitate(Section):
     short_form: ClassVar[str] = "agent"
 
-    agent: AgentName = Field(description="The teacher, which labels the states the pupil reaches.")
+    agent: AgentName | None = Field(
+        None, description="The teacher, which labels the states the pupil reaches."
+    )
+    data: str | None = Field(
+        None, description="In its place, a Parquet file or a folder of game records."
+    )
     steps: Whole = Field(500_000, ge=1, le=MAX_STEPS, description="Decisions to label.")
     learning_rate: Rate = Field([4e-3, 2e-4], description="Adam's step size; a schedule.")
     minibatch: Whole = Field(512, ge=2, le=MAX_ROLLOUT, description="Decisions per gradient step.")
     epochs: Whole = Field(1, ge=1, le=1000, description="Passes over each rollout.")
+
+    @pydantic.model_validator(mode="after")
+    def _has_one_source(self) -> "Imitate":
+        if (self.agent is None) == (self.data is None):
+            raise Mistake((), "name either an 'agent' or the 'data' to learn from")
+        return self
 
 
 class Selection(Section):
@@ -114,11 +164,20 @@ class Selection(Section):
         "basic", description="A checkpoint plays as one seat among copies of each."
     )
     games: Whole = Field(2000, ge=1, le=10**9, description="Games per rival and player count.")
+    keep: _choice("best", "last") = Field(
+        "best", description="`best` or `last`. With few games, the best may only be the luckiest."
+    )
 
 
 class Train(Section):
+    algorithm: word_or_class(PPO, POLICY_ITERATION) = Field(
+        PPO, description="`ppo`, `policy_iteration`, or your own `file.py:Class`."
+    )
     steps: Whole = Field(
-        2_000_000, ge=0, le=MAX_STEPS, description="Decisions for PPO, rounded up to whole updates."
+        2_000_000,
+        ge=0,
+        le=MAX_STEPS,
+        description="Decisions to learn from, rounded up to whole updates.",
     )
     decisions: written_as(list[Decision], _decisions, list[Decision] | str) = Field(
         list(DECISIONS), description="What the policy decides: any of `discard`, `call`, `trick`."
@@ -137,9 +196,14 @@ class Train(Section):
         "auto", description="`round` or `game`. `auto` is `game` for the reward `win` alone."
     )
     network: Network | None = Field(None, description="By default `start`'s, or else `cards`.")
-    start: AgentName | None = Field(None, description="A model, run folder or `ppo` to go on from.")
-    imitate: Imitate | None = Field(None, description="Learn an agent's moves before PPO.")
+    start: AgentName | None = Field(
+        None, description="A model, run folder, `ppo` or `champion` to go on from."
+    )
+    imitate: Imitate | None = Field(
+        None, description="Learn an agent's or a dataset's moves before PPO."
+    )
     ppo: Ppo = Field(default_factory=dict, description="MaskablePPO's settings.")  # type: ignore[assignment]
+    policy_iteration: PolicyIteration = Field(default_factory=dict, description="Its settings.")  # type: ignore[assignment]
     checkpoints: Whole = Field(10, ge=1, le=1000, description="How many to save and evaluate.")
     selection: Selection = Field(default_factory=dict, description="How the best one is chosen.")  # type: ignore[assignment]
     device: Annotated[str, pydantic.BeforeValidator(lower_case)] = Field(
@@ -156,9 +220,22 @@ class Train(Section):
             raise Mistake(("episode",), why)
         if not self.steps and self.imitate is None:
             raise Mistake(("steps",), "must be at least 1, unless there is an agent to imitate")
-        if self.network is None and self.start is None:
+        self._refuse_unused_keys()
+        if self.network is None and self.start is None and not is_class(self.algorithm):
             object.__setattr__(self, "network", Network())  # type: ignore[call-arg]
         return self
+
+    def _refuse_unused_keys(self) -> None:
+        for key in _UNUSED_KEYS.get(self.algorithm, _UNUSED_BY_OWN):
+            section, _, name = key.rpartition(".")
+            if (owner := self.network if section else self) is None:
+                continue
+            field, value = type(owner).model_fields[name], getattr(owner, name)
+            if value != (type(value)() if field.default_factory else field.default):
+                why = f"has no effect on the algorithm {self.algorithm}; leave it out"
+                raise Mistake(tuple(key.split(".")), why)
+        if self.policy_iteration.shards > self.policy_iteration.batch:
+            raise Mistake((POLICY_ITERATION, "shards"), "must be at most the batch")
 
 
 class Tournament(Section, TournamentOptions):
@@ -248,4 +325,6 @@ def json_schema() -> dict[str, Any]:
     for section in (Network, Imitate):
         name = section.__name__
         schema["$defs"][name] = {"anyOf": [schema["$defs"][name], {"type": "string"}]}
+    own = {"properties": {"kind": {"type": "string", "pattern": ":"}}, "required": ["kind"]}
+    schema["$defs"]["Network"]["anyOf"].append({"type": "object"} | own)
     return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema

@@ -2,39 +2,41 @@
 
 import contextlib
 import dataclasses
-import importlib.util
 import itertools
-import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from chicago_agents.base.agent import Agent
 from chicago_agents.base.versions import (
+    ALL_SEATS,
     CARD_GAME,
     CHANCE_OF_WINNING,
     DICE_GAME,
+    POLICY_ITERATION_LEARNER,
     PPO_LEARNER,
     SINGLE_SEAT,
 )
-from chicago_agents.models.model import load_model, model_path
 from chicago_agents.plugins.agents import Plugin
-from chicago_agents.plugins.sources import is_installed
-from chicago_agents.registry.paths import MODULES, bare_names, relocate
 from chicago_env.files import write_atomically
 from chicago_lab.configs.draft import CONFIG_FILE, Draft
-from chicago_lab.configs.experiment import MANY_RUNS, Experiment, checked, with_agents
-from chicago_lab.configs.reader import as_yaml, read_file
-from chicago_lab.configs.schema import Config
+from chicago_lab.configs.experiment import Experiment, checked
+from chicago_lab.configs.reader import as_yaml
+from chicago_lab.configs.schema import POLICY_ITERATION, PPO
 from chicago_lab.runs import provenance
+from chicago_lab.runs.algorithms import try_own_classes
+from chicago_lab.runs.inputs import Inputs, changed_keys
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import claim_folder, read_json, write_json
 from chicago_lab.storage.lineage import Lineage, checked_lineage
+from chicago_lab.storage.training import RUN_FILE
 from chicago_lab.tournaments.execution import Execution
 
 RUN_VERSION = 2
-RUN_FILE = "run.json"
-INPUTS = "inputs"
+_PARTS_USED = {
+    PPO: {SINGLE_SEAT, PPO_LEARNER},
+    POLICY_ITERATION: {POLICY_ITERATION_LEARNER, "odds"},
+}
 
 
 def default_folder(name: str, resume: bool) -> Path:
@@ -62,12 +64,14 @@ def run_folder(
     experiment: Experiment, path: Path, kind: str, how: Execution
 ) -> Iterator[tuple[Path, Experiment]]:
     """The claimed folder, and the experiment as it reads from the folder's own copies."""
-    inputs = _Inputs(experiment)
+    inputs = Inputs(experiment)
     config, description = inputs.config_data(), describe(experiment, kind)
+    if not (path / CONFIG_FILE).exists():
+        try_own_classes(experiment)
     with claim_folder(path, RUN_FILE, how.resume) as folder:
         resumed = (folder / CONFIG_FILE).exists()
         if resumed:
-            _refuse_other_run(folder, config, kind)
+            _refuse_other_run(folder, config, kind, experiment.objects)
         else:
             write_json(folder / RUN_FILE, description)
             requirements = provenance.pinned_requirements(description["packages"])
@@ -82,21 +86,23 @@ def run_folder(
 
 
 def lineage(experiment: Experiment) -> Lineage:
-    inputs, parts = _Inputs(experiment), set()
-    for config in (experiment.config, *experiment.variants.values()):
+    inputs, parts = Inputs(experiment), set()
+    for config in experiment.configs():
         parts.add(CARD_GAME if config.game == "cards" else DICE_GAME)
         if config.train is not None:
-            parts |= {SINGLE_SEAT, PPO_LEARNER, "model"}
+            parts |= _PARTS_USED.get(config.train.algorithm, {SINGLE_SEAT, ALL_SEATS}) | {"model"}
             parts |= {CHANCE_OF_WINNING} if config.train.reward == "chance" else set()
-    names = experiment.agent_names()
-    return Lineage({inputs.moved(name): experiment.agent(name) for name in names}, parts)
+    return Lineage({inputs.moved(name): one for name, one in experiment.all_named().items()}, parts)
 
 
 def describe(experiment: Experiment, kind: str) -> dict[str, Any]:
     """The content of `run.json`."""
-    agents = map(experiment.agent, experiment.agent_names())
+    named = experiment.all_named().values()
     # Nobody can tell which packages a plug-in needs.
-    has_plugins = any(isinstance(p, Plugin) for agent in agents for p in agent.parts())
+    has_plugins = any(
+        not isinstance(one, Agent) or any(isinstance(p, Plugin) for p in one.parts())
+        for one in named
+    )
     return {
         "version": RUN_VERSION,
         "kind": kind,
@@ -106,11 +112,16 @@ def describe(experiment: Experiment, kind: str) -> dict[str, Any]:
     }
 
 
-def _refuse_other_run(folder: Path, config: dict[str, Any], kind: str) -> None:
+def _refuse_other_run(
+    folder: Path, config: dict[str, Any], kind: str, objects: dict[str, Any]
+) -> None:
     if (stored_kind := read_run(folder).get("kind")) != kind:
         raise ValueError(f"{folder} was made by 'chicago {stored_kind}'; resume it with that")
-    changes = _changes(read_file(folder / CONFIG_FILE).data, config)
-    for key in changes.keys() - {"tune.trials"}:
+    # Read afresh, since an earlier release wrote neither the keys added since nor their variants.
+    stored = Draft.of(folder / CONFIG_FILE).config().model_dump()
+    if stored["variants"]:
+        stored["variants"] = Inputs(stored_experiment(folder, objects)).config_data()["variants"]
+    for key in changed_keys(stored, config).keys() - {"tune.trials", "version"}:
         raise ValueError(
             f"{folder} was started with another value of {key}; "
             f"'chicago {kind} {folder} --resume' goes on with its own config"
@@ -128,83 +139,3 @@ def _carry_on(folder: Path, given: Experiment, kind: str, accept_changes: bool) 
     if own.changes(stored):
         stored.pop("code", None)  # version 1's hashes of the source
         write_json(folder / RUN_FILE, stored | carried | {"version": RUN_VERSION})
-
-
-def _changes(base: Any, other: Any, key: str = "") -> dict[str, Any]:
-    """The dotted keys that turn one resolved config into another."""
-    if not (isinstance(base, dict) and isinstance(other, dict) and base.keys() == other.keys()):
-        return {} if base == other else {key[1:]: other}
-    inner = (_changes(base[name], other[name], f"{key}.{name}") for name in base)
-    return {changed: value for changes in inner for changed, value in changes.items()}
-
-
-class _Inputs:
-    """The files that an experiment's agents need. Their copies keep their places to each other."""
-
-    def __init__(self, experiment: Experiment) -> None:
-        self._experiment = experiment
-        self._files: set[Path] = set()
-        self._modules: dict[Path, Path] = {}  # by its place under MODULES
-        for name in experiment.agent_names():
-            self._collect(name, Path.cwd())
-            self._files.update(experiment.agent(name).files())
-        self._files -= set(self._modules.values())
-
-    def _collect(self, name: str, base: Path) -> None:
-        relocate(name, base, self._add, must_exist=True)
-        for bare in bare_names(name):
-            if re.fullmatch(r"\w+(\.\w+)*:\w+", bare) and ".py:" not in bare.lower():
-                self._modules |= _own_modules(re.split(r"[.:]", bare)[0])
-
-    def _add(self, path: Path) -> Path:
-        file = model_path(path.resolve())
-        if file not in self._files:
-            self._files.add(file)
-            with contextlib.suppress(ValueError):  # a file that a plug-in reads, and no model
-                self._collect(load_model(file).partner, file.parent)
-        return path
-
-    def _place(self, path: Path) -> Path:
-        path = path.resolve()
-        # Only Windows has more than one root.
-        folders = [file.parent for file in self._files if file.anchor == path.anchor]
-        drive = path.drive.strip(":\\") if len(folders) < len(self._files) else ""
-        return Path(INPUTS, drive, path.relative_to(os.path.commonpath(folders)))
-
-    def moved(self, name: str) -> str:
-        return relocate(name, Path.cwd(), self._place, must_exist=True)
-
-    def config_data(self) -> dict[str, Any]:
-        """The resolved config. A grid becomes the variants that it stands for."""
-
-        def dumped(config: Config) -> dict[str, Any]:
-            return with_agents(config, lambda _, name: self.moved(name)).model_dump()
-
-        experiment = self._experiment
-        data = dumped(experiment.config)
-        variants = {
-            name: _changes(data | MANY_RUNS, dumped(config))
-            for name, config in experiment.variants.items()
-        }
-        return data | {"grid": None, "variants": variants or None}
-
-    def copy_to(self, folder: Path) -> None:
-        copies = {self._place(file): file for file in self._files}
-        copies |= {MODULES / place: file for place, file in self._modules.items()}
-        for place, file in copies.items():
-            (folder / place).parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(folder / place, file.read_bytes())
-
-
-def _own_modules(top: str) -> dict[Path, Path]:
-    """The source of a top-level module or package, unless pip has installed it."""
-    spec = importlib.util.find_spec(top)
-    if spec is None or top.startswith("chicago_"):
-        return {}
-    roots = [Path(place) for place in spec.submodule_search_locations or [str(spec.origin)]]
-    return {
-        file.relative_to(root.parent): file.resolve()
-        for root in roots
-        if root.exists() and not is_installed(root)
-        for file in (root.rglob("*.py") if root.is_dir() else [root])
-    }

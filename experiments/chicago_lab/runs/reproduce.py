@@ -12,13 +12,13 @@ import numpy as np
 from chicago_agents.models.model import MODEL_FILE, load_model
 from chicago_lab.runs import provenance
 from chicago_lab.runs.folder import (
-    INPUTS,
     RUN_FILE,
     describe,
     lineage,
     read_run,
     stored_experiment,
 )
+from chicago_lab.runs.inputs import INPUTS
 from chicago_lab.runs.run import Out, run_experiment
 from chicago_lab.runs.tournament import play_into
 from chicago_lab.runs.tune import tune_experiment
@@ -148,8 +148,15 @@ def _weight_differences(original: Path, again: Path) -> list[str]:
         except ValueError as error:
             found.append(str(error))
             continue
-        if (then.describe(), then.tensors.keys()) != (now.describe(), now.tensors.keys()):
+        forms = [{name: t.shape for name, t in model.tensors.items()} for model in (then, now)]
+        if (then.describe(), forms[0]) != (now.describe(), forms[1]):
             found.append(f"{place.as_posix()} describes another network or game")
-        elif gap := max(np.abs(then.tensors[k] - now.tensors[k]).max() for k in now.tensors):
+        elif gap := max((_gap(then.tensors[k], now.tensors[k]) for k in now.tensors), default=0):
             found.append(f"the weights in {place.as_posix()} differ by up to {gap:.3g}")
     return found
+
+
+def _gap(then: np.ndarray, now: np.ndarray) -> float:
+    """A user's class may store flags, counts or infinities."""
+    differing = then != now
+    return float(np.abs(then[differing].astype(float) - now[differing]).max(initial=0))

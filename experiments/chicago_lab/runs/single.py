@@ -38,7 +38,7 @@ def run_single(experiment: Experiment, folder: Path, how: Execution) -> dict[str
         if not (folder / TRAINING_FILE).exists():
             if how.progress:
                 print(f"Training in {folder}", file=sys.stderr)
-            from chicago_lab.runs.trainer import train
+            from chicago_lab.runs.trainer import train  # TensorBoard is slow to import
 
             with _advising(_IN_SELECTION):
                 train(experiment, folder, how)

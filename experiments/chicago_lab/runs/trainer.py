@@ -7,58 +7,64 @@ very bits of one that never stopped, even against plug-ins with a memory.
 
 import contextlib
 import dataclasses
+import importlib
 import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import torch
-from torch.utils.tensorboard import SummaryWriter
+from threadpoolctl import threadpool_limits
 
 from chicago_agents.algorithms.protocol import Stretch, stretches_of
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import MODEL_FILE, Model, load_model, read_tensors, write_tensors
+from chicago_agents.models.shapes import OwnCode
+from chicago_agents.plugins.generators import borrowed_globals
 from chicago_agents.registry.paths import relative_name
 from chicago_env.chance import root_key
 from chicago_env.records.events import printable
 from chicago_lab.configs.experiment import Experiment
-from chicago_lab.configs.schema import TRAINED, Train
+from chicago_lab.configs.schema import PPO, TRAINED, Train
 from chicago_lab.progress import show_progress
 from chicago_lab.runs.algorithms import new_algorithm, task_of
+from chicago_lab.runs.board import Board
 from chicago_lab.runs.habits import measure_habits
 from chicago_lab.runs.selection import evaluate
 from chicago_lab.storage.folders import write_json
 from chicago_lab.storage.training import CHECKPOINTS, TRAINING_FILE, TRAINING_VERSION
 from chicago_lab.tournaments.execution import Execution
+from chicago_lab.workers import Workers
 
 STATE_VERSION = 1
 
 
-@contextlib.contextmanager
-def _torch_threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
 def train(experiment: Experiment, folder: Path, how: Execution) -> None:
-    """Train, or go on training, and leave the best checkpoint as the folder's model."""
+    """Train, or go on training, and leave the chosen checkpoint as the folder's model."""
     settings = experiment.config.train
     assert settings is not None
-    with _torch_threads(settings.threads):
-        Trainer(experiment, settings, folder).run(how.progress)
+    if settings.algorithm == PPO:
+        importlib.import_module("torch")  # before its threads are set
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(borrowed_globals())
+        stack.enter_context(threadpool_limits(settings.threads, "blas"))
+        if torch := sys.modules.get("torch"):
+            torch.set_num_threads(settings.threads)
+
+        def share(shared: Any) -> Any:
+            return stack.enter_context(Workers(how.workers, how.ray, shared)).map
+
+        Trainer(experiment, settings, folder, share).run(how.progress)
 
 
 class Trainer:
-    def __init__(self, experiment: Experiment, train: Train, folder: Path) -> None:
+    def __init__(
+        self, experiment: Experiment, train: Train, folder: Path, share: Any = None
+    ) -> None:
         self.experiment, self.train, self.folder = experiment, train, folder.resolve()
         self.task = task_of(experiment, train, self._snapshots)
         self.rivals = " and ".join(relative_name(n, self.folder) for n in train.selection.rivals)
-        self.algorithm = new_algorithm(experiment, train, self.task, self._seed("weights"))
+        self.algorithm = new_algorithm(experiment, train, self.task, self._seed("weights"), share)
         self.stretches = stretches_of(self.algorithm, train.checkpoints)
         self.state_file = self.folder / CHECKPOINTS / "state.safetensors"
         self.curve: list[dict[str, Any]] = []  # a point at the start, and after each stretch
@@ -75,9 +81,8 @@ class Trainer:
         if self.steps:
             self.say(f"Resuming after {self.steps:,} of {total:,} decisions.")
         self.state_file.parent.mkdir(exist_ok=True)
-        logs = str(self.folder / "tensorboard")
         with (
-            SummaryWriter(logs, purge_step=self.steps + 1 if self.curve else None) as self.board,
+            Board(self.folder / "tensorboard", self.steps if self.curve else None) as self.board,
             show_progress("decisions", self.steps, total, progress) as self.show,
         ):
             if not self.curve:
@@ -89,10 +94,9 @@ class Trainer:
         self._finish()
 
     def _learn(self, stretch: Stretch, seed: int) -> None:
-        for figures in self.algorithm.learn(stretch, seed):
-            self.steps += self.algorithm.update_size
-            for name, value in figures.items():
-                self.board.add_scalar(name, value, self.steps)
+        for steps, figures in self.algorithm.learn(stretch, seed):
+            self.steps += steps
+            self.board.add(figures, self.steps)
             self.show(self.steps)
 
     def _snapshots(self) -> list[Model]:
@@ -108,7 +112,7 @@ class Trainer:
         self._save(model, self._checkpoint_file(step))
         if self._best() is point:
             self._save(model, self.folder / MODEL_FILE)
-        self.board.add_scalar("selection/win_rate", point["win_rate"], step)
+        self.board.add({"selection/win_rate": result["win_rate"]}, step)
         self.board.flush()
         saved = {"version": STATE_VERSION, "curve": self.curve, "seconds": self.seconds}
         write_tensors(self.state_file, self.algorithm.state_dict(), saved)
@@ -116,6 +120,8 @@ class Trainer:
 
     def _best(self) -> dict[str, Any]:
         """The latest of the best. Untrained weights count only until there are others."""
+        if self.train.selection.keep == "last":
+            return self.curve[-1]
         points = self.curve if self.train.start else self.curve[1:] or self.curve
         return max(reversed(points), key=lambda point: point["win_rate"])
 
@@ -136,13 +142,15 @@ class Trainer:
         write_json(self.folder / TRAINING_FILE, record)
 
     def _agent(self, model: Model) -> ModelAgent:
-        agent = ModelAgent(model, partner=self.task.partner)
+        agent = self.algorithm.agent(model)
         agent.name = TRAINED
         return agent
 
     def _save(self, model: Model, path: Path) -> None:
-        partner = relative_name(self.train.partner, path.parent)
-        dataclasses.replace(model, partner=partner).save(path)
+        shape, partner = model.shape, relative_name(self.train.partner, path.parent)
+        if isinstance(shape, OwnCode):
+            shape = dataclasses.replace(shape, code=relative_name(shape.code, path.parent))
+        dataclasses.replace(model, shape=shape, partner=partner).save(path)
 
     def _checkpoint_file(self, step: int) -> Path:
         return self.folder / CHECKPOINTS / f"step-{step}.safetensors"

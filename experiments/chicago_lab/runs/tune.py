@@ -5,6 +5,7 @@ before them, so a search is the same whether or not it was stopped, and on any n
 """
 
 import dataclasses
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -147,4 +148,6 @@ def _write_best(winner: Experiment, folder: Path) -> None:
     config = with_agents(winner.config, lambda _, name: relative_name(name, folder))
     data = {key: value for key, value in config.model_dump().items() if key not in MANY_RUNS}
     data["tournament"]["seed"] = None
+    if (imitate := data["train"]["imitate"]) and imitate["data"]:
+        imitate["data"] = Path(os.path.relpath(imitate["data"], folder)).as_posix()
     write_atomically(folder / "best.yaml", as_yaml(data))

@@ -11,7 +11,7 @@ from typing import Any
 
 from chicago_agents.base.agent import Agent
 from chicago_agents.bots.champion import SHIPPED
-from chicago_agents.models.agent import ModelAgent
+from chicago_agents.models.agent import PolicyAgent
 from chicago_agents.models.model import checksum
 
 _SOURCES = {
@@ -37,11 +37,12 @@ def first_fingerprint(agent: Agent) -> str:
     if kind not in _SOURCES:
         return _hash("".join(inner)) if inner else agent.fingerprint()
     own = _hash(repr((_SOURCES[kind], sorted(vars(agent)["settings"].items()))))
-    if isinstance(agent, ModelAgent):
+    if isinstance(agent, PolicyAgent):
         described: Any = agent.model.describe() | {
             "version": 1,
             "partner": inner[0] if inner else None,
         }
+        del described["kind"]
         described["rules"] = dict(itertools.islice(described["rules"].items(), _RULES_THEN))
         return _hash(json.dumps([own, checksum(agent.model.tensors), described]))
     if kind == "champion":

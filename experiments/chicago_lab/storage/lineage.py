@@ -6,7 +6,9 @@ from typing import Any
 
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.names import BUILT_INS
-from chicago_agents.base.versions import CHANGES, changes_since, version_of
+from chicago_agents.base.versions import CHANCE_OF_WINNING, CHANGES, changes_since, version_of
+from chicago_agents.models.values.agent import ValueAgent
+from chicago_agents.plugins.classes import UserClass
 from chicago_lab.storage.first_fingerprints import first_fingerprint
 
 ACCEPTED = "accepted_changes"
@@ -15,9 +17,14 @@ ACCEPTED = "accepted_changes"
 class Lineage:
     """Some agents by name, and the parts of the lab that they and their job use."""
 
-    def __init__(self, agents: Mapping[str, Agent], parts: Iterable[str]) -> None:
+    def __init__(self, agents: Mapping[str, Agent | UserClass], parts: Iterable[str]) -> None:
         self._agents = agents
-        kinds = {type(member).name for agent in agents.values() for member in agent.members()}
+        members = [
+            m for agent in agents.values() if isinstance(agent, Agent) for m in agent.members()
+        ]
+        kinds = {type(member).name for member in members}
+        if any(isinstance(member, ValueAgent) for member in members):
+            kinds |= {"odds", CHANCE_OF_WINNING}  # its networks read their tables
         self._parts = sorted({*parts, *kinds & CHANGES.keys()})
 
     def describe(self) -> dict[str, Any]:
@@ -54,11 +61,11 @@ def is_built_in(agent: Agent) -> bool:
     return all(type(member).name in BUILT_INS for member in agent.members())
 
 
-def _same(agent: Agent, fingerprint: str) -> bool:
+def _same(agent: Any, fingerprint: str) -> bool:
     return agent.fingerprint() == fingerprint
 
 
-def _same_as_in_version_1(agent: Agent, fingerprint: str) -> bool:
+def _same_as_in_version_1(agent: Any, fingerprint: str) -> bool:
     """A built-in's name says all about it, while its hash then moved with any edit to the lab."""
     return is_built_in(agent) or first_fingerprint(agent) == fingerprint
 

@@ -1,4 +1,4 @@
-"""`training.json`: a finished run's learning curve, and the habits of the policy that it kept."""
+"""The names in a run's folder, and its `training.json`: the learning curve and the habits."""
 
 from pathlib import Path
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from chicago_lab.storage.folders import read_json
 
 TRAINING_VERSION = 1
+RUN_FILE = "run.json"
 TRAINING_FILE = "training.json"
 CHECKPOINTS = "checkpoints"
 

@@ -8,7 +8,8 @@ from typing import Any
 
 import cloudpickle
 
-from chicago_agents.plugins.agents import Plugin
+from chicago_agents.plugins.agents import ObjectPlugin
+from chicago_agents.plugins.classes import UserClass
 from chicago_agents.plugins.sources import MODULE_PREFIX, is_installed
 
 
@@ -16,8 +17,10 @@ class _Pickler(cloudpickle.Pickler):
     """Sends the code of a user's classes along, since a worker may be unable to import it."""
 
     def reducer_override(self, obj: Any) -> Any:
-        if isinstance(obj, Plugin) and not obj.carries_code:
-            module = sys.modules.get(obj.module)
+        if isinstance(obj, ObjectPlugin) or (isinstance(obj, UserClass) and not obj.carries_code):
+            module = sys.modules.get(
+                obj.cls.__module__ if isinstance(obj, UserClass) else obj.module
+            )
             file = getattr(module, "__file__", None)
             if file and not is_installed(Path(file).resolve()):
                 cloudpickle.register_pickle_by_value(module)

@@ -16,7 +16,6 @@ ATTEMPTS = 4
 
 # How many results each worker may run ahead of one slow task, which bounds the memory they take.
 _LEAD = 16
-_END = object()
 
 
 @dataclasses.dataclass
@@ -54,7 +53,10 @@ class Workers:
             self._back_end.close()
 
     def map(self, function: Callable[[Any, Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
-        """Tasks are taken only as workers fall free. One whose worker dies is run again."""
+        """Tasks are taken only as workers fall free. One whose worker dies is run again.
+
+        `None` in place of a task means that the next one needs a result that is still to come.
+        """
         back_end = self._back_end
         if back_end is None:
             yield from (function(self._shared, task) for task in tasks)
@@ -63,7 +65,7 @@ class Workers:
         while True:
             running, slots = [job for job in jobs if not job.collected], back_end.slots()
             while len(running) < slots and len(jobs) < _LEAD * slots:
-                if (task := next(waiting, _END)) is _END:
+                if (task := next(waiting, None)) is None:
                     break
                 jobs.append(_Job(task, back_end.submit(function, task)))
                 running.append(jobs[-1])

@@ -1,16 +1,9 @@
-import numpy as np
 import pytest
-import torch
 
 import chicago_lab
 from chicago_agents import make
-from chicago_agents.algorithms.policy_iteration import experience
 from chicago_agents.bots.champion import SHIPPED
 from chicago_agents.champion import training
-from chicago_agents.models.values.brain import Brain, load_networks
-from chicago_agents.models.values.network import THOUGHT, think
-from chicago_env import Rules
-from chicago_env.cards.view import knowledge_in
 from support.positions import dealt, play, positions, to_move
 
 
@@ -21,38 +14,15 @@ def test_the_shipped_networks_are_strong(players, floor):
     assert best["agent"] == agents[0] and best["win_rate"] > floor
 
 
-def test_the_compiled_networks_agree_with_those_that_were_trained():
-    weights = load_networks(SHIPPED)
-    brain, networks = Brain(weights, Rules(), 3), [training.Network(), training.Network()]
-    for network, record in zip(networks, weights, strict=True):
-        for name, values in network.arrays().items():
-            values[...] = record[name]
-    phases = set()
-    for env in positions("heuristic", 3, seed=1, count=300):
-        view = to_move(env)
-        if len(view.moves) < 2:
-            continue
-        work, choice = np.zeros(1, THOUGHT)[0], np.zeros(1, experience.CHOICE)
-        trial, legal = np.zeros(1, experience.TRIAL)[0], sum(1 << a for a in view.moves.values())
-        best = think(knowledge_in(view)[0], brain.record[0], work)
-        count = experience.pick_trials(work, legal, best, 0, trial, choice[0])
-        with torch.no_grad():
-            values = networks[view.phase != "discard"].move_values(training.batch(choice, [0]))
-        expected = work["values"][trial["actions"][:count]]
-        assert values[0, :count].numpy() == pytest.approx(expected, abs=2e-3)
-        phases.add(view.phase)
-    assert phases == {"discard", "call", "trick"}
-
-
-def test_training_is_reproducible_and_moves_the_weights(tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "TABLES", [("standard", 2, None, 4), ("standard", 3, "basic", 4)])
-    monkeypatch.setattr(training, "ROOM", 1000)
+def test_its_training_command_is_reproducible_and_leaves_an_agent(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "BATCH", 60)
     paths = [tmp_path / f"{name}.safetensors" for name in "abc"]
-    for path, steps in zip(paths, (2, 2, 1), strict=True):
-        training.train(path, steps=steps, rate=1e-3, seed=0)
-    first, second, shorter = (path.read_bytes() for path in paths)
-    assert first == second != shorter
-    assert np.isfinite(load_networks(paths[0]).view(np.float32)).all()
+    for path, more in zip(paths, ([], [], ["--start", str(SHIPPED)]), strict=True):
+        monkeypatch.setattr("sys.argv", ["training", str(path), "--steps", "1", *more])
+        training.main()
+    first, second, started = (path.read_bytes() for path in paths)
+    assert first == second != started
+    assert make(paths[2]).act(to_move(dealt("As Ah Ad 4c 2h", "2c 3d 4h 7c 9d"))) == "discard 2h 4c"
 
 
 def test_it_does_not_take_points_that_would_cost_it_the_draws():

@@ -13,8 +13,9 @@ import chicago_lab
 from chicago_agents.algorithms.ppo.hidden import HIDDEN_SIZE
 from chicago_agents.algorithms.ppo.networks import Network
 from chicago_agents.envs.single_seat import SingleSeatGames
-from chicago_agents.models.agent import ModelAgent
-from chicago_agents.models.model import Model, Shape, load_model, write_tensors
+from chicago_agents.models.agent import PolicyAgent
+from chicago_agents.models.model import Model, load_model, write_tensors
+from chicago_agents.models.shapes import Shape
 from chicago_agents.registry.resolve import resolve
 from chicago_env import Rules
 from support.positions import first_view
@@ -55,7 +56,7 @@ def test_a_search_changes_with_the_model_that_it_uses(tmp_path, setting):
 )
 def test_compiled_code_makes_torchs_moves(shape):
     network = random_network(shape)
-    agent = ModelAgent(Model(shape, network.tensors(), Rules(), (3,)))
+    agent = PolicyAgent(Model(shape, network.tensors(), Rules(), (3,)))
     tables = SingleSeatGames(64, 3, rules={"chicago_minimum": None})
     tables.seed(0)
     tables.reset()
@@ -74,7 +75,7 @@ def test_temperature_samples_the_softmax():
     bias = np.full(39, -50, np.float32)
     bias[:2] = 0, 2 * np.log(3)
     tensors = {"head.weight": np.zeros((241, 39), np.float32), "head.bias": bias}
-    player = ModelAgent(Model(shape, tensors, Rules(), (2,)), temperature=2).new_player(0)
+    player = PolicyAgent(Model(shape, tensors, Rules(), (2,)), temperature=2).new_player(0)
     assert sum(player.act(view) == "keep" for _ in range(2000)) == pytest.approx(500, abs=60)
 
 
@@ -116,7 +117,7 @@ def test_a_model_that_is_its_own_partner_is_refused(tmp_path):
 
 
 def test_use_outside_its_game_is_warned_of():
-    player = ModelAgent(random_model())
+    player = PolicyAgent(random_model())
     with pytest.warns(UserWarning, match="for 2 players, and is now at a table of 4"):
         player.act(first_view(players=4))
     with pytest.warns(UserWarning, match="target=52, and now plays under target=30.*same rules"):
@@ -137,6 +138,11 @@ def rewritten(path, tensors=None, **changes):
     write_tensors(path, tensors or model.tensors, model.describe() | changes)
 
 
+def edited(path, old, new):
+    random_model().save(path)
+    path.write_bytes(path.read_bytes().replace(old, new))
+
+
 def flipped(path):
     random_model().save(path)
     path.write_bytes(path.read_bytes()[:-1] + b"\x01")
@@ -153,10 +159,11 @@ def flipped(path):
             lambda path: path.write_bytes((SAMPLE / "model.safetensors").read_bytes()[:-9]),
             "damaged",
         ),
-        (flipped, "do not match their checksum"),
+        (lambda path: edited(path, b"relu", b"tanh"), "does not match its checksum"),
+        (flipped, "does not match its checksum"),
         (lambda path: path.write_bytes(pickle.dumps(list(range(9)))), "zip or pickle"),
         (lambda path: safetensors.numpy.save_file({"a": np.ones(1)}, path), "not a Chicago model"),
-        (lambda path: rewritten(path, version=2), "version 2 model.*upgrade"),
+        (lambda path: rewritten(path, version=9), "version 9 model.*upgrade"),
         (lambda path: rewritten(path, observation_version=7), "observation version 7"),
         (lambda path: rewritten(path, network={"hidden": [9]}), "trunk.0.weight of shape"),
         (lambda path: rewritten(path, network={"hidden": [10**6]}), "from 1 to 4,096"),

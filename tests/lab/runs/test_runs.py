@@ -1,4 +1,3 @@
-import itertools
 import json
 import shutil
 import subprocess
@@ -18,37 +17,10 @@ from chicago_agents.registry.resolve import resolve
 from chicago_lab.configs.reader import as_yaml
 from chicago_lab.storage.training import read_training
 from support.command import CHICAGO, chicago
-from support.runs import TINY, tiny, write_bot
+from support.runs import TINY, outputs, stop_after, tiny, wins, write_bot
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "run-v1"
-OUTPUTS = "model.safetensors", "results.json", "training.json", "config.yaml"
-
-
-@pytest.fixture(autouse=True)
-def _no_reports(monkeypatch):
-    """Drawing takes longer than these runs do, and has tests of its own."""
-    monkeypatch.setattr("chicago_lab.runs.run.report", lambda folder: None)
-
-
-def outputs(folder):
-    return [(folder / name).read_bytes() for name in OUTPUTS]
-
-
-def wins(results):
-    return next(row["win_rate"] for row in results["standings"] if row["agent"] == "trained")
-
-
-def stop_after(monkeypatch, updates):
-    """Have the next run take a Ctrl-C in mid-training."""
-    learn, count = Ppo.learn, itertools.count(1)
-
-    def interrupting(*arguments):
-        for figures in learn(*arguments):
-            if next(count) == updates:
-                raise KeyboardInterrupt
-            yield figures
-
-    monkeypatch.setattr(Ppo, "learn", interrupting)
+pytestmark = pytest.mark.usefixtures("no_reports")
 
 
 def test_the_command_leaves_a_full_folder_that_is_an_agent(tmp_path, monkeypatch, capfd):
@@ -144,7 +116,7 @@ def test_a_stopped_run_resumes_to_the_same_bits(tmp_path, monkeypatch, capfd, up
     path.write_text(as_yaml(tiny(opponents=["self", "snapshots", bot], imitate=imitate)))
     chicago_lab.run(path, tmp_path / "whole")
 
-    stop_after(monkeypatch, updates)
+    stop_after(monkeypatch, Ppo, updates)
     status, _, err = chicago(capfd, "run", path, "--out", tmp_path / "cut")
     assert (status, "--resume" in err) == (130, True)
     with pytest.raises(ValueError, match="--resume"):
@@ -173,7 +145,7 @@ def test_a_killed_run_resumes_to_the_same_bits(tmp_path):
 def test_resuming_refuses_a_changed_plug_in_and_a_damaged_checkpoint(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     config = tiny(opponents=write_bot(tmp_path))
-    stop_after(monkeypatch, 2)
+    stop_after(monkeypatch, Ppo, 2)
     with pytest.raises(KeyboardInterrupt):
         chicago_lab.run(config, "out")
     Path("bots/bot_helper.py").write_text("pick = lambda xs, n: xs[0]\n")

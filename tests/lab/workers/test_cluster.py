@@ -12,7 +12,8 @@ import psutil
 import pytest
 
 import chicago_lab
-from chicago_agents.models.model import Model, Shape
+from chicago_agents.models.model import Model
+from chicago_agents.models.shapes import Shape
 from chicago_agents.registry.resolve import resolve
 from chicago_env import Rules
 from chicago_lab.workers import cluster as ray_back_end

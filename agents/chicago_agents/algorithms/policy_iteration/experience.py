@@ -1,4 +1,4 @@
-"""Compiled play that produces the champion's training examples.
+"""Compiled play that produces the examples of policy iteration.
 
 At each decision several moves are tried on the same hidden cards, so that most of the luck cancels
 from their differences. Calls and cards are played out to the end of the round. Discards are scored
@@ -7,12 +7,14 @@ by the value of the hand that they bring, which is itself learned from what foll
 
 import numpy as np
 
-from chicago_agents.base.rollout import finish_round, next_action
+from chicago_agents.base.compiled import POLICY, decide
+from chicago_agents.base.rollout import finish_round
 from chicago_agents.estimates.winning import win_chance
-from chicago_agents.models.values.inputs import (
+from chicago_agents.models.value_inputs import (
     CALL_TERM,
     INPUTS,
     MOVE_TERMS,
+    TABLED_TERMS,
     write_hand_terms,
     write_inputs,
 )
@@ -39,10 +41,13 @@ from chicago_env.cards.state import (
     PASS,
     PLAY,
     ROUND_OVER,
+    RULES,
 )
-from chicago_env.chance import below, subkey, uniform
+from chicago_env.chance import below, gumbel, subkey, uniform
 from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.jit.addresses import call_with
 from chicago_env.jit.intrinsics import (
+    address_of,
     clear_record,
     copy_record,
     count_bits,
@@ -50,11 +55,10 @@ from chicago_env.jit.intrinsics import (
     scratch_record,
 )
 
-TRIED = 4
+TRIED, _DISCARDS_TRIED = 4, 3
 # A round adds fewer examples of each kind than this.
-ROUND_ROOM = MAX_PLAYERS * HAND_SIZE
-_DRAWS_SAMPLED = 2
-_EXPLORATION = 0.1
+ROUND_ROOM = MAX_PLAYERS * (HAND_SIZE + 1)
+MAX_IDLE_ROUNDS = 20_000
 # In points. A rare royal flush in a lopsided game would otherwise swamp a whole update.
 _LIMIT = 50.0
 # In points: the noise with which moves are picked for a trial, and how fast their weight fades.
@@ -74,10 +78,24 @@ CHOICE = np.dtype(
 )
 # A hand just drawn, and the value that followed.
 HAND = np.dtype([("inputs", INPUTS), ("terms", "f4", MOVE_TERMS), ("target", "f4")], align=True)
-COUNTS = np.dtype(
-    [(name, "i8") for name in ("discards", "tricks", "hands", "games", "wins")], align=True
+# Who plays, and how far they have come.
+MATCH = np.dtype(
+    [
+        ("rules", RULES),
+        ("players", "i8"),
+        ("lineup", POLICY),
+        ("brain", "i8"),  # the address of the learner's
+        ("learns", "i1", (MAX_PLAYERS, ROUND_OVER)),  # by seat and phase
+        ("round_over", "i8"),  # the address of a C function that is given the game, or 0
+        ("exploration", "f8"),
+        ("trial", "i8"),  # the number of the play-out under way, or 0 in the game itself
+        *((name, "i8") for name in ("trials", "discards", "tricks", "games", "stopped")),
+    ],
+    align=True,
 )
-TRIAL = np.dtype([("actions", "i8", TRIED), ("noisy", "f4", ACTIONS)], align=True)
+TRIAL = np.dtype(
+    [("actions", "i8", TRIED), ("noisy", "f4", ACTIONS), ("slopes", "f4", TABLED_TERMS)], align=True
+)
 _OPEN_HANDS = np.dtype([("rows", "i8", MAX_PLAYERS)], align=True)
 
 
@@ -93,9 +111,9 @@ def pick_trials(work: Struct, legal: int, best: int, key: int, trial: Struct, ou
     copy_record(out.inputs, work.inputs)
     for action in range(ACTIONS):
         if (legal >> action) & 1:
-            gumbel = -np.log(-np.log(uniform(subkey(key, action))))
-            trial.noisy[action] = work.values[action] + _PICKING_NOISE * gumbel
-    count, action = min(count_bits(legal), TRIED), best
+            noise = _PICKING_NOISE * gumbel(subkey(key, action))
+            trial.noisy[action] = work.values[action] + noise
+    count, action = min(count_bits(legal), _DISCARDS_TRIED if best < PLAY else TRIED), best
     for index in range(count):
         trial.actions[index] = action
         out.weights[index] = 0.05 + np.exp((work.values[action] - work.values[best]) / _FADING)
@@ -111,18 +129,22 @@ def pick_trials(work: Struct, legal: int, best: int, key: int, trial: Struct, ou
 
 
 @compiled
-def _learn_discard(game: Struct, know: Struct, brain: Struct, key: int, choice: Struct) -> int:
+def _learn_discard(game: Struct, know: Struct, match: Struct, key: int, choice: Struct) -> int:
     """Fill the example, and return the discard to make."""
+    brain = record_at(match.brain, BRAIN)
     work, trial = scratch_record(THOUGHT), scratch_record(TRIAL)
-    pick_trials(work, actions_open(know), think(know, brain, work), key, trial, choice)
+    count = pick_trials(work, actions_open(know), think(know, brain, work), key, trial, choice)
+    for term in range(TABLED_TERMS):
+        trial.slopes[term] = work.head[term]
     pool = game.stock if count_bits(game.stock) >= HAND_SIZE else game.stock | game.pile
-    for index in range(TRIED):
-        for sample in range(_DRAWS_SAMPLED):
-            draw_key = subkey(key, ACTIONS + sample)
-            value = value_after_draw(know, brain, trial.actions[index], pool, draw_key, work)
-            choice.targets[index] += value / _DRAWS_SAMPLED
-    exploring = uniform(subkey(key, -2)) < _EXPLORATION
-    return trial.actions[1 + below(subkey(key, -3), TRIED - 1) if exploring else 0]
+    for index in range(count):
+        value = value_after_draw(know, brain, trial.actions[index], pool, subkey(key, -4), work)
+        # The terms' exact means are known, so the luck that they show in this draw is taken out.
+        for term in range(TABLED_TERMS):
+            value -= trial.slopes[term] * (work.hand_terms[term] - choice.terms[index, term])
+        choice.targets[index] = value
+    exploring = uniform(subkey(key, -2)) < match.exploration
+    return trial.actions[1 + below(subkey(key, -3), count - 1) if exploring else 0]
 
 
 @compiled
@@ -137,63 +159,58 @@ def _note_hand(game: Struct, brain: Struct, action: int, hand: Struct) -> None:
 
 
 @compiled
-def _learn_trick(
-    game: Struct, know: Struct, own: Struct, rivals: Struct, key: int, choice: Struct
-) -> int:
+def _learn_trick(game: Struct, know: Struct, match: Struct, key: int, choice: Struct) -> int:
     """Fill the example but for the best move, whose outcome the round itself will show."""
-    brain = record_at(own.settings, BRAIN)
+    brain = record_at(match.brain, BRAIN)
     work, trial, branch = scratch_record(THOUGHT), scratch_record(TRIAL), scratch_record(GAME)
     count = pick_trials(work, actions_open(know), think(know, brain, work), key, trial, choice)
     choice.seat = know.seat
     for index in range(1, count):
+        match.trial = match.trials = match.trials + 1
         copy_record(branch, game)
         core.apply(branch, trial.actions[index])
-        finish_round(branch, know.seat, own, rivals, key)
+        finish_round(branch, know.seat, match.lineup, match.lineup, key)
         chance = win_chance(brain.context.winning, branch.public, know.seat)
         choice.targets[index] = _in_units(choice.inputs, chance)
+    match.trial = 0
     return trial.actions[0]
 
 
 @compiled
 def _play_round(
     game: Struct,
-    own: Struct,
-    rivals: Struct,
+    match: Struct,
     key: int,
     discards: np.ndarray,
     tricks: np.ndarray,
     hands: np.ndarray,
-    counts: Struct,
 ) -> None:
-    brain, public, first_trick = record_at(own.settings, BRAIN), game.public, counts.tricks
+    brain, public, first_trick = record_at(match.brain, BRAIN), game.public, match.tricks
     know, open_hands = scratch_record(KNOWLEDGE), scratch_record(_OPEN_HANDS).rows
     for seat in range(MAX_PLAYERS):
         open_hands[seat] = NOBODY
     while public.phase < ROUND_OVER:
         key, seat = subkey(key, -1000), public.turn
         copy_knowledge(game, seat, know)
-        if seat and rivals.function != own.function:
-            action = next_action(game, rivals, key)
-        elif count_bits(actions_open(know)) == 1:
-            action = next_action(game, own, key)
+        if not match.learns[seat, public.phase] or count_bits(actions_open(know)) == 1:
+            action = decide(match.lineup, know, key)
         elif public.phase == DISCARD:
-            choice, hand = discards[counts.discards], hands[counts.hands]
-            action = _learn_discard(game, know, brain, key, choice)
-            _note_hand(game, brain, action, hand)
+            choice = discards[match.discards]
+            action = _learn_discard(game, know, match, key, choice)
+            _note_hand(game, brain, action, hands[match.discards])
             if open_hands[seat] != NOBODY:
                 earlier = hands[open_hands[seat]]
                 chance = choice.inputs.base + choice.inputs.unit * choice.targets[0]
                 earlier.target = _in_units(earlier.inputs, min(max(chance, 0.0), 1.0))
-            open_hands[seat] = counts.hands
-            counts.discards += 1
-            counts.hands += 1
+            open_hands[seat] = match.discards
+            match.discards += 1
         else:
-            action = _learn_trick(game, know, own, rivals, key, tricks[counts.tricks])
-            counts.tricks += 1
+            action = _learn_trick(game, know, match, key, tricks[match.tricks])
+            match.tricks += 1
         core.apply(game, action)
 
     model = brain.context.winning
-    for row in range(first_trick, counts.tricks):
+    for row in range(first_trick, match.tricks):
         choice = tricks[row]
         choice.targets[0] = _in_units(choice.inputs, win_chance(model, public, int(choice.seat)))
     for seat in range(public.players):
@@ -204,27 +221,26 @@ def _play_round(
 
 @compiled
 def play_games(
-    rules: Struct,
-    players: int,
-    own: Struct,
-    rivals: Struct,
+    match: Struct,
     key: int,
-    games: int,
+    decisions: int,
     discards: np.ndarray,
     tricks: np.ndarray,
     hands: np.ndarray,
-    counts: Struct,
 ) -> None:
-    """Add examples from seat 0, or from all seats in self-play, while there is room for them."""
-    game = scratch_record(GAME)
-    for number in range(games):
-        core.set_up(game, rules, players, subkey(key, 2 * number))
-        moves_key = subkey(key, 2 * number + 1)
+    """Play whole rounds until there are examples of this many decisions, or none seem to come."""
+    game, idle = scratch_record(GAME), 0
+    while True:
+        core.set_up(game, match.rules, match.players, subkey(key, 2 * match.games))
+        moves_key = subkey(key, 2 * match.games + 1)
         while game.public.phase != GAME_OVER:
-            if max(counts.discards, counts.tricks) + ROUND_ROOM > len(discards):
+            before = match.discards + match.tricks
+            if before >= decisions or idle == MAX_IDLE_ROUNDS or match.stopped:
                 return
             core.deal(game)
             round_key = subkey(moves_key, game.public.round)
-            _play_round(game, own, rivals, round_key, discards, tricks, hands, counts)
-        counts.games += 1
-        counts.wins += game.public.winner == 0
+            _play_round(game, match, round_key, discards, tricks, hands)
+            if match.round_over:
+                call_with(match.round_over, address_of(game), round_key, 0)
+            idle = idle + 1 if match.discards + match.tricks == before else 0
+        match.games += 1

@@ -1,13 +1,22 @@
 """PPO as an `Algorithm`, with a stage of imitation before it if there is a teacher."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from chicago_agents.algorithms.ppo.learner import Learner, TrainingEnv
-from chicago_agents.algorithms.protocol import Arrays, Stretch, Task
+from chicago_agents.algorithms.ppo.own_network import network_agent
+from chicago_agents.algorithms.protocol import DIVERGED, Arrays, Progress, Stretch, Task
 from chicago_agents.base.agent import Agent
-from chicago_agents.models.agent import ModelAgent
-from chicago_agents.models.model import Model, Shape
+from chicago_agents.models.agent import PolicyAgent
+from chicago_agents.models.model import Model
+from chicago_agents.models.own import OwnAgent
+from chicago_agents.models.shapes import OwnNetwork, Shape
+from chicago_agents.plugins.classes import UserClass
+
+# From a seed and a count: batches of that many observations, masks and actions, without end.
+Recorded = Callable[[int, int], Iterator[Sequence[np.ndarray]]]
 
 
 class Ppo:
@@ -17,19 +26,20 @@ class Ppo:
         self,
         task: Task,
         seed: int,
-        start: Model | Shape,
+        network: Shape | UserClass,
+        start: Arrays | None,
         settings: Any,
         device: str,
         imitate: Any = None,
-        teacher: Agent | None = None,
+        teacher: Agent | Recorded | None = None,
     ) -> None:
         self._task, self._settings, self._imitate, self._teacher = task, settings, imitate, teacher
         self.stages = {"imitation": imitate.steps if imitate else 0, "ppo": task.steps}
         self.update_size = settings.games * settings.rollout
-        self._shape = start.shape if isinstance(start, Model) else start
+        self._network = network
         self._learner = Learner(
             self._env(["basic"], [1], seed=0),
-            self._shape,
+            network,
             settings.call_entropy,
             n_steps=settings.rollout,
             batch_size=settings.minibatch,
@@ -42,39 +52,52 @@ class Ppo:
             seed=seed,
             device=device,
         )
-        if isinstance(start, Model):
-            self._learner.policy.network.load_tensors(start.tensors)
+        if start is not None:
+            self._learner.policy.network.load_tensors(start)
 
-    def learn(self, stretch: Stretch, seed: int) -> Iterator[dict[str, float]]:
+    def learn(self, stretch: Stretch, seed: int) -> Iterator[Progress]:
         learner, ppo = self._learner, self._settings
         imitate = self._imitate if stretch.stage == "imitation" else None
-        current = self._as_rival(self.model())
-        pool = self._task.pool(current, self._as_rival)
-        learner.sit_down(self._env(*pool, seed, self._teacher if imitate else None), seed)
+        current, teacher = self.agent(self.model(), 1), self._teacher if imitate else None
+        recorded = teacher(seed, self.update_size) if callable(teacher) else None
+        pool = self._task.pool(current, lambda model: self.agent(model, 1))
+        learner.sit_down(self._env(*pool, seed, None if callable(teacher) else teacher), seed)
         for update in stretch.updates:
             if imitate:
-                rate = stretch.scheduled(imitate.learning_rate, update)
-                learner.imitate(rate, imitate.epochs, imitate.minibatch)
+                how = (
+                    stretch.scheduled(imitate.learning_rate, update),
+                    imitate.epochs,
+                    imitate.minibatch,
+                )
+                learner.imitate_recorded(next(recorded), *how) if recorded else learner.imitate(
+                    *how
+                )
             else:
                 schedules = ppo.learning_rate, ppo.entropy, ppo.clip_range
                 learner.update(*(stretch.scheduled(values, update) for values in schedules))
-            # In place, since compiled code reads these arrays through their addresses.
-            for name, tensor in self.model().tensors.items():
-                current.model.tensors[name][:] = tensor
-            yield {k: v for k, v in learner.logger.name_to_value.items() if k != "train/n_updates"}
+            current.take_weights(self.model().tensors)
+            figures = learner.logger.name_to_value.items()
+            yield self.update_size, {k: v for k, v in figures if k != "train/n_updates"}
             learner.logger.dump()
 
     def model(self) -> Model:
-        return self._task.model(self._shape, self._learner.policy.network.tensors())
+        network = self._network
+        shape = network if isinstance(network, Shape) else OwnNetwork(network.written)
+        if any(weight.isnan().any() for weight in self._learner.policy.parameters()):
+            raise ValueError(DIVERGED)
+        return self._task.model(shape, self._learner.policy.network.tensors())
+
+    def agent(self, model: Model, temperature: float = 0) -> PolicyAgent | OwnAgent:
+        network, partner = self._network, self._task.partner
+        if isinstance(network, Shape):
+            return PolicyAgent(model, temperature, partner)
+        return network_agent(network, model=model, temperature=temperature, partner=partner)
 
     def state_dict(self) -> Arrays:
         return self._learner.state()
 
     def load_state_dict(self, state: Arrays) -> None:
         self._learner.load_state(state)
-
-    def _as_rival(self, model: Model) -> ModelAgent:
-        return ModelAgent(model, 1, self._task.partner)
 
     def _env(
         self, pool: list[Any], weights: list[float], seed: int, teacher: Agent | None = None

@@ -1,6 +1,6 @@
 """MaskablePPO, with a buffer and an environment that keep its time in the network."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import gymnasium
@@ -17,7 +17,8 @@ from chicago_agents.algorithms.ppo.networks import NetworkPolicy
 from chicago_agents.algorithms.ppo.teacher import Teacher
 from chicago_agents.envs.sb3_env import SB3VecEnv
 from chicago_agents.envs.single_seat import SingleSeatGames
-from chicago_agents.models.model import Shape
+from chicago_agents.models.shapes import Shape
+from chicago_agents.plugins.classes import UserClass
 from chicago_agents.scripted.basic import Basic
 from chicago_env.cards.layout import BOUND, OBSERVATION_SIZE
 
@@ -97,7 +98,7 @@ class Learner(MaskablePPO):
     env: TrainingEnv
 
     def __init__(
-        self, env: TrainingEnv, shape: Shape, call_entropy: float, **settings: Any
+        self, env: TrainingEnv, shape: Shape | UserClass, call_entropy: float, **settings: Any
     ) -> None:
         super().__init__(
             NetworkPolicy,
@@ -125,24 +126,42 @@ class Learner(MaskablePPO):
     def imitate(self, learning_rate: float, epochs: int, minibatch: int) -> None:
         """Play a rollout, then learn what the teacher would have done in it, and its values."""
         self._play_rollout(learning_rate)
-        self._update_learning_rate(self.policy.optimizer)
         self.rollout_buffer.actions[:, :, 0] = self.env.lessons
         self.env.lessons.clear()
+        batches = (b for _ in range(epochs) for b in self.rollout_buffer.get(minibatch))
+        lessons = ((b.observations, b.action_masks, b.actions[:, 0], b.returns) for b in batches)
+        self._learn_moves(learning_rate, lessons)
+
+    def imitate_recorded(
+        self, recorded: Sequence[np.ndarray], learning_rate: float, epochs: int, minibatch: int
+    ) -> None:
+        """Learn from observations, masks and actions. They hold no rewards for the critic."""
+        observations, masks, actions = (torch.tensor(c, device=self.device) for c in recorded)
+        features = torch.nn.functional.pad(observations, (0, HIDDEN_SIZE))
+        parts = max(len(actions) // minibatch, 1)
+        batches = (
+            r for _ in range(epochs) for r in torch.randperm(len(actions)).tensor_split(parts)
+        )
+        self._learn_moves(
+            learning_rate, ((features[r], masks[r], actions[r], None) for r in batches)
+        )
+
+    def _learn_moves(self, learning_rate: float, lessons: Iterable[tuple[Any, ...]]) -> None:
+        self.lr_schedule = lambda _: learning_rate
+        self._update_learning_rate(self.policy.optimizer)
+        self.policy.set_training_mode(True)
         losses, agreement = [], []
-        for _ in range(epochs):
-            for batch in self.rollout_buffer.get(minibatch):
-                log_chances, values = self.policy.log_chances(
-                    batch.observations, batch.action_masks
-                )
-                lessons = batch.actions.long()[:, 0]
-                loss = torch.nn.functional.nll_loss(log_chances, lessons)
-                value_loss = torch.nn.functional.mse_loss(values[:, 0], batch.returns)
-                self.policy.optimizer.zero_grad()
-                (loss + self.vf_coef * value_loss).backward()
-                torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
-                self.policy.optimizer.step()
-                losses.append(loss.item())
-                agreement.append((log_chances.argmax(dim=1) == lessons).float().mean().item())
+        for features, masks, actions, returns in lessons:
+            log_chances, values = self.policy.log_chances(features, masks)
+            loss = total = torch.nn.functional.nll_loss(log_chances, actions.long())
+            if returns is not None:
+                total = loss + self.vf_coef * torch.nn.functional.mse_loss(values[:, 0], returns)
+            self.policy.optimizer.zero_grad()
+            total.backward()
+            torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
+            self.policy.optimizer.step()
+            losses.append(loss.item())
+            agreement.append((log_chances.argmax(dim=1) == actions).float().mean().item())
         self.logger.record("imitation/loss", np.mean(losses))
         self.logger.record("imitation/agreement", np.mean(agreement))
 

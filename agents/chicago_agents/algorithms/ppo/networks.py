@@ -9,7 +9,9 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from chicago_agents.algorithms.ppo.hidden import HIDDEN_SIZE
-from chicago_agents.models.model import CARD_FEATURES, CARD_SCORES, Shape
+from chicago_agents.algorithms.ppo.own_network import OwnModule
+from chicago_agents.models.shapes import CARD_FEATURES, CARD_SCORES, Shape
+from chicago_agents.plugins.classes import UserClass
 from chicago_env.cards.layout import OBSERVATION_SIZE
 from chicago_env.cards.state import ACTIONS, CHICAGO, HAND_SIZE, PLAY
 
@@ -88,12 +90,15 @@ class Network(nn.Module):
 class NetworkPolicy(MaskableActorCriticPolicy):
     """A `Network` as MaskablePPO's policy. It masks its logits itself, which is faster."""
 
-    def __init__(self, *spaces_and_schedule: Any, shape: Shape, call_entropy: float) -> None:
+    def __init__(
+        self, *spaces_and_schedule: Any, shape: Shape | UserClass, call_entropy: float
+    ) -> None:
         self._shape, self._call_entropy = shape, call_entropy
         super().__init__(*spaces_and_schedule)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.network = Network(self._shape)
+        shape = self._shape
+        self.network = Network(shape) if isinstance(shape, Shape) else OwnModule(shape)
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def log_chances(self, features: Tensor, masks: Any) -> tuple[Tensor, Tensor]:

@@ -8,9 +8,10 @@ import numpy as np
 
 from chicago_agents.arena.plugin_seats import checked_move
 from chicago_agents.base.agent import Agent
+from chicago_agents.base.batches import illegal_rows, step_of, whole_numbers
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.envs.single_seat import SingleSeatGames
-from chicago_agents.plugins.agents import Plugin, step_of, whole_numbers
+from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.calling import Caller, Failure
 from chicago_agents.plugins.errors import PluginError
 from chicago_agents.plugins.generators import borrowed_globals
@@ -69,14 +70,13 @@ class Teacher:
         ]
 
     def _ask_batch(self, plugin: Plugin, rows: np.ndarray) -> Any:
-        step = step_of(self._tables.knowledge(rows))
-        masks = step.action_mask.astype(np.bool_)
+        step = step_of(self._tables.knowledge(rows), self._tables.rules)
+        masks = step.action_mask.copy()
         try:
             actions = whole_numbers(self._call(plugin, 0, "act_batch", step), len(rows))
         except ValueError as error:
             raise Failure(str(error)) from None
-        legal = (masks & (np.arange(masks.shape[1]) == actions[:, None])).any(axis=1)
-        for index in np.flatnonzero(~legal):
+        for index in illegal_rows(masks, actions):
             checked_move(self._tables.view(rows[index]), actions[index])
         return actions
 

@@ -1,51 +1,57 @@
-"""The champion's weights on disk, and in memory together with a game's tables."""
+"""The weights of two networks of values in memory, and together with a game's tables."""
 
-import functools
-from pathlib import Path
+import math
 
 import numpy as np
-import safetensors.numpy
 
 from chicago_agents.base.compiled import POLICY
 from chicago_agents.estimates.draws.worth import odds_tables
 from chicago_agents.estimates.winning import win_model
-from chicago_agents.models.values.network import BRAIN, NETWORK, network_policy
+from chicago_agents.models.shapes import NETWORKS, ValueShape
+from chicago_agents.models.values.network import BRAIN, network_policy
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import KNOWLEDGE
-from chicago_env.files import write_atomically
 from chicago_env.jit.intrinsics import policy_address
 
-_FIELDS = (NETWORK.names or ())[:-1]
+_LINE = 16  # floats in a cache line; vector loads are quickest if each tensor starts on one
 
 
-def empty_networks() -> np.ndarray:
-    """Two `NETWORK` records, the draws' and the tricks', aligned for vector loads."""
-    memory = np.zeros(2 * NETWORK.itemsize + 64, np.uint8)
-    return memory[-memory.ctypes.data % 64 :][: 2 * NETWORK.itemsize].view(NETWORK)
+class Weights:
+    """All tensors of a shape, as views of the one array `flat`. Those not given are zero."""
 
+    def __init__(self, shape: ValueShape, tensors: dict[str, np.ndarray] | None = None) -> None:
+        self.shape, sizes = shape, shape.tensors()
+        starts = np.cumsum([0, *(-(-math.prod(size) // _LINE) * _LINE for size in sizes.values())])
+        memory = np.zeros(starts[-1] + _LINE, np.float32)
+        self.flat = memory[-(memory.ctypes.data // 4) % _LINE :][: starts[-1]]
+        self.tensors = {
+            name: self.flat[start : start + math.prod(size)].reshape(size)
+            for (name, size), start in zip(sizes.items(), starts, strict=False)
+        }
+        for name in sizes if tensors else ():
+            self.tensors[name][...] = tensors[name]  # type: ignore[index]
 
-def save_networks(path: Path, networks: np.ndarray) -> None:
-    arrays = {name: np.ascontiguousarray(networks[name]) for name in _FIELDS}
-    write_atomically(path, safetensors.numpy.save(arrays))
-
-
-@functools.cache
-def load_networks(path: Path) -> np.ndarray:
-    arrays, networks = safetensors.numpy.load(path.read_bytes()), empty_networks()
-    for name in _FIELDS:
-        networks[name] = arrays[name]
-    return networks
+    def network(self, net: str) -> dict[str, np.ndarray]:
+        named = ((name.partition("."), tensor) for name, tensor in self.tensors.items())
+        return {name: tensor for (owner, _, name), tensor in named if owner == net}
 
 
 class Brain:
     """A `BRAIN` record and the networks' `policy`. It keeps alive all that they point to."""
 
-    def __init__(self, networks: np.ndarray, rules: Rules, players: int) -> None:
+    def __init__(
+        self, weights: Weights, rules: Rules, players: int, temperature: float = 0
+    ) -> None:
         odds, tables = odds_tables(rules, players)
-        self._kept = (networks, tables)
+        self._kept = (weights, tables)
         self.record = np.zeros(1, BRAIN)
         self.record["context"] = (odds, win_model(rules, players))
-        self.record["draws"], self.record["tricks"] = networks.ctypes.data, networks[1:].ctypes.data
-        self.policy = np.array(
-            [(policy_address(network_policy, KNOWLEDGE), self.record.ctypes.data)], POLICY
-        )[0]
+        self.record["temperature"], layers = temperature, weights.shape.layers()
+        for net in NETWORKS:
+            network, tensors = self.record[net][0], weights.network(net)
+            network["count"] = len(layers)
+            for place, (name, size) in enumerate(layers.items()):
+                addresses = (tensors[f"{name}.{kind}"].ctypes.data for kind in ("weight", "bias"))
+                network["layers"][place] = (*addresses, *size)
+        address = policy_address(network_policy, KNOWLEDGE)
+        self.policy = np.array([(address, self.record.ctypes.data)], POLICY)[0]

@@ -1,16 +1,18 @@
-"""The champion's two networks in compiled form: one for the draws, one for calls and tricks.
+"""A model's two networks of values in compiled form: one for the draws, one for calls and tricks.
 
 Each card is embedded by shared weights, and the sum joins the table's features in a trunk. The
 trunk weighs a move's terms and, with each card's embedding, scores that card. A move's value is
 its weighted terms plus the scores of the cards that it takes from the hand.
 """
 
+from typing import Any
+
 import numpy as np
 
-from chicago_agents.models.layers import dense
-from chicago_agents.models.values.inputs import (
+from chicago_agents.models.layers import MAX_WIDTH, dense
+from chicago_agents.models.shapes import MAX_CARD_WIDTH, MAX_LAYERS, TERM_WEIGHTS
+from chicago_agents.models.value_inputs import (
     CALL_TERM,
-    CARD_INPUTS,
     CONTEXT,
     INPUTS,
     MOVE_TERMS,
@@ -33,42 +35,28 @@ from chicago_env.cards.state import (
     PASS,
     PLAY,
 )
+from chicago_env.chance import gumbel, subkey
 from chicago_env.jit import Struct, addressable, compiled, inlined, vectorised
 from chicago_env.jit.intrinsics import (
     add_product,
     copy_record,
     count_bits,
+    floats_at,
     record_at,
     scratch_record,
 )
 
-EMBEDDING, WIDE, NARROW, CARD_HEAD = 64, 128, 96, 32
-# The trunk's last layer gives the terms' weights, padded to whole vectors, and the cards' context.
-OUTPUTS = 32 + CARD_HEAD
 # The size of a call's term, since calls swing more points than other moves.
 CALL_WEIGHT = 5.0
 
-# Each layer's inputs and outputs.
-LAYERS = {
-    "embed": (CARD_INPUTS, EMBEDDING),
-    "wide": (TABLE_INPUTS + EMBEDDING, WIDE),
-    "narrow": (WIDE, NARROW),
-    "head": (NARROW, OUTPUTS),
-    "card": (EMBEDDING, CARD_HEAD),
-    "score": (CARD_HEAD, 1),
-}
-NETWORK = np.dtype(
-    [
-        field
-        for name, shape in LAYERS.items()
-        for field in ((f"{name}_weight", "f4", shape), (f"{name}_bias", "f4", shape[1:]))
-    ]
-    + [("padding", "f4", 15)],  # keeps the next network on a cache line's boundary
+# Places in `ValueShape.layers`. The head follows the trunk.
+_EMBED, _CARD, _SCORE, _TRUNK = range(4)
+_LAYER = np.dtype([(name, "i8") for name in ("weight", "bias", "inputs", "outputs")], align=True)
+NETWORK = np.dtype([("layers", _LAYER, _TRUNK + MAX_LAYERS + 1), ("count", "i8")], align=True)
+BRAIN = np.dtype(
+    [("context", CONTEXT), ("draws", NETWORK), ("tricks", NETWORK), ("temperature", "f8")],
     align=True,
 )
-assert NETWORK.itemsize % 64 == 0 and MOVE_TERMS <= OUTPUTS - CARD_HEAD, "the padding must fit"
-# `draws` and `tricks` are the addresses of the two networks.
-BRAIN = np.dtype([("context", CONTEXT), ("draws", "i8"), ("tricks", "i8")], align=True)
 
 # All that one look at a position produces.
 THOUGHT = np.dtype(
@@ -77,40 +65,58 @@ THOUGHT = np.dtype(
         ("terms", TERMS),
         ("hand_terms", "f4", MOVE_TERMS),
         ("values", "f4", ACTIONS),  # of the legal actions, up to a common constant
-        ("embedded", "f4", (HAND_SIZE, EMBEDDING)),
-        ("joined", "f4", TABLE_INPUTS + EMBEDDING),
-        ("wide", "f4", WIDE),
-        ("narrow", "f4", NARROW),
-        ("head", "f4", OUTPUTS),
-        ("card", "f4", CARD_HEAD),
+        ("head", "f4", TERM_WEIGHTS + MAX_CARD_WIDTH),
+        ("card", "f4", MAX_CARD_WIDTH),
+        ("embedded", "f4", (HAND_SIZE, 2 * MAX_CARD_WIDTH)),
+        ("trunk", "f4", (2, MAX_WIDTH)),  # each layer reads one row and writes the other
     ],
     align=True,
 )
 
 
+@compiled
+def _run_layer(layer: Struct, source: int, target: int, relu: bool) -> None:
+    weights = floats_at(layer.weight, (layer.inputs, layer.outputs))
+    bias, out = floats_at(layer.bias, layer.outputs), floats_at(target, layer.outputs)
+    dense(floats_at(source, layer.inputs), weights, bias, out, relu)
+
+
+@inlined
+def _place(array: np.ndarray) -> Any:
+    return np.int64(array.ctypes.data)
+
+
 @vectorised
 def _run_trunk(net: Struct, cards: int, work: Struct) -> None:
+    embed, source = net.layers[_EMBED], _place(work.trunk[0])
     for feature in range(TABLE_INPUTS):
-        work.joined[feature] = work.inputs.table[feature]
-    for unit in range(EMBEDDING):
-        work.joined[TABLE_INPUTS + unit] = 0
+        work.trunk[0, feature] = work.inputs.table[feature]
+    pooled = floats_at(source + 4 * TABLE_INPUTS, embed.outputs)
+    for unit in range(embed.outputs):
+        pooled[unit] = 0
     for slot in range(cards):
-        dense(work.inputs.cards[slot], net.embed_weight, net.embed_bias, work.embedded[slot], True)
-        for unit in range(EMBEDDING):
-            work.joined[TABLE_INPUTS + unit] += np.float32(0.5) * work.embedded[slot, unit]
-    dense(work.joined, net.wide_weight, net.wide_bias, work.wide, True)
-    dense(work.wide, net.narrow_weight, net.narrow_bias, work.narrow, True)
-    dense(work.narrow, net.head_weight, net.head_bias, work.head, False)
+        embedded = work.embedded[slot]
+        _run_layer(embed, _place(work.inputs.cards[slot]), _place(embedded), True)
+        for unit in range(embed.outputs):
+            pooled[unit] += np.float32(0.5) * embedded[unit]
+    for place in range(_TRUNK, net.count - 1):
+        target = _place(work.trunk[(place - _TRUNK + 1) & 1])
+        _run_layer(net.layers[place], source, target, True)
+        source = target
+    _run_layer(net.layers[net.count - 1], source, _place(work.head), False)
 
 
 @vectorised
 def _card_score(net: Struct, slot: int, work: Struct) -> float:
-    for unit in range(CARD_HEAD):
-        work.card[unit] = net.card_bias[unit] + work.head[OUTPUTS - CARD_HEAD + unit]
-    add_product(work.embedded[slot], net.card_weight, work.card)
-    score = net.score_bias[0]
-    for unit in range(CARD_HEAD):
-        score += max(work.card[unit], np.float32(0)) * net.score_weight[unit, 0]
+    card, last = net.layers[_CARD], net.layers[_SCORE]
+    bias, hidden = floats_at(card.bias, card.outputs), floats_at(_place(work.card), card.outputs)
+    for unit in range(card.outputs):
+        hidden[unit] = bias[unit] + work.head[TERM_WEIGHTS + unit]
+    embedded = floats_at(_place(work.embedded[slot]), card.inputs)
+    add_product(embedded, floats_at(card.weight, (card.inputs, card.outputs)), hidden)
+    score, weights = floats_at(last.bias, 1)[0], floats_at(last.weight, card.outputs)
+    for unit in range(card.outputs):
+        score += max(hidden[unit], np.float32(0)) * weights[unit]
     return score
 
 
@@ -128,7 +134,7 @@ def best_action(values: np.ndarray, actions: int) -> int:
 def think(know: Struct, brain: Struct, work: Struct) -> int:
     """Fill a `THOUGHT` for the seat to move, and return its best action."""
     phase, legal, values = know.public.phase, actions_open(know), work.values
-    net = record_at(brain.draws if phase == DISCARD else brain.tricks, NETWORK)
+    net = brain.draws if phase == DISCARD else brain.tricks
     write_inputs(know, brain.context, work.inputs)
     _run_trunk(net, count_bits(know.own.hand), work)
     if phase == DISCARD:
@@ -163,7 +169,7 @@ def value_after_draw(
     copy_knowledge(game, know.seat, after)
     write_inputs(after, brain.context, work.inputs)
     write_hand_terms(after, brain.context.odds, work.hand_terms)
-    _run_trunk(record_at(brain.draws, NETWORK), count_bits(know.own.hand), work)
+    _run_trunk(brain.draws, count_bits(know.own.hand), work)
     value = 0.0
     for term in range(MOVE_TERMS):
         value += work.head[term] * work.hand_terms[term]
@@ -171,5 +177,12 @@ def value_after_draw(
 
 
 @addressable
-def network_policy(know: Struct, brain: int, key: int) -> int:
-    return think(know, record_at(brain, BRAIN), scratch_record(THOUGHT))
+def network_policy(know: Struct, address: int, key: int) -> int:
+    brain, work = record_at(address, BRAIN), scratch_record(THOUGHT)
+    best, legal = think(know, brain, work), actions_open(know)
+    if brain.temperature == 0:
+        return best
+    for action in range(ACTIONS):
+        if (legal >> action) & 1:
+            work.values[action] += brain.temperature * gumbel(subkey(key, action))
+    return best_action(work.values, legal)

@@ -81,8 +81,8 @@ INPUTS = np.dtype(
 
 # A move's value is a weighted sum of its terms, with weights that the network sets. The first
 # terms are exact means from the odds tables.
-_TABLED_TERMS = 5 + lookup.POKER_TABLES
-_SHOWS_TERM, _COUNT_TERMS = _TABLED_TERMS, _TABLED_TERMS + 1
+TABLED_TERMS = 5 + lookup.POKER_TABLES
+_SHOWS_TERM, _COUNT_TERMS = TABLED_TERMS, TABLED_TERMS + 1
 CALL_TERM = _COUNT_TERMS + HAND_SIZE
 BIAS_TERM = CALL_TERM + 1
 MOVE_TERMS = BIAS_TERM + 1
@@ -222,7 +222,7 @@ def write_discard_terms(know: Struct, odds: Struct, out: Struct) -> None:
     public, hand, kept = know.public, know.own.hand, scratch_record(KEPT)
     clear_record(out)
     find_kept(record_at(odds.index, INDEX), hand, kept)
-    for term in range(_TABLED_TERMS):
+    for term in range(TABLED_TERMS):
         table, factor = _table_of_term(know, term)
         means_after_draw(table_at(odds, table), kept.classes, out.by_action[term])
         for action in range(SUBSETS):
@@ -241,6 +241,6 @@ def write_hand_terms(know: Struct, odds: Struct, out: np.ndarray) -> None:
     found = lookup.class_of(odds, know.own.hand)
     for term in range(MOVE_TERMS):
         out[term] = term == BIAS_TERM
-    for term in range(_TABLED_TERMS):
+    for term in range(TABLED_TERMS):
         table, factor = _table_of_term(know, term)
         out[term] = table_at(odds, table)[found] * factor

@@ -1,0 +1,207 @@
+"""A user's own algorithm behind the `Algorithm` protocol, and as an agent."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from chicago_agents.algorithms.protocol import Arrays, Progress, Stretch, Task
+from chicago_agents.base.agent import DECISIONS, Agent
+from chicago_agents.base.batches import illegal_rows, whole_numbers
+from chicago_agents.base.mixed import Mixed
+from chicago_agents.envs.all_seats import AllSeatsEnv
+from chicago_agents.envs.gymnasium_env import SingleSeatVectorEnv
+from chicago_agents.models.model import Model
+from chicago_agents.models.own import OwnAgent
+from chicago_agents.models.shapes import OwnAlgorithm
+from chicago_agents.plugins.agents import ObjectPlugin
+from chicago_agents.plugins.classes import UserClass
+from chicago_agents.plugins.errors import PluginError, blaming
+from chicago_agents.plugins.generators import borrowed_globals, seed_globals
+from chicago_agents.scripted.basic import Basic
+from chicago_env.chance import root_key
+
+# Marks a stored array that was a torch tensor, and is handed back as one.
+_TENSOR = "torch:"
+
+
+class PublicTask:
+    """What a user's algorithm is told. An environment's seed picks among table sizes."""
+
+    def __init__(self, task: Task, pool: Callable[[], tuple[list[Agent], list[float]]]) -> None:
+        self.rules, self.decisions, self.steps = task.rules, task.decisions, task.steps
+        self.players = task.players[0] if len(set(task.players)) == 1 else task.players
+        self._task, self._pool = task, pool
+
+    def single_seat(self, games: int, seed: int, players: int | None = None) -> SingleSeatVectorEnv:
+        opponents, weights = self._pool()
+        settings = self._settings(seed, players)
+        envs = SingleSeatVectorEnv(games, opponent=opponents, weights=weights, **settings)
+        envs.tables.seed(seed)
+        return envs
+
+    def all_seats(self, games: int, seed: int, players: int | None = None) -> AllSeatsEnv:
+        return AllSeatsEnv(games, seed=seed, **self._settings(seed, players))
+
+    def _settings(self, seed: int, players: int | None) -> dict[str, Any]:
+        task = self._task
+        drawn = task.players[root_key(seed, "table size") % len(task.players)]
+        shared = ("rules", "decisions", "partner", "reward", "episode")
+        return {"players": players or drawn} | {name: getattr(task, name) for name in shared}
+
+
+class _Instance:
+    """The user's object, with its state as arrays and its errors put down to the right method."""
+
+    def __init__(self, code: UserClass, task: PublicTask, seed: int) -> None:
+        self._name = code.name
+        with blaming(f"{code.name}.__init__"):
+            self.own = code.build(task=task, seed=seed)
+
+    def act_batch(self, step: Any) -> Any:
+        return self.own.act_batch(step)
+
+    def learn(self, steps: int, seed: int) -> dict[str, float]:
+        with blaming(f"{self._name}.learn"):
+            figures = self.own.learn(steps, seed) or {}
+        numbers = isinstance(figures, Mapping) and map(_as_array, figures.values())
+        if not numbers or any(number is None or number.size != 1 for number in numbers):
+            raise PluginError(
+                f"{self._name}.learn must give nothing or {{name: number}}, not {figures!r:.80}"
+            )
+        return {str(name): float(np.ravel(_as_array(value))[0]) for name, value in figures.items()}  # type: ignore[arg-type]
+
+    def state(self) -> Arrays:
+        with blaming(f"{self._name}.state_dict"):
+            state = self.own.state_dict()
+        need = f"{self._name}.state_dict must give {{name: array or tensor}}"
+        if not isinstance(state, Mapping):
+            raise PluginError(f"{need}, not {type(state).__name__}")
+        arrays = {}
+        for name, value in state.items():
+            if not isinstance(name, str) or (array := _as_array(value)) is None:
+                found = getattr(value, "dtype", type(value).__name__)
+                hint = "; give each item of it a name of its own" * isinstance(
+                    value, Mapping | list
+                )
+                raise PluginError(f"{need} of plain numbers, but has {name!r}: {found}{hint}")
+            arrays[_TENSOR * hasattr(value, "detach") + name] = array
+        return arrays
+
+    def load(self, arrays: Arrays) -> None:
+        state = {
+            name.removeprefix(_TENSOR): _as_tensor(array)
+            if name.startswith(_TENSOR)
+            else array.copy()
+            for name, array in sorted(arrays.items())
+        }
+        with blaming(f"{self._name}.load_state_dict"):
+            self.own.load_state_dict(state)
+
+
+def _as_array(value: Any) -> np.ndarray | None:
+    try:
+        value = value.detach().cpu().numpy() if hasattr(value, "detach") else value
+    except TypeError:  # NumPy has no bfloat16
+        return None
+    array = (
+        np.array(value, order="C") if isinstance(value, Real | np.ndarray | np.generic) else None
+    )
+    return array if array is not None and array.dtype.kind in "biuf" else None
+
+
+def _as_tensor(array: np.ndarray) -> Any:
+    import torch
+
+    return torch.tensor(array)
+
+
+class _Current:
+    """The rival `self`. Until the constructor has returned, it makes the first legal move."""
+
+    def __init__(self, algorithm: "Own") -> None:
+        self._algorithm = algorithm
+
+    def act_batch(self, step: Any) -> Any:
+        instance = getattr(self._algorithm, "instance", None)
+        return instance.act_batch(step) if instance else step.action_mask.argmax(axis=1)
+
+
+class Own:
+    update_size = 1
+
+    def __init__(self, task: Task, seed: int, code: UserClass, start: Arrays | None) -> None:
+        self._task, self._code = task, code
+        self.stages = {code.name: task.steps}
+        self._shape = OwnAlgorithm(code.written, task.steps, seed)
+        current = ObjectPlugin(_Current(self))
+        current.name = code.name
+        seat = Mixed(*(current if d in task.decisions else task.partner for d in DECISIONS))
+        self._public = PublicTask(task, functools.partial(task.pool, seat, self.agent))
+        seed_globals(seed)
+        self.instance = _Instance(code, self._public, seed)
+        if start is not None:
+            self.instance.load(start)
+
+    def learn(self, stretch: Stretch, seed: int) -> Iterator[Progress]:
+        seed_globals(seed)
+        yield len(stretch.updates), self.instance.learn(len(stretch.updates), seed)
+
+    def model(self) -> Model:
+        return self._task.model(self._shape, self.instance.state())
+
+    def agent(self, model: Model) -> OwnAgent:
+        return algorithm_agent(self._code, model=model, partner=self._task.partner)
+
+    def state_dict(self) -> Arrays:
+        return self.instance.state()
+
+    def load_state_dict(self, state: Arrays) -> None:
+        self.instance.load(state)
+
+    def check(self) -> None:
+        """Try all of the contract but the learning itself. The instance is then spent."""
+        name, own = self._code.name, self.instance.own
+        try:
+            inspect.signature(own.learn).bind(0, 0)
+        except TypeError as error:
+            raise PluginError(f"{name}.learn must take (self, steps, seed): {error}") from None
+        step = self._public.all_seats(16, 0).reset()
+        masks = step.action_mask.copy()
+        with blaming(f"{name}.act_batch"):
+            answer = own.act_batch(step)
+        try:
+            actions = whole_numbers(answer, len(masks))
+        except ValueError as error:
+            raise PluginError(f"{name} {error}") from None
+        for row in illegal_rows(masks, actions):
+            raise PluginError(f"{name}.act_batch chose {actions[row]}, which action_mask forbids")
+        state, other = self.instance.state(), _Instance(self._code, self._public, 1)
+        other.load(state)
+        again = other.state()
+        for key in sorted(state.keys() | again.keys()):
+            if not np.array_equal(state.get(key, ()), again.get(key, ()), equal_nan=True):
+                lost = key.removeprefix(_TENSOR)
+                raise PluginError(f"{name}.load_state_dict does not bring back {lost!r}")
+
+
+def _new_player(agent: OwnAgent) -> _Instance:
+    """Out of its run, a task's rivals are `basic` and its reward is the win."""
+    model, shape, basic = agent.model, agent.model.shape, Basic()
+    assert isinstance(shape, OwnAlgorithm)
+    game = model.rules, model.players, model.decisions, shape.steps, agent.partner or basic
+    task = PublicTask(Task(*game, "win", "game", [], list), lambda: ([basic], [1.0]))
+    with borrowed_globals():
+        seed_globals(shape.seed)
+        player = _Instance(agent.code, task, shape.seed)
+        player.load(model.tensors)
+    return player
+
+
+def algorithm_agent(code: UserClass, temperature: float = 0, **model: Any) -> OwnAgent:
+    if temperature:
+        raise ValueError(f"{code.name} chooses its moves itself, so it takes no temperature")
+    return OwnAgent(code, _new_player, **model)

@@ -1,0 +1,140 @@
+"""Fitted policy iteration as an `Algorithm`.
+
+An update is the mean gradient of a fixed number of shards. Each is played with the weights from
+before the previous update, so workers need never wait for one. Nothing depends on who plays which.
+"""
+
+import collections
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from chicago_agents.algorithms.policy_iteration.optimiser import Optimiser
+from chicago_agents.algorithms.policy_iteration.shards import Fitted, Rival, Shard, ShardPlayer
+from chicago_agents.algorithms.protocol import (
+    DIVERGED,
+    SELF,
+    SNAPSHOTS,
+    Arrays,
+    Progress,
+    Stretch,
+    Task,
+)
+from chicago_agents.base.agent import Agent
+from chicago_agents.models.model import Model
+from chicago_agents.models.shapes import NETWORKS, TERM_WEIGHTS, ValueShape
+from chicago_agents.models.values.agent import ValueAgent
+from chicago_agents.models.values.brain import Weights
+from chicago_env.chance import root_key, subkey
+
+_WARM_UP_UPDATES = 20
+
+
+def _first_weights(shape: ValueShape, seed: int) -> Weights:
+    """Its discards start out as those of the agent `odds`."""
+    weights, chance = Weights(shape), np.random.default_rng(seed)
+    for tensors in map(weights.network, NETWORKS):
+        for layer, (inputs, _) in shape.layers().items():
+            for tensor in (tensors[f"{layer}.weight"], tensors[f"{layer}.bias"]):
+                tensor[...] = chance.uniform(-1, 1, tensor.shape) / inputs**0.5
+        tensors["head.weight"][:, :TERM_WEIGHTS] = tensors["head.bias"][:] = 0
+        tensors["score.weight"][:] = tensors["score.bias"][:] = 0
+        tensors["head.bias"][0] = 1
+    return weights
+
+
+def _in_process(player: ShardPlayer) -> Callable[..., Iterator[Fitted]]:
+    return lambda fit, shards: (fit(player, shard) for shard in shards)
+
+
+class PolicyIteration:
+    """`settings` is the config's section. `share(player)` gives the `Workers.map` that plays."""
+
+    def __init__(
+        self,
+        task: Task,
+        seed: int,
+        shape: ValueShape,
+        start: Arrays | None,
+        settings: Any,
+        share: Callable[[ShardPlayer], Callable[..., Iterator[Fitted]]] = _in_process,
+    ) -> None:
+        self._task, self._shape, self._settings = task, shape, settings
+        self.stages, self.update_size = {"policy_iteration": task.steps}, settings.batch
+        weights = _first_weights(shape, seed) if start is None else Weights(shape, start)
+        self._optimiser = Optimiser(weights, settings.weight_decay)
+        rivals = [rival for rival, _ in task.opponents if isinstance(rival, Agent)]
+        size = -(-settings.batch // settings.shards)
+        self._player = ShardPlayer(
+            shape, task.rules, task.decisions, task.partner, rivals, size, settings.exploration
+        )
+        self._map = share(self._player)
+        # Here and once, so that warnings are given once and workers find the tables built.
+        for part in {part for agent in (task.partner, *rivals) for part in agent.parts()}:
+            for players in set(task.players):
+                part.check_game(task.rules, players)
+
+    def learn(self, stretch: Stretch, seed: int) -> Iterator[Progress]:
+        optimiser, count = self._optimiser, self._settings.shards
+        played_with = dict.fromkeys(stretch.updates[:2], optimiser.weights.flat.copy())
+        shards = self._shards(stretch, seed, played_with)
+        results, gradient = self._map(ShardPlayer.fit, shards), Weights(self._shape)
+        for update in stretch.updates:
+            gradient.flat[:], losses = 0, collections.defaultdict(list)
+            for fitted in itertools.islice(results, count):
+                gradient.flat += fitted.gradient / count
+                for net, loss in fitted.losses.items():
+                    losses[net].append(loss)
+            if not np.isfinite(gradient.flat).all():
+                raise ValueError(DIVERGED)
+            rate = stretch.scheduled(self._settings.learning_rate, update)
+            rate *= min((update + 1) / _WARM_UP_UPDATES, 1)
+            optimiser.step(gradient, list(losses), rate)
+            played_with[update + 2] = optimiser.weights.flat.copy()
+            yield self.update_size, {f"loss/{net}": sum(v) / len(v) for net, v in losses.items()}
+
+    def _shards(
+        self, stretch: Stretch, seed: int, played_with: dict[int, np.ndarray]
+    ) -> Iterator[Shard | None]:
+        """Each has one table size and one line-up, which is drawn from the pool."""
+        pool, shares = self._pool()
+        root, chance, sizes = (
+            root_key(seed, "shards"),
+            np.random.default_rng(seed),
+            self._task.players,
+        )
+        for update in stretch.updates:
+            while update not in played_with:
+                yield None
+            weights, count = played_with.pop(update), self._settings.shards
+            for number in range(update * count, (update + 1) * count):
+                drawn = chance.choice(len(pool), sizes[number % len(sizes)] - 1, p=shares)
+                yield Shard(weights, subkey(root, number), [pool[index] for index in drawn])
+
+    def _pool(self) -> tuple[list[Rival], np.ndarray]:
+        pool, shares = [], []
+        for opponent, weight in self._task.opponents:
+            members: list[Any] = [None]
+            if opponent == SNAPSHOTS:
+                members = [Weights(self._shape, m.tensors).flat for m in self._task.snapshots()]
+            elif opponent != SELF:
+                members = [self._player.rivals.index(opponent)]  # type: ignore[arg-type]
+            pool += members
+            shares += [weight / len(members)] * len(members)
+        return pool, np.array(shares) / sum(shares)
+
+    def model(self) -> Model:
+        tensors = self._optimiser.average.tensors
+        return self._task.model(self._shape, {name: t.copy() for name, t in tensors.items()})
+
+    def agent(self, model: Model) -> ValueAgent:
+        return ValueAgent(model, partner=self._task.partner)
+
+    def state_dict(self) -> Arrays:
+        return {name: array.copy() for name, array in self._optimiser.state().items()}
+
+    def load_state_dict(self, state: Arrays) -> None:
+        for name, array in self._optimiser.state().items():
+            array[...] = state[name]

@@ -1,0 +1,91 @@
+"""SOAP: Adam, in the axes along which each layer's gradient varies. Torch has no such optimiser.
+
+The inputs are many, alike and of unlike sizes, which slows plain Adam down.
+"""
+
+import numpy as np
+
+from chicago_agents.models.shapes import NETWORKS
+from chicago_agents.models.values.brain import Weights
+
+_MOMENTUM, _MEMORY = 0.9, 0.98  # of the mean gradient; of its squares and products
+_UPDATES_A_TURN = 20  # the axes are found again this often, and a few times early on
+_WIDEST_TURNED = 512  # finding more axes than this would take longer than the update saves
+# A model is a running average of the weights, which is steadier than the latest ones.
+_AVERAGING = 0.05
+
+Arrays = dict[str, np.ndarray]
+
+
+def _turned(matrix: np.ndarray, rows: np.ndarray | None, columns: np.ndarray | None) -> np.ndarray:
+    matrix = matrix if rows is None else rows.T @ matrix
+    return matrix if columns is None else matrix @ columns
+
+
+class _Layer:
+    """Its bias is one more row of its weights. The moments are kept in the turned axes."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        self.state = {
+            key: np.zeros((inputs + 1, outputs), np.float32) for key in ("mean", "square")
+        }
+        self._sides = {s: n for s, n in enumerate((inputs + 1, outputs)) if n <= _WIDEST_TURNED}
+        for side, size in self._sides.items():
+            self.state[f"products{side}"] = np.zeros((size, size), np.float32)
+            self.state[f"axes{side}"] = np.eye(size, dtype=np.float32)
+
+    def direction(self, slope: np.ndarray, count: int) -> np.ndarray:
+        state, mean, square = self.state, self.state["mean"], self.state["square"]
+        for side in self._sides if count % 2 or count < _UPDATES_A_TURN else ():
+            products = state[f"products{side}"]
+            products *= _MEMORY
+            products += slope.T @ slope if side else slope @ slope.T
+        if count % _UPDATES_A_TURN == 0 or count in (1, 2, 4, 8):
+            self._find_axes()
+        axes = [state.get(f"axes{side}") for side in (0, 1)]
+        slope = _turned(slope, *axes)
+        mean += (1 - _MOMENTUM) * (slope - mean)
+        square += (1 - _MEMORY) * (slope * slope - square)
+        step = mean / ((1 - _MOMENTUM**count) * (np.sqrt(square / (1 - _MEMORY**count)) + 1e-6))
+        return _turned(step, *(None if one is None else one.T for one in axes))
+
+    def _find_axes(self) -> None:
+        state, turns = self.state, {}
+        for side in self._sides:
+            axes = np.linalg.eigh(state[f"products{side}"].astype(float))[1].astype(np.float32)
+            turns[side] = state[f"axes{side}"].T @ axes
+            state[f"axes{side}"][...] = axes
+        squared = {side: turn * turn for side, turn in turns.items()}
+        state["mean"][...] = _turned(state["mean"], turns.get(0), turns.get(1))
+        state["square"][...] = _turned(state["square"], squared.get(0), squared.get(1))
+
+
+class Optimiser:
+    def __init__(self, weights: Weights, decay: float) -> None:
+        self.weights, self.average = weights, Weights(weights.shape, weights.tensors)
+        self._decay, self._counts = decay, np.zeros(len(NETWORKS), np.int64)
+        sizes = weights.shape.layers()
+        self._layers = {net: {name: _Layer(*sizes[name]) for name in sizes} for net in NETWORKS}
+
+    def step(self, gradient: Weights, networks: list[str], rate: float) -> None:
+        for net in networks:
+            self._counts[NETWORKS.index(net)] += 1
+            count = int(self._counts[NETWORKS.index(net)])
+            weights, slopes = self.weights.network(net), gradient.network(net)
+            for name, layer in self._layers[net].items():
+                weight, bias = f"{name}.weight", f"{name}.bias"
+                step = rate * layer.direction(np.vstack([slopes[weight], slopes[bias]]), count)
+                if name not in ("head", "score"):
+                    weights[weight] *= 1 - self._decay * rate
+                weights[weight] -= step[:-1]
+                weights[bias] -= step[-1]
+        share = max(_AVERAGING, 10 / (int(self._counts.max()) + 9))
+        self.average.flat += share * (self.weights.flat - self.average.flat)
+
+    def state(self) -> Arrays:
+        """Its own arrays, which a checkpoint is read back into."""
+        state = {"weights": self.weights.flat, "average": self.average.flat, "counts": self._counts}
+        for net, layers in self._layers.items():
+            for name, layer in layers.items():
+                state |= {f"{net}.{name}.{key}": array for key, array in layer.state.items()}
+        return state

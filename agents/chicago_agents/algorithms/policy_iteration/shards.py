@@ -1,0 +1,130 @@
+"""A worker's side of policy iteration: it plays a shard of an update, and gives its gradient.
+
+Examples are used where they are made, since they far outweigh the weights.
+"""
+
+import contextlib
+import dataclasses
+import functools
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from chicago_agents.algorithms.policy_iteration import experience
+from chicago_agents.algorithms.policy_iteration.gradient import write_gradient
+from chicago_agents.algorithms.policy_iteration.plugins import PluginPolicies
+from chicago_agents.base.agent import DECISIONS, Agent
+from chicago_agents.base.compiled import CompiledAgent
+from chicago_agents.base.lineup import Lineup
+from chicago_agents.models.shapes import ValueShape
+from chicago_agents.models.values.brain import Brain, Weights
+from chicago_agents.plugins.agents import Plugin
+from chicago_agents.plugins.generators import borrowed_globals
+from chicago_env.cards.rules import Rules, rules_record
+from chicago_env.chance import subkey
+
+# How much the value of a drawn hand counts in the loss, beside the differences between moves.
+_HAND_WEIGHT = 0.5
+
+# A place among the shard player's `rivals`, a snapshot's weights, or None for the learner itself.
+Rival = int | np.ndarray | None
+
+
+class Shard(NamedTuple):
+    weights: np.ndarray
+    key: int
+    rivals: list[Rival]  # from seat 1 on
+
+
+class Fitted(NamedTuple):
+    gradient: np.ndarray
+    losses: dict[str, float]  # by network, of those that had examples
+
+
+@dataclasses.dataclass
+class ShardPlayer:
+    """All that stays the same through a run. It is sent to each worker once."""
+
+    shape: ValueShape
+    rules: Rules
+    decisions: tuple[str, ...]
+    partner: Agent
+    rivals: list[Agent]
+    size: int
+    exploration: float
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return type(self), tuple(getattr(self, field.name) for field in dataclasses.fields(self))
+
+    @functools.cached_property
+    def _memory(self) -> tuple[Weights, Weights, np.ndarray, np.ndarray]:
+        room = self.size + experience.ROUND_ROOM
+        examples = np.zeros((2, room), experience.CHOICE), np.zeros(room, experience.HAND)
+        return Weights(self.shape), Weights(self.shape), *examples
+
+    @functools.cached_property
+    def _threads(self) -> ThreadpoolController:
+        return ThreadpoolController()
+
+    def fit(self, shard: Shard) -> Fitted:
+        with self._threads.limit(limits=1, user_api="blas"):  # more would round differently
+            return self._fit(shard)
+
+    def _fit(self, shard: Shard) -> Fitted:
+        weights, gradient, (discards, tricks), hands = self._memory
+        weights.flat[:], gradient.flat[:] = shard.weights, 0
+        match = self._play(shard, weights, discards, tricks, hands)
+        examples = {
+            "draws": (discards[: match["discards"]], hands[: match["discards"]]),
+            "tricks": (tricks[: match["tricks"]], hands[:0]),
+        }
+        losses = {
+            net: write_gradient(weights.network(net), *own, _HAND_WEIGHT, gradient.network(net))
+            for net, own in examples.items()
+            if len(own[0])
+        }
+        if not losses:
+            raise ValueError(
+                f"in {experience.MAX_IDLE_ROUNDS:,} rounds the learner never had a choice of "
+                f"{' or '.join(self.decisions)}; change the decisions, rules or partner"
+            )
+        return Fitted(gradient.flat.copy(), losses)
+
+    def _play(self, shard: Shard, weights: Weights, *examples: np.ndarray) -> np.void:
+        players, match = 1 + len(shard.rivals), np.zeros(1, experience.MATCH)[0]
+        plugins = PluginPolicies(match, self.rules, subkey(shard.key, -1))
+        own, seats = Brain(weights, self.rules, players), list[list[Agent | Brain]]()
+        for seat, rival in enumerate([None, *shard.rivals]):
+            if isinstance(rival, int):
+                seats.append(list(self.rivals[rival].parts()))
+                continue
+            brain = own if rival is None else Brain(self._snapshot(rival), self.rules, players)
+            learned = [decision in self.decisions for decision in DECISIONS]
+            match["learns"][seat] = np.logical_and(learned, rival is None)
+            parts = zip(learned, self.partner.parts(), strict=True)
+            seats.append([brain if is_learned else part for is_learned, part in parts])
+
+        def policy(part: Agent | Brain, seat: int) -> np.void:
+            if isinstance(part, Plugin):
+                return plugins.policy(part, seat)
+            assert isinstance(part, Brain | CompiledAgent)
+            return part.policy if isinstance(part, Brain) else part.policy_for(self.rules, players)
+
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # the run has already given them
+            lineup = Lineup([[policy(p, seat) for p in parts] for seat, parts in enumerate(seats)])
+        match["rules"], match["players"] = rules_record(self.rules), players
+        match["lineup"], match["brain"] = lineup.policy, own.record.ctypes.data
+        match["exploration"] = self.exploration
+        has_plugins = any(isinstance(part, Plugin) for parts in seats for part in parts)
+        with borrowed_globals() if has_plugins else contextlib.nullcontext():
+            experience.play_games(match, shard.key, self.size, *examples)
+        plugins.raise_failure()
+        return match
+
+    def _snapshot(self, flat: np.ndarray) -> Weights:
+        weights = Weights(self.shape)
+        weights.flat[:] = flat
+        return weights

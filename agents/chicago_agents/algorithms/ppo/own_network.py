@@ -1,0 +1,83 @@
+"""A user's own torch module, as the network of PPO and as an agent."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from chicago_agents.models.own import OwnAgent
+from chicago_agents.plugins.classes import UserClass
+from chicago_agents.plugins.errors import PluginError, blaming
+from chicago_env.cards.layout import OBSERVATION_SIZE
+from chicago_env.cards.state import ACTIONS
+
+
+class OwnModule(nn.Module):
+    """Gives it the members of `Network`, and keeps the critic's hidden features from it."""
+
+    def __init__(self, code: UserClass) -> None:
+        super().__init__()
+        self.name = code.name
+        if not issubclass(code.cls, nn.Module):
+            raise PluginError(f"the network {code.name} must be a torch.nn.Module")
+        with blaming(f"{code.name}.__init__"):
+            self.module = code.build(observations=OBSERVATION_SIZE, actions=ACTIONS)
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        rows = len(features)
+        with blaming(f"{self.name}.forward"):
+            # Copied, because BLAS may round differently at each alignment that NumPy's memory has.
+            answer = self.module(features[:, :OBSERVATION_SIZE].clone())
+        parts = answer if isinstance(answer, tuple | list) else [answer]
+        given = [tuple(p.shape) if isinstance(p, Tensor) else type(p).__name__ for p in parts]
+        if given not in ([(rows, ACTIONS), (rows,)], [(rows, ACTIONS), (rows, 1)]):
+            raise PluginError(
+                f"{self.name}.forward must give (logits, value) of the shapes ({rows}, {ACTIONS}) "
+                f"and ({rows},) for {rows} observations, not {' and '.join(map(str, given))}"
+            )
+        return answer[0], answer[1].reshape(rows, 1)
+
+    def tensors(self) -> dict[str, np.ndarray]:
+        with blaming(f"{self.name}.state_dict"):
+            return {k: v.detach().cpu().numpy().copy() for k, v in self.module.state_dict().items()}
+
+    def load_tensors(self, tensors: dict[str, np.ndarray]) -> None:
+        own = {k: torch.tensor(v) for k, v in tensors.items() if not k.startswith("adam/")}
+        with blaming(f"{self.name}.load_state_dict"):
+            self.module.load_state_dict(own)
+
+
+def check_network(code: UserClass, observations: np.ndarray) -> None:
+    """Try a throwaway instance, so that a breach of the contract shows before any training."""
+    network = OwnModule(code)
+    if not any(parameter.requires_grad for parameter in network.parameters()):
+        raise PluginError(f"{code.name}.__init__ makes no parameters to train")
+    for name, out in zip(("logits", "value"), network(torch.tensor(observations)), strict=True):
+        if out.dtype != torch.float32 or not out.isfinite().all():
+            raise PluginError(f"{code.name}.forward must give its {name} as finite float32 numbers")
+        if not out.requires_grad:
+            raise PluginError(f"{code.name}.forward gives {name} that no gradient can pass through")
+    network.load_tensors(network.tensors())
+
+
+class _Player:
+    def __init__(self, agent: OwnAgent) -> None:
+        with torch.random.fork_rng([]):  # its first weights are about to be replaced
+            self._network = OwnModule(agent.code).eval()
+        self._temperature = agent.temperature
+        self.load(agent.model.tensors)
+
+    def load(self, tensors: dict[str, np.ndarray]) -> None:
+        self._network.load_tensors(tensors)
+
+    @torch.no_grad()
+    def act_batch(self, step: Any) -> np.ndarray:
+        logits = self._network(torch.as_tensor(step.observation))[0]
+        if self._temperature:
+            logits = logits - self._temperature * torch.empty_like(logits).exponential_().log()
+        return logits.masked_fill(torch.as_tensor(step.action_mask) == 0, -np.inf).argmax(1).numpy()
+
+
+def network_agent(code: UserClass, **model: Any) -> OwnAgent:
+    return OwnAgent(code, _Player, **model)

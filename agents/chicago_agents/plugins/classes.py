@@ -1,0 +1,237 @@
+"""A user's class, be it an agent, a network or an algorithm: finding, checking and building it."""
+
+import contextlib
+import copy
+import hashlib
+import inspect
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from chicago_agents.base.names import join_name, split_name
+from chicago_agents.plugins import sources
+from chicago_env.checks import suggestion
+
+_MODULE = re.compile(r"\w+(\.\w+)*")
+
+
+class Role(NamedTuple):
+    """What the lab asks of a class."""
+
+    methods: tuple[str, ...]  # each with its arguments
+    given: tuple[str, ...] = ()  # its constructor's first arguments
+    any_one: bool = False  # whether one of the methods is enough
+
+    def lacking(self, cls: type) -> list[str]:
+        missing = [
+            method for method in self.methods if not has_method(cls, method.partition("(")[0])
+        ]
+        return [] if self.any_one and len(missing) < len(self.methods) else missing
+
+    def check(self, name: str, cls: type) -> None:
+        for method in self.lacking(cls):
+            raise ValueError(
+                f"{name} needs a method {method.replace('(', '(self, ')}".replace(", )", ")")
+            )
+
+
+AGENT = Role(("act(view)", "act_batch(step)"), any_one=True)
+NETWORK = Role(("forward(observation)",), ("observations", "actions"))
+ALGORITHM = Role(
+    ("learn(steps, seed)", "act_batch(step)", "state_dict()", "load_state_dict(state)"),
+    ("task", "seed"),
+)
+
+
+def class_named(name: str) -> tuple[Path | str, str] | None:
+    """The file or module and the class, if this bare name is `file.py:Class` or `module:Class`."""
+    # The class comes after the last colon, since a Windows path has a colon of its own.
+    where, _, class_name = name.rpartition(":")
+    if not class_name.isidentifier():
+        return None
+    if where.lower().endswith(".py"):
+        return Path(where).expanduser().resolve(), class_name
+    is_module = _MODULE.fullmatch(where) and not os.path.lexists(name)
+    return (where, class_name) if is_module else None
+
+
+def _parameters(constructor: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    try:
+        return dict(inspect.signature(constructor).parameters)
+    except ValueError:  # it is inherited from a class written in C
+        return {}
+
+
+def check_settings(
+    name: str, constructor: Any, settings: dict[str, Any], given: tuple[str, ...] = ()
+) -> None:
+    """Refuse settings that a constructor does not take, and name those that it needs.
+
+    Its first arguments are `given` by the lab.
+    """
+    parameters = _parameters(constructor)
+    kinds = {p.kind for p in parameters.values()}
+    first = [key for key, p in parameters.items() if p.kind < p.VAR_POSITIONAL][: len(given)]
+    if len(first) < len(given) and inspect.Parameter.VAR_POSITIONAL not in kinds:
+        raise ValueError(f"{name}.__init__ must start with (self, {', '.join(given)}, ...)")
+    for key in settings.keys() & first:
+        raise ValueError(f"{key!r} is given to {name} by the lab, so it is no setting")
+    parameters = {key: p for key, p in parameters.items() if key not in first}
+    if inspect.Parameter.VAR_KEYWORD not in kinds:
+        for key in settings:
+            if key not in parameters:
+                hint = suggestion(key, parameters) if parameters else "it takes none"
+                raise ValueError(f"{name} has no setting {key!r}; {hint}")
+    for key, p in parameters.items():
+        named = p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
+        if named and p.default is p.empty and key not in {*settings, "seed"}:
+            raise ValueError(f"{name} needs the setting {key!r}, as in '{name}({key}=...)'")
+
+
+def has_method(player: Any, method: str) -> bool:
+    return callable(getattr(player, method, None))
+
+
+def file_of(module: str) -> Path | None:
+    path = getattr(sys.modules.get(module), "__file__", None)
+    return Path(path).resolve() if path and Path(path).is_file() else None
+
+
+def _root_of(module: str, file: Path) -> Path:
+    """The folder from which a module's name leads to its file."""
+    depth = module.count(".") + (file.name == "__init__.py")
+    return file.parents[min(depth, len(file.parents) - 1)]
+
+
+def _placeless(setting: Any) -> Any:
+    """A file's path as its name, so that moving a run folder does not change its agents."""
+    is_path = isinstance(setting, str | Path) and Path(setting).is_absolute()
+    return Path(setting).name if is_path else setting
+
+
+def state_hash(state: Any) -> str:
+    import joblib
+
+    try:
+        return joblib.hash(state)
+    except Exception:  # state that cannot be pickled cannot be told apart
+        return ""
+
+
+class UserClass:
+    """A class in a file or a module, with its settings.
+
+    When pickled it carries its files, and unpacks them on a machine that lacks them.
+    """
+
+    def __init__(
+        self, where: Path | str | type, class_name: str, settings: dict[str, Any], role: Role
+    ) -> None:
+        self.where, self.settings, self.role = where, settings, role
+        self.name = self._class_name = class_name
+        self._class = where if isinstance(where, type) else None
+        self.carries_code = self._class is None  # or else a pickle holds only the class's name
+        self._folder = self._root = Path.cwd()
+        self._home: tempfile.TemporaryDirectory | None = None
+        role.check(class_name, self.cls)
+        check_settings(class_name, self.cls, settings, role.given)
+        self._parameters = set(_parameters(self.cls))
+        self._files: list[Path] = []
+        if file := file_of(self.cls.__module__):
+            self._files = sources.find_files(
+                file, _root_of(self.cls.__module__, file), settings.values()
+            )
+        if isinstance(where, Path):
+            self._files = sorted({*self._files, *sources.find_files(where, where.parent, ())})
+        elif isinstance(where, str) and (file := file_of(where)):
+            self._root = _root_of(where, file)
+            self._files = sorted({*self._files, *sources.find_files(file, self._root, ())})
+        self._digest = sources.digest_of(self._files)
+
+    @property
+    def written(self) -> str:
+        """Its name with its settings, as a config gives it."""
+        where = self.where.as_posix() if isinstance(self.where, Path) else self.where
+        return join_name(f"{where}:{self.name}", self.settings)
+
+    def __deepcopy__(self, memo: dict) -> "UserClass":
+        twin = object.__new__(UserClass)
+        vars(twin).update(vars(self))
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        if not self.carries_code:
+            return vars(self)
+        parcel = sources.Parcel.of(path for path in self._files if not sources.is_installed(path))
+        return vars(self) | {"_class": None, "_home": None, "parcel": parcel}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        parcel = state.pop("parcel", None)
+        vars(self).update(state)
+        if parcel is None or parcel.is_in_place():
+            return
+        home = self._home = tempfile.TemporaryDirectory(prefix="chicago-plugin-")
+        parcel.unpack(home)
+
+        def moved(path: Path) -> Path:
+            return sources.moved(path.as_posix(), home)
+
+        self._folder, self._root = moved(self._folder), moved(self._root)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._files = list(map(moved, self._files))
+        if isinstance(self.where, Path):
+            self.where = moved(self.where)
+        for key, value in self.settings.items():
+            if isinstance(value, str | Path) and Path(value).as_posix() in parcel.contents:
+                self.settings[key] = type(value)(moved(Path(value)))
+
+    def _at_home(self) -> contextlib.AbstractContextManager:
+        """An unpacked plug-in finds its relative paths among the unpacked files."""
+        return contextlib.nullcontext() if self._home is None else contextlib.chdir(self._folder)
+
+    @property
+    def cls(self) -> type:
+        if self._class is None:
+            with self._at_home():
+                self._class = self._find_class()
+        return self._class
+
+    def _find_class(self) -> type:
+        if isinstance(self.where, Path):
+            module = sources.import_file(self.where)
+        else:
+            module = sources.import_module(str(self.where), self._root)
+        classes = {key: value for key, value in vars(module).items() if isinstance(value, type)}
+        if self._class_name not in classes:
+            fitting = [key for key, found in classes.items() if not self.role.lacking(found)]
+            hint = f"it has {', '.join(fitting) or f'no class with {self.role.methods[0]}'}"
+            raise ValueError(f"{self.where} has no class {self._class_name!r}; {hint}")
+        return classes[self._class_name]
+
+    def build(self, **given: Any) -> Any:
+        """An instance. What the role gives goes by position; a `seed`, by name if it is wanted."""
+        first = [given.pop(name) for name in self.role.given]
+        wanted = {name: value for name, value in given.items() if name in self._parameters}
+        with self._at_home():
+            return self.cls(*first, **wanted | copy.deepcopy(self.settings))
+
+    def files(self) -> list[Path]:
+        return self._files
+
+    def fingerprint(self) -> str:
+        settings = sorted((key, _placeless(value)) for key, value in self.settings.items())
+        # The address in an object's default text changes from one run to the next.
+        described = state_hash(settings) if " at 0x" in repr(settings) else repr(settings)
+        return hashlib.sha256(f"{self._digest}{self._class_name}{described}".encode()).hexdigest()
+
+
+def user_class(name: str, role: Role) -> UserClass:
+    """From a name with its settings, such as `net.py:Mine(width=64)`."""
+    bare, settings = split_name(name)
+    if (found := class_named(bare)) is None:
+        raise ValueError(f"{bare!r} names no class; write file.py:Class or package.module:Class")
+    return UserClass(*found, settings, role)

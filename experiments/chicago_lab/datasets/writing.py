@@ -1,0 +1,157 @@
+"""`chicago dataset`: games in, a Parquet file out, a few hundred games at a time."""
+
+import contextlib
+import dataclasses
+import json
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from chicago_agents.arena.arena import Arena
+from chicago_agents.arena.replay import replay
+from chicago_agents.base.agent import DECISIONS
+from chicago_agents.plugins.calling import Caller
+from chicago_agents.plugins.errors import PluginError
+from chicago_agents.plugins.generators import borrowed_globals
+from chicago_env.cards.layout import OBSERVATION_VERSION
+from chicago_env.cards.moves import move_name
+from chicago_env.cards.notation import CARDS
+from chicago_env.cards.observation import observe
+from chicago_env.cards.rules import RulesLike
+from chicago_env.cards.state import ACTIONS, HAND_SIZE, PASS, PLAY
+from chicago_env.checks import listed
+from chicago_env.files import replacing
+from chicago_lab.datasets.parquet import DATASET_VERSION, METADATA_KEY, arrow
+from chicago_lab.progress import show_progress
+from chicago_lab.tournaments.plan import Plan
+from chicago_lab.tournaments.settings import checked_settings
+
+_GAMES_AT_ONCE = 256
+_ROWS_A_GROUP = 32_768
+# Dictionaries and statistics for the observations would take longer than all the rest.
+_LABELS = ["game", "round", "seat", "agent", "phase", "action", "move", "won"]
+_LAYOUT = {"compression": "zstd", "use_dictionary": _LABELS, "write_statistics": _LABELS}
+# By action: its word, and a bit for each slot of the hand that it names.
+_WORDS = [move_name(CARDS, action).split()[0] for action in range(ACTIONS)]
+_SLOTS = np.array([a if a < PLAY else 1 << (a - PLAY) if a < PASS else 0 for a in range(ACTIONS)])
+
+
+def dataset(
+    agents: Sequence[Any],
+    out: str | os.PathLike[str],
+    *,
+    games: int = 1000,
+    players: int = 2,
+    rules: RulesLike = None,
+    seed: int = 0,
+    overwrite: bool = False,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """Write a row for each decision of these many games, and give the `path`, `games` and `rows`.
+
+    One agent takes every seat. Several take turns in the line-ups of a tournament.
+    """
+    pa, path = arrow(), Path(out).expanduser()
+    agents = listed("agents", agents, '["heuristic"]')
+    if path.suffix.lower() != ".parquet" or path.is_dir():
+        raise ValueError(f"name a file that ends in .parquet, not {path}")
+    if path.exists() and not overwrite:
+        raise FileExistsError(f"{path} exists; choose another name, or add --overwrite")
+    table = {"players": players, "rules": rules, "games": games, "seed": seed, "duplicate": False}
+    plan = Plan(checked_settings(agents=agents * 2 if len(agents) == 1 else agents, **table))
+    labels = plan.labels[:1] * 2 if len(agents) == 1 else plan.labels
+    games, rows = plan.settings.games_wanted, 0
+    described = (
+        {
+            "version": DATASET_VERSION,
+            "observation_version": OBSERVATION_VERSION,
+            "agents": labels[: len(agents)],
+        }
+        | table
+        | {"games": games, "rules": dataclasses.asdict(plan.rules)}
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with contextlib.ExitStack() as stack:
+        update = stack.enter_context(show_progress("games", 0, games, progress))
+        file, writer, written = stack.enter_context(replacing(path)), None, None
+        for played, columns in _blocks(plan, games):
+            block = _table(columns, labels)
+            if writer is None:
+                schema = block.schema.with_metadata({METADATA_KEY: json.dumps(described)})
+                writer = stack.enter_context(pa.parquet.ParquetWriter(file, schema, **_LAYOUT))
+                # Encoding takes longer than playing, so the next rows are made meanwhile.
+                thread = stack.enter_context(ThreadPoolExecutor(1))
+            if written is not None:
+                written.result()
+            written, rows = thread.submit(writer.write_table, block), rows + len(block)
+            update(played)
+        if written is None:
+            raise ValueError("under these rules no game had a decision in it")
+        written.result()
+    return {"path": str(path), "games": games, "rows": rows}
+
+
+def _blocks(plan: Plan, games: int) -> Iterator[tuple[int, dict[str, np.ndarray]]]:
+    """How many games have been played, and the next rows."""
+    caller = Caller(seeding=True)
+    arena = Arena(plan.agents, _GAMES_AT_ONCE, plan.players, plan.rules, caller=caller)
+    for start in range(0, games, _GAMES_AT_ONCE):
+        numbers = np.arange(start, min(start + _GAMES_AT_ONCE, games))
+        tables, entrants = numbers - start, plan.schedule.seats(numbers)
+        with borrowed_globals() if plan.plugins else contextlib.nullcontext():
+            arena.start(tables, entrants, plan.deal_keys(numbers), plan.agent_keys(numbers))
+            arena.advance()
+        for row, fault in arena.faults.items():
+            where = f"seat {fault.seat} of game {start + row + 1:,}"
+            raise PluginError(f"{fault.agent} {fault.reason} ({where})") from fault.error
+        counts = arena.tables["move_count"][tables]
+        groups = (np.cumsum(counts) - 1) // _ROWS_A_GROUP
+        for group in np.unique(groups[counts > 0]):
+            knowledge, actions = replay(arena, tables[groups == group])
+            table, seats = np.repeat(tables, counts * (groups == group)), knowledge["seat"]
+            observations, masks = observe(knowledge)
+            yield (
+                start + int(table[-1]) + 1,
+                {
+                    "game": numbers[table] + 1,
+                    "round": knowledge["public"]["round"],
+                    "seat": seats.astype(np.int8),
+                    "agent": entrants[table, seats],
+                    "phase": knowledge["public"]["phase"],
+                    "observation": observations,
+                    "action_mask": masks,
+                    "action": actions,
+                    "move": knowledge["own"]["hand"],
+                    "won": arena.games["public"]["winner"][table] == seats,
+                },
+            )
+
+
+def _table(columns: dict[str, Any], labels: list[str]) -> Any:
+    pa = arrow()
+    columns["move"] = _moves(columns["move"], columns["action"])
+    for name, words in (("agent", labels), ("phase", DECISIONS)):
+        columns[name] = pa.array(words).take(np.ascontiguousarray(columns[name]))
+    for name in ("observation", "action_mask"):
+        values = pa.array(columns[name].ravel())
+        item = pa.field("element", values.type, nullable=False)
+        kind = pa.list_(item, columns[name].shape[1])
+        columns[name] = pa.FixedSizeListArray.from_arrays(values, type=kind)
+    table = pa.table(columns)
+    return table.cast(pa.schema(field.with_nullable(False) for field in table.schema))
+
+
+def _moves(hands: np.ndarray, actions: np.ndarray) -> Any:
+    """`move_name` for whole columns."""
+    pa, slots = arrow(), _SLOTS[actions]
+    words = [pa.array(_WORDS).take(actions)]
+    for slot in range(HAND_SIZE):
+        lowest = hands & -hands
+        cards = pa.array(np.bitwise_count(lowest - 1), mask=(slots >> slot) & 1 == 0)
+        words.append(pa.array(CARDS).take(cards))
+        hands = hands ^ lowest
+    return pa.compute.binary_join_element_wise(*words, " ", null_handling="skip")

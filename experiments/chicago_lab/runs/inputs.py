@@ -1,0 +1,126 @@
+"""The copies of plug-ins, models and data that make a run folder whole."""
+
+import contextlib
+import functools
+import hashlib
+import importlib.util
+import os
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+from chicago_agents.models.model import load_model, model_path
+from chicago_agents.plugins.sources import is_installed
+from chicago_agents.registry.paths import MODULES, bare_names, relocate
+from chicago_env.files import replacing
+from chicago_lab.configs.experiment import MANY_RUNS, Experiment, with_agents
+from chicago_lab.configs.schema import Config
+from chicago_lab.datasets.reading import data_files
+
+INPUTS, DATA = "inputs", "data"
+
+
+def changed_keys(base: Any, other: Any, key: str = "") -> dict[str, Any]:
+    """The dotted keys that turn one resolved config into another."""
+    if not (isinstance(base, dict) and isinstance(other, dict) and base.keys() == other.keys()):
+        return {} if base == other else {key[1:]: other}
+    inner = (changed_keys(base[name], other[name], f"{key}.{name}") for name in base)
+    return {changed: value for changes in inner for changed, value in changes.items()}
+
+
+class Inputs:
+    """The files that an experiment's agents need. Their copies keep their places to each other."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment = experiment
+        self._files: set[Path] = set()
+        self._modules: dict[Path, Path] = {}  # by its place under MODULES
+        for name, named in experiment.all_named().items():
+            self._collect(name, Path.cwd())
+            self._files.update(named.files())
+        self._files -= set(self._modules.values())
+
+    def _collect(self, name: str, base: Path) -> None:
+        relocate(name, base, self._add, must_exist=True)
+        for bare in bare_names(name):
+            if re.fullmatch(r"\w+(\.\w+)*:\w+", bare) and ".py:" not in bare.lower():
+                self._modules |= _own_modules(re.split(r"[.:]", bare)[0])
+
+    def _add(self, path: Path) -> Path:
+        file = model_path(path.resolve())
+        if file not in self._files:
+            self._files.add(file)
+            with contextlib.suppress(ValueError):  # a file that a plug-in reads, and no model
+                model = load_model(file)
+                for name in filter(None, (model.partner, getattr(model.shape, "code", None))):
+                    self._collect(name, file.parent)
+        return path
+
+    def _place(self, path: Path) -> Path:
+        path = path.resolve()
+        # Only Windows has more than one root.
+        folders = [file.parent for file in self._files if file.anchor == path.anchor]
+        drive = path.drive.strip(":\\") if len(folders) < len(self._files) else ""
+        return Path(INPUTS, drive, path.relative_to(os.path.commonpath(folders)))
+
+    @functools.cached_property
+    def _data_places(self) -> dict[Path, Path]:
+        """Data is filed under its checksum, so a config with other data is another config."""
+        places = {}
+        for source in set(filter(None, map(_data_of, self._experiment.configs()))):
+            digest = hashlib.sha256()
+            for path in data_files(source):
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+            places[source] = Path(DATA, digest.hexdigest()[:12], source.name)
+        return places
+
+    def moved(self, name: str) -> str:
+        return relocate(name, Path.cwd(), self._place, must_exist=True)
+
+    def config_data(self) -> dict[str, Any]:
+        """The resolved config. A grid becomes the variants that it stands for."""
+
+        def dumped(config: Config) -> dict[str, Any]:
+            data = with_agents(config, lambda _, name: self.moved(name)).model_dump()
+            if source := _data_of(config):
+                data["train"]["imitate"]["data"] = self._data_places[source].as_posix()
+            return data
+
+        experiment = self._experiment
+        data = dumped(experiment.config)
+        variants = {
+            name: changed_keys(data | MANY_RUNS, dumped(config))
+            for name, config in experiment.variants.items()
+        }
+        return data | {"grid": None, "variants": variants or None}
+
+    def copy_to(self, folder: Path) -> None:
+        copies = {self._place(file): file for file in self._files}
+        copies |= {MODULES / place: file for place, file in self._modules.items()}
+        for source, place in self._data_places.items():
+            copies |= {place / file.relative_to(source): file for file in data_files(source)}
+        for place, file in copies.items():
+            (folder / place).parent.mkdir(parents=True, exist_ok=True)
+            with file.open("rb") as original, replacing(folder / place) as copy:
+                shutil.copyfileobj(original, copy)
+
+
+def _data_of(config: Config) -> Path | None:
+    imitate = config.train and config.train.imitate
+    return Path(imitate.data) if imitate and imitate.data else None
+
+
+def _own_modules(top: str) -> dict[Path, Path]:
+    """The source of a top-level module or package, unless pip has installed it."""
+    spec = importlib.util.find_spec(top)
+    if spec is None or top.startswith("chicago_"):
+        return {}
+    roots = [Path(place) for place in spec.submodule_search_locations or [str(spec.origin)]]
+    return {
+        file.relative_to(root.parent): file.resolve()
+        for root in roots
+        if root.exists() and not is_installed(root)
+        for file in (root.rglob("*.py") if root.is_dir() else [root])
+    }
