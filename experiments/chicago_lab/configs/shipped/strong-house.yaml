@@ -5,7 +5,7 @@ rules: {draws: 2, last_trick_points: 2, caller_leads: true, chicago_minimum: nul
 train:
   algorithm: policy_iteration
   start: champion
-  steps: 2e6
+  steps: 1e6
   opponents: champion
   policy_iteration: {learning_rate: [2e-3, 0]}
   checkpoints: 4
