@@ -26,6 +26,7 @@ import psutil
 from peers import Play
 
 import chicago_env
+from chicago_env.cards.layout import OBSERVATION_SIZE
 from chicago_env.envs.batch import empty_step
 
 TURNS = 15
@@ -54,7 +55,7 @@ def output_arrays_alone(games: int = 1024) -> Play:
 
     def play() -> int:
         nonlocal step
-        step = empty_step(games, 4, np.empty)
+        step = empty_step(games, 4, OBSERVATION_SIZE, np.empty)
         for array in step:
             array.view(np.uint8).fill(1)
         return games

@@ -12,6 +12,7 @@ from chicago_env.envs.batch import BatchEnv, Step
 from chicago_env.envs.cards import cards_env
 from chicago_env.envs.dice import dice_env
 from chicago_env.records import Event, Record
+from chicago_env.tree.state import State, initial_state
 
 __all__ = [
     "BatchEnv",
@@ -21,6 +22,7 @@ __all__ = [
     "Event",
     "Record",
     "Rules",
+    "State",
     "Step",
     "View",
     "cards_env",
@@ -28,6 +30,7 @@ __all__ = [
     "dice_odds",
     "hand_category",
     "hand_strength",
+    "initial_state",
 ]
 
 for _game in ("cards", "dice"):

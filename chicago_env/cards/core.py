@@ -3,30 +3,37 @@
 Nothing here checks its input: callers make sure of `is_legal` before they `apply` an action.
 """
 
-from chicago_env.cards.hands import PAIR, category_of, combination, strength
-from chicago_env.cards.sets import DECK, cards_in_slots, random_card, slots_of_cards, suit_of
+from chicago_env.cards.hands import FOUR_OF_A_KIND, PAIR, category_of, combination, strength
+from chicago_env.cards.sets import cards_in_slots, random_card, slots_of_cards, suit_of
 from chicago_env.cards.state import (
     ACTIONS,
+    ALWAYS,
     CALL,
     CALL_STAKE,
     CHICAGO,
+    CHOICE,
     DISCARD,
     FINAL_HAND,
     GAME_OVER,
     HAND_SIZE,
+    HOLDERS_CHOICE,
     LAST_TRICK,
     MAX_DRAWS,
     MAX_PLAYERS,
     NOBODY,
+    OPEN,
     PASS,
     PLAY,
+    POINTS_AND_RESET,
+    REFUSE,
+    RESET,
     ROUND_OVER,
     SOURCES,
     TRICK,
 )
 from chicago_env.chance import below, subkey
 from chicago_env.jit import Struct, compiled, inlined
-from chicago_env.jit.intrinsics import clear_record, copy_record, lowest_bit
+from chicago_env.jit.intrinsics import clear_record, copy_record, count_bits, lowest_bit
 
 _SOURCE_COUNT = len(SOURCES)
 
@@ -65,10 +72,32 @@ def beating(public: Struct, cards: int) -> int:
 def legal_actions(public: Struct, hand: int) -> int:
     """A bit for each action open to the seat to move, which holds `hand`."""
     if public.phase == DISCARD:
-        return (1 << PLAY) - 1
+        return (1 << (1 << public.rules.hand_size)) - 1
     if public.phase == TRICK:
         return slots_of_cards(hand, playable(public, hand)) << PLAY
-    return 1 << PASS | 1 << CHICAGO if public.phase == CALL else 0
+    return 1 << PASS | 1 << CHICAGO if public.phase < ROUND_OVER else 0
+
+
+@inlined
+def play_action(hand: int, card: int) -> int:
+    return PLAY + count_bits(hand & ((1 << card) - 1))
+
+
+@inlined
+def open_card(public: Struct, draw: int, seat: int) -> int:
+    """The card that a seat got face up at a draw, counted from 0, as a set of one or none."""
+    return (1 << public.opened[draw, seat]) >> 1
+
+
+@inlined
+def refused_card(public: Struct, draw: int, seat: int) -> int:
+    return open_card(public, draw, seat) * ((public.refused[draw] >> seat) & 1)
+
+
+@inlined
+def source_to_choose(public: Struct) -> int:
+    """In the choice phase, the scoring that four of a kind has won."""
+    return FINAL_HAND if public.trick else public.scorings - 1
 
 
 @inlined
@@ -96,15 +125,15 @@ def deal(game: Struct) -> None:
     if public.round:
         public.dealer = left_of(public, public.dealer)
     public.round += 1
-    _clear_table(public)
+    clear_table(public)
     game.round_key = subkey(game.key, public.round)
-    game.stock, game.pile, game.taken = DECK, 0, 0
+    game.stock, game.pile, game.taken = public.rules.deck, 0, 0
     for seat in range(public.players):
         clear_record(game.seats[seat])
         public.locked[seat] = public.scores[seat] >= public.rules.no_draw_from
 
     seat = public.dealer
-    for _ in range(HAND_SIZE * public.players):
+    for _ in range(public.rules.hand_size * public.players):
         seat = left_of(public, seat)
         own = game.seats[seat]
         own.hand = own.poker_hand = own.hand | _take_card(game)
@@ -118,10 +147,16 @@ def apply(game: Struct, action: int) -> None:
     public = game.public
     if public.phase == TRICK:
         _play(game, action - PLAY)
-    elif public.phase == DISCARD:
-        exchange(game, action)
-        _pass_the_draw(game)
-        _find_discarder(game)
+    elif public.phase == CHOICE:
+        _choose(game, action == RESET)
+    elif public.phase != CALL:
+        if public.phase == DISCARD:
+            exchange(game, action)
+        else:
+            answer_open_card(game, action == REFUSE)
+        if public.phase == DISCARD:
+            _pass_the_draw(game)
+            _find_discarder(game)
     elif action == CHICAGO:
         public.caller = public.turn
         _start_tricks(public)
@@ -140,17 +175,18 @@ def step(game: Struct, action: int) -> None:
 
 
 @inlined
-def _clear_table(public: Struct) -> None:
-    public.phase, public.draw, public.scorings, public.reshuffled = DISCARD, 1, 0, False
-    public.caller = NOBODY
+def clear_table(public: Struct) -> None:
+    public.phase, public.draw, public.scorings, public.reshuffled = DISCARD, 1, 0, 0
+    public.caller, public.resets = NOBODY, 0
     public.played = public.trick = public.on_table = public.play_count = 0
     public.best_card = public.best_seat = 0
     for source in range(_SOURCE_COUNT):
         public.awards[source], public.awarded_to[source] = 0, NOBODY
     for seat in range(MAX_PLAYERS):
-        public.voids[seat] = 0
+        public.voids[seat] = public.wiped[seat] = 0
         for draw in range(MAX_DRAWS):
             public.drawn[seat, draw] = -1
+            public.opened[draw, seat] = public.refused[draw] = 0
         for scoring in range(MAX_DRAWS - 1):
             public.announced[scoring, seat] = public.shown[scoring] = 0
     for play in range(MAX_PLAYERS * HAND_SIZE):
@@ -162,10 +198,12 @@ def _take_card(game: Struct) -> int:
     """The top card of the stock, as a mask. Picking it only now is the same as a shuffle."""
     if game.stock == 0:
         game.stock, game.pile = game.pile, 0
-        game.public.reshuffled = True
+        game.public.reshuffled += 1
         for seat in range(MAX_PLAYERS):
             game.seats[seat].dead = 0
     card = game.order[game.taken]
+    if game.taken == game.stacked:
+        game.first_lot = game.stock
     if game.taken >= game.stacked or not (game.stock >> card) & 1:
         card = random_card(game.stock, subkey(game.round_key, game.taken))
     game.order[game.taken] = card
@@ -176,7 +214,7 @@ def _take_card(game: Struct) -> int:
 
 @inlined
 def exchange(game: Struct, slots: int) -> None:
-    """The seat to move discards these slots and draws. The turn does not pass."""
+    """The seat to move discards these slots and draws. An open card awaits its answer."""
     public = game.public
     seat, draw = public.turn, public.draw - 1
     own = game.seats[seat]
@@ -185,17 +223,49 @@ def exchange(game: Struct, slots: int) -> None:
     if just_scored and discards & combination(own.hand, public.announced[draw - 1, seat]):
         public.shown[draw - 1] = own.hand
 
-    hand, count = own.hand ^ discards, 0
-    while slots:
-        hand |= _take_card(game)
-        count += 1
-        slots &= slots - 1
-    own.hand = own.poker_hand = hand
-    own.discards[draw] = discards
-    # Only now do the discards join the pile, which keeps them out of a reshuffle.
+    taken, count = 0, count_bits(slots)
+    for _ in range(count):
+        taken |= _take_card(game)
+    own.hand ^= discards
+    own.poker_hand, own.discards[draw] = own.hand | taken, discards
     own.dead |= discards
-    game.pile |= discards
-    public.drawn[seat, draw] = count
+    own.filled[draw], public.drawn[seat, draw] = slots_of_cards(own.poker_hand, taken), count
+    if public.rules.open_card and count == 1:
+        public.phase, public.opened[draw, seat] = OPEN, lowest_bit(taken) + 1
+        _mark_dead(game, taken, True)
+    else:
+        _end_exchange(game, own, draw)
+
+
+@inlined
+def _end_exchange(game: Struct, own: Struct, draw: int) -> None:
+    own.hand = own.poker_hand
+    # Only now do the discards join the pile, which keeps them out of a reshuffle.
+    game.pile |= own.discards[draw]
+
+
+@inlined
+def _mark_dead(game: Struct, card: int, dead: bool) -> None:
+    for seat in range(game.public.players):
+        game.seats[seat].dead = game.seats[seat].dead & ~card | card * dead
+
+
+@compiled
+def answer_open_card(game: Struct, refuse: bool) -> None:
+    """End an exchange that stopped at an open card. The turn does not pass."""
+    public = game.public
+    seat, draw = public.turn, public.draw - 1
+    own, offered = game.seats[seat], open_card(public, draw, seat)
+    if refuse:
+        taken = _take_card(game)
+        public.refused[draw] |= 1 << seat
+        own.poker_hand = own.hand | taken
+        own.filled[draw] = slots_of_cards(own.poker_hand, taken)
+        own.discards[draw] |= offered
+        own.dead |= own.discards[draw]
+    _mark_dead(game, offered, refuse)
+    _end_exchange(game, own, draw)
+    public.phase = DISCARD
 
 
 @compiled
@@ -264,7 +334,7 @@ def _play(game: Struct, slot: int) -> None:
     if public.caller != NOBODY and public.caller != public.best_seat:
         _award(public, CALL_STAKE, public.caller, -public.rules.chicago_points)
         _end_round(game)
-    elif public.trick == HAND_SIZE:
+    elif public.trick == public.rules.hand_size:
         _score_last_trick(game)
         _end_round(game)
 
@@ -295,8 +365,46 @@ def _score_best_hand(game: Struct, source: int) -> None:
             best, scorer = value, seat if value > best else NOBODY
     if source != FINAL_HAND:
         public.scorings += 1
-    if scorer != NOBODY and category_of(best) >= PAIR:
-        _award(public, source, scorer, public.rules.hand_points[category_of(best)])
+    if scorer == NOBODY or category_of(best) < PAIR:
+        return
+    four = category_of(best) == FOUR_OF_A_KIND
+    if four and public.rules.four_of_a_kind == HOLDERS_CHOICE:
+        public.phase, public.turn, public.awarded_to[source] = CHOICE, scorer, scorer
+        return
+    if four and public.rules.four_of_a_kind == POINTS_AND_RESET:
+        _reset_rivals(public, source, scorer)
+    _award(public, source, scorer, public.rules.hand_points[category_of(best)])
+
+
+@inlined
+def _reset_rivals(public: Struct, source: int, scorer: int) -> None:
+    public.resets |= 1 << source
+    for seat in range(public.players):
+        if seat != scorer and public.scores[seat] > 0:
+            public.wiped[seat] += public.scores[seat]
+            public.scores[seat] = 0
+
+
+@compiled
+def settle_choice(public: Struct, reset: bool) -> None:
+    """Give four of a kind the effect that its holder chose, and no more."""
+    source, seat = source_to_choose(public), public.turn + 0
+    public.phase, public.turn = DISCARD, left_of(public, public.dealer)
+    if reset:
+        _reset_rivals(public, source, seat)
+    else:
+        _award(public, source, seat, public.rules.hand_points[FOUR_OF_A_KIND])
+
+
+@compiled
+def _choose(game: Struct, reset: bool) -> None:
+    public = game.public
+    settle_choice(public, reset)
+    if public.trick:
+        _end_round(game)
+    elif public.phase == DISCARD:
+        public.draw += 1
+        _find_discarder(game)
 
 
 @inlined
@@ -310,14 +418,16 @@ def _award(public: Struct, source: int, seat: int, points: int) -> None:
 @compiled
 def _end_round(game: Struct) -> None:
     public = game.public
-    if public.phase == GAME_OVER:
+    if public.phase in (GAME_OVER, CHOICE):
         return
-    if public.rules.win_at_round_end:
-        best = public.rules.target - 1
+    last = public.round == public.rules.rounds
+    if last or public.rules.win_at_round_end:
+        best = ALWAYS if last else public.rules.target - 1
         for seat in range(public.players):
             if public.scores[seat] >= best:
                 public.winner = seat if public.scores[seat] > best else NOBODY
                 best = public.scores[seat]
-    over = public.winner != NOBODY or public.round >= public.rules.max_rounds
-    public.phase, public.turn = GAME_OVER if over else ROUND_OVER, NOBODY
+    decided = last or public.winner != NOBODY
+    public.truncated = not decided and public.round >= public.rules.max_rounds
+    public.phase, public.turn = GAME_OVER if decided or public.truncated else ROUND_OVER, NOBODY
     game.stacked = 0

@@ -39,13 +39,16 @@ def strength(hand: int) -> int:
         category = FULL_HOUSE if pairs else THREE_OF_A_KIND
         return category << 26 | pack_ranks(triple) << 13 | pairs | singles
 
+    if count_bits(singles) < 5:  # a straight or a flush needs five cards, of five ranks
+        return count_bits(pairs) << 26 | pairs << 13 | singles
+
     flush = hand & ~suit_of(lowest_bit(hand)) == 0
     if singles == _WHEEL or singles == 31 * (singles & -singles):
         category = STRAIGHT
         if flush:
             category = ROYAL_FLUSH if singles == _BROADWAY else STRAIGHT_FLUSH
         return category << 26 | (0 if singles == _WHEEL else singles)
-    return (FLUSH if flush else count_bits(pairs)) << 26 | pairs << 13 | singles
+    return (FLUSH if flush else HIGH_CARD) << 26 | singles
 
 
 @inlined
@@ -64,6 +67,11 @@ def matched_cards(cards: int) -> int:
 def combination(hand: int, category: int) -> int:
     """The cards that make the hand's category, which leaves out its kickers."""
     return hand if category >= STRAIGHT and category != FOUR_OF_A_KIND else matched_cards(hand)
+
+
+def category_name(cards: Iterable[str]) -> str:
+    """For a hand of any size."""
+    return CATEGORIES[category_of(strength(mask_of(parse_cards(cards))))]
 
 
 def parse_hand(cards: str | Iterable[str]) -> int:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from chicago_env.cards.core import legal_actions
-from chicago_env.cards.sets import DECK
-from chicago_env.cards.state import KNOWLEDGE
+from chicago_env.cards.core import legal_actions, refused_card
+from chicago_env.cards.sets import cards_in_slots
+from chicago_env.cards.state import ACTIONS, KNOWLEDGE, MAX_DRAWS
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import copy_record
 
@@ -27,7 +27,17 @@ def actions_open(know: Struct) -> int:
 @inlined
 def unseen_cards(know: Struct) -> int:
     """The cards that a rival or the stock may hold."""
-    return DECK & ~(know.own.hand | know.own.dead | know.public.played)
+    return know.public.rules.deck & ~(know.own.hand | know.own.dead | know.public.played)
+
+
+@compiled
+def hand_after(know: Struct, draws: int) -> int:
+    """The cards that the seat held after this many of the round's draws."""
+    hand, own = know.own.poker_hand, know.own
+    for draw in range(MAX_DRAWS - 1, draws - 1, -1):
+        hand ^= cards_in_slots(hand, own.filled[draw])
+        hand |= own.discards[draw] & ~refused_card(know.public, draw, know.seat)
+    return hand
 
 
 @compiled
@@ -41,3 +51,14 @@ def knowledge_of(games: np.ndarray, rows: Indices, seats: Indices) -> np.ndarray
     out = np.empty(len(rows), KNOWLEDGE)
     _gather(games, np.asarray(rows, np.int64), np.asarray(seats, np.int64), out)
     return out
+
+
+@compiled
+def legal_masks(knowledge: np.ndarray) -> np.ndarray:
+    """The action masks alone, where the observations are not needed."""
+    masks = np.empty((len(knowledge), ACTIONS), np.int8)
+    for row in range(len(knowledge)):
+        legal = actions_open(knowledge[row])
+        for action in range(ACTIONS):
+            masks[row, action] = (legal >> action) & 1
+    return masks

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chicago_env.cards.rules import Rules, has_customs
 from chicago_env.cards.state import HAND_SIZE, MAX_DRAWS, MAX_PLAYERS
 
-OBSERVATION_VERSION = 1
 # Every feature lies within this of zero. Only scores far beyond the target are ever clipped.
 BOUND = 8.0
 
@@ -72,7 +72,7 @@ SEAT_FEATURES = (
 )
 
 TABLE_FEATURES = (
-    Feature("phase", (3,), "one-hot: discard, call, trick; all 0 when over"),
+    Feature("phase", (3,), "one-hot: discard, call, trick; all 0 in any other"),
     Feature("draws_left", (MAX_DRAWS,), "one-hot while discarding: 1, 2 or 3, this draw included"),
     Feature("trick", (HAND_SIZE,), "one-hot: which trick is being played"),
     Feature("players", (3,), "one-hot: 2, 3 or 4"),
@@ -88,7 +88,7 @@ TABLE_FEATURES = (
         best_rank="rank of the card that tops the trick on the table, 1/13 to 1",
         called="1 if anyone called Chicago",
         lead="(own score - best rival's) / target, doubled",
-        round="round / max_rounds",
+        round="round / max_rounds, or / rounds if that is set",
         scorings="scorings announced this round, / 2",
         reshuffled="1 if the discards have been reshuffled this round",
     ),
@@ -102,11 +102,37 @@ HISTORY_FEATURES = (
 )
 
 FEATURES = (*SLOT_FEATURES, *SEAT_FEATURES, *TABLE_FEATURES, *HISTORY_FEATURES)
-OBSERVATION = np.dtype([(feature.name, "f4", feature.shape) for feature in FEATURES], align=True)
+# Version 2 is version 1 followed by these.
+CUSTOM_FEATURES = (
+    Feature("custom_phase", (2,), "one-hot: open, choice"),
+    *_features(
+        (),
+        offer_rank="of the open card on offer to this seat: 1/13 for a deuce to 1 for an ace",
+        offer_suit="1/4 for clubs to 1 for spades",
+        offer_rank_mates="held cards of its rank, / 2",
+        offer_suit_mates="held cards of its suit, / 4",
+        offer_higher_unseen="unseen higher cards of its suit, / 6",
+        offer_in_combination="1 if it would be part of the hand's poker combination",
+    ),
+    Feature("higher_taken", (HAND_SIZE,), "by slot: unseen higher open cards that rivals took"),
+    Feature("opened", (MAX_DRAWS, MAX_PLAYERS), "by draw and seat: the open card"),
+    Feature("refused", (MAX_DRAWS, MAX_PLAYERS), "by draw and seat: 1 if it was refused"),
+    Feature("resets", (MAX_DRAWS,), "by scoring, the final hand last: 1 if it reset the rivals"),
+    Feature("wiped", (MAX_PLAYERS,), "by seat: points lost to this round's resets, / target"),
+)
+
+OBSERVATION, CUSTOMS = (
+    np.dtype([(feature.name, "f4", feature.shape) for feature in features], align=True)
+    for features in (FEATURES, CUSTOM_FEATURES)
+)
 OBSERVATION_SIZE = OBSERVATION.itemsize // 4
+SIZES = {1: OBSERVATION_SIZE, 2: OBSERVATION_SIZE + CUSTOMS.itemsize // 4}  # by version
 
 
-def checked_version(version: object) -> int:
-    if isinstance(version, bool) or version != OBSERVATION_VERSION:
-        raise ValueError(f"observation_version must be {OBSERVATION_VERSION}, not {version!r}")
-    return OBSERVATION_VERSION
+def version_for(rules: Rules, chosen: object = None) -> int:
+    """The version that was chosen, or else the first that shows all that these rules add."""
+    if chosen is None:
+        return 2 if has_customs(rules) else 1
+    if isinstance(chosen, bool) or chosen not in tuple(SIZES):
+        raise ValueError(f"observation_version must be 1 or 2, not {chosen!r}")
+    return 1 if chosen == 1 else 2

@@ -6,38 +6,41 @@ from numbers import Integral
 from typing import Any, TypeAlias
 
 from chicago_env.cards.notation import CARDS, SUIT_NAMES, SUITS, parse_cards, words_of
-from chicago_env.cards.state import ACTIONS, CHICAGO, KEEP, PASS, PLAY
+from chicago_env.cards.state import ACTIONS, KEEP, PASS, PLAY
 
 # A `View`, whose own module builds on this one.
 AnyView: TypeAlias = Any
 
-_WORDS = {"keep": KEEP, "pass": PASS, "chicago": CHICAGO}
-_WORD_OF = {action: word for word, action in _WORDS.items()}
+# By phase, the moves of its two actions.
+ANSWERS = {"call": ("pass", "chicago"), "open": ("take", "refuse"), "choice": ("score", "reset")}
 _EXPECTED = {
     "discard": "it is time to draw: 'keep', or 'discard' and the cards",
     "call": "it is time to call: 'chicago' or 'pass'",
     "trick": "it is time to play a card",
+    "open": "the rule open_card offers a card face up: 'take' or 'refuse'",
+    "choice": "the rule four_of_a_kind offers a choice: 'score' or 'reset'",
 }
 
 
-def move_name(hand: Sequence[str], action: int) -> str:
+def move_name(hand: Sequence[str], action: int, phase: str = "call") -> str:
     """The move that an action stands for with this sorted hand, whose slots it must fit."""
-    if action in _WORD_OF:
-        return _WORD_OF[action]
+    if action >= PASS:
+        return ANSWERS.get(phase, ANSWERS["call"])[action - PASS]
     if action >= PLAY:
         return f"play {hand[action - PLAY]}"
-    return " ".join(["discard", *(card for slot, card in enumerate(hand) if action >> slot & 1)])
+    cards = [card for slot, card in enumerate(hand) if action >> slot & 1]
+    return " ".join(["discard", *cards]) if cards else "keep"
 
 
-def named_moves(hand: Sequence[str], legal: int) -> dict[str, int]:
+def named_moves(hand: Sequence[str], legal: int, phase: str) -> dict[str, int]:
     """The name of each action that has its bit set in `legal`."""
     if legal >> KEEP & 1:  # every discard is legal: build their names card by card
         names = ["discard"]
         for card in hand:
             names += [f"{name} {card}" for name in names]
-        return dict(zip(["keep", *names[1:]], range(PLAY), strict=True))
+        return dict(zip(["keep", *names[1:]], range(PLAY), strict=False))
     actions = (action for action in range(PLAY, ACTIONS) if legal >> action & 1)
-    return {move_name(hand, action): action for action in actions}
+    return {move_name(hand, action, phase): action for action in actions}
 
 
 def unboxed(move: Any) -> Any:
@@ -66,8 +69,8 @@ def legal_action(view: AnyView, move: Any) -> int:
 
 def _parse(view: AnyView, text: str) -> int:
     verb, *rest = words_of(text.lower()) or [""]
-    if verb in _WORDS and not rest:
-        return _WORDS[verb]
+    if verb in view.moves and not rest:
+        return view.moves[verb]
     if verb not in ("discard", "play"):
         raise ValueError(_EXPECTED[view.phase])
     if view.phase != ("discard" if verb == "discard" else "trick"):
@@ -89,20 +92,22 @@ def _fits(view: AnyView, action: int) -> bool:
     """Whether the slots that an action names all hold cards."""
     if PLAY <= action < PASS:
         return action - PLAY < len(view.hand)
-    return action in _WORD_OF or 0 <= action < 1 << len(view.hand)
+    return PASS <= action < ACTIONS or 0 <= action < 1 << len(view.hand)
 
 
 def _described(view: AnyView, move: str | Integral) -> str:
     if isinstance(move, str):
         return f"move {move!r}"
     action = int(move)
-    name = f" ({move_name(view.hand, action)})" if _fits(view, action) else ""
+    name = f" ({move_name(view.hand, action, view.phase)})" if _fits(view, action) else ""
     return f"action {action}{name}"
 
 
 def _objection(view: AnyView, action: int) -> str:
     if not 0 <= action < ACTIONS:
         return f"actions run from 0 to {ACTIONS - 1}"
+    if view.phase == "discard" and action < PLAY:
+        return f"the hand has only {len(view.hand)} slots"
     if view.phase != "trick" or not PLAY <= action < PASS:
         return _EXPECTED[view.phase]
     if not _fits(view, action):

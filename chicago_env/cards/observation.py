@@ -10,14 +10,17 @@ import numpy as np
 
 from chicago_env.cards import seat_words as words
 from chicago_env.cards.core import beating, first_leader, may_call, playable
+from chicago_env.cards.custom_observation import write_customs
 from chicago_env.cards.hands import FLUSH, category_of, combination, strength
 from chicago_env.cards.knowledge import actions_open, knowledge_of, unseen_cards
 from chicago_env.cards.layout import (
     BOUND,
+    CUSTOMS,
     FEATURES,
     OBSERVATION,
     OBSERVATION_SIZE,
     SEAT_FEATURES,
+    SIZES,
     SLOT_FEATURES,
 )
 from chicago_env.cards.sets import ACE, CLUBS, rank_counts, ranks_held, suit_of
@@ -29,6 +32,7 @@ from chicago_env.cards.state import (
     MAX_DRAWS,
     MAX_PLAYERS,
     NOBODY,
+    OPEN,
     ROUND_OVER,
     TRICK,
 )
@@ -75,7 +79,7 @@ _turn_seats = word_turner(
 _write_mask = bit_spreader(ACTIONS)
 _FIVE = 12  # the card that tops the lowest straight
 
-assert _COUNTS["phase"].shape == (ROUND_OVER,), "each phase with a decision needs a feature"
+assert _COUNTS["phase"].shape == (TRICK + 1,), "the later phases are among the `CUSTOMS`"
 assert (HAND_SIZE, MAX_DRAWS) == (5, 3), "the shifts and masks below are for these sizes"
 
 
@@ -159,11 +163,18 @@ def _count_seats(public: Struct, out: Struct) -> None:
 
 
 @inlined
+def _calls_are_over(public: Struct) -> bool:
+    return (public.phase == TRICK) | (public.phase >= ROUND_OVER) | (public.trick != 0)
+
+
+@inlined
 def _count_table(know: Struct, category: int, made: int, out: Struct) -> None:
     public, rules = know.public, know.public.rules
-    if public.phase < ROUND_OVER:
+    if public.phase <= TRICK:
         out.phase[public.phase & 3] = 1
-    out.draws_left[(rules.draws - public.draw) & 3] = public.phase == DISCARD
+    out.draws_left[(rules.draws - public.draw) & 3] = (public.phase == DISCARD) | (
+        public.phase == OPEN
+    )
     out.players[(public.players - 2) & 3] = 1
     out.category[_clamped(category, FLUSH)] = 1
     latest = read_four(public.announced, MAX_PLAYERS * (public.scorings >> 1))
@@ -172,7 +183,7 @@ def _count_table(know: Struct, category: int, made: int, out: Struct) -> None:
     out.standing[(reached == 0) + (passed == 0)] = public.scorings != 0
     out.hand_points = _clamped(rules.hand_points[category], 16)
     out.combination_rank = (highest_bit(made) >> 2) + 1
-    caller = know.seat if (public.phase < TRICK) & (public.caller == NOBODY) else public.caller
+    caller = public.caller if _calls_are_over(public) else know.seat
     out.leads_first = first_leader(public, caller) == know.seat
     out.scorings = public.scorings
     out.reshuffled = public.reshuffled
@@ -257,7 +268,8 @@ def _write_ratios(know: Struct, out: Struct) -> None:
             out.score[place] = score * per_point
             best_rival = score if score > best_rival else best_rival
     out.lead = 2 * (own - best_rival) * per_point
-    out.round = np.float32(public.round) / np.float32(public.rules.max_rounds)
+    rounds = public.rules.rounds if public.rules.rounds else public.rules.max_rounds
+    out.round = np.float32(public.round) / np.float32(rounds)
     # The union of the bits is at least each score, or negative if any is.
     if not 0 <= scores[0] | scores[1] | scores[2] | scores[3] <= 4 * public.rules.target:
         out.lead = _bounded(out.lead)
@@ -277,7 +289,7 @@ def write_observation(know: Struct, out: Struct) -> None:
     _turn_seats(counts, know.seat, know.public.players)
     _count_table(know, category, made, counts)
     _count_history(know, counts)
-    if know.public.phase >= TRICK:
+    if _calls_are_over(know.public):
         _count_tricks(know, counts)
         _count_plays(know, counts)
     _scale_counts(out, counts)
@@ -285,37 +297,39 @@ def write_observation(know: Struct, out: Struct) -> None:
 
 
 @inlined
-def write_at(know: Struct, observations: int, masks: int, row: int) -> int:
-    """`write_row` on the arrays' addresses, which is quicker. Returns the legal actions' bits."""
-    write_observation(know, record_at(observations + row * 4 * OBSERVATION_SIZE, OBSERVATION))
-    legal = actions_open(know)
-    _write_mask(masks + row * ACTIONS, legal)
-    return legal
+def write_features(know: Struct, address: int, size: int) -> None:
+    """The observation of the version that has this size, or that its first `size` features need."""
+    write_observation(know, record_at(address, OBSERVATION))
+    if size > OBSERVATION_SIZE:
+        write_customs(know, record_at(address + 4 * OBSERVATION_SIZE, CUSTOMS))
 
 
 @inlined
-def write_row(know: Struct, observations: np.ndarray, masks: np.ndarray, row: int) -> None:
-    """Fill one row of contiguous observation and mask arrays."""
-    write_at(know, observations.ctypes.data, masks.ctypes.data, row)
+def write_at(know: Struct, observations: int, size: int, masks: int, row: int) -> int:
+    """Fill one row of the contiguous arrays at these addresses. Returns the legal actions' bits."""
+    write_features(know, observations + row * 4 * size, size)
+    legal = actions_open(know)
+    _write_mask(masks + row * ACTIONS, legal)
+    return legal
 
 
 @compiled
 def _write_rows(knowledge: np.ndarray, observations: np.ndarray, masks: np.ndarray) -> None:
     first_observation, first_mask = observations.ctypes.data, masks.ctypes.data
     for row in range(len(knowledge)):
-        write_at(knowledge[row], first_observation, first_mask, row)
+        write_at(knowledge[row], first_observation, observations.shape[1], first_mask, row)
 
 
-def observe(knowledge: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def observe(knowledge: np.ndarray, version: int = 1) -> tuple[np.ndarray, np.ndarray]:
     """The observations and action masks of an array of knowledge records."""
-    observations = np.empty((len(knowledge), OBSERVATION_SIZE), np.float32)
+    observations = np.empty((len(knowledge), SIZES[version]), np.float32)
     masks = np.empty((len(knowledge), ACTIONS), np.int8)
     _write_rows(knowledge, observations, masks)
     return observations, masks
 
 
-def states_of(games: np.ndarray) -> np.ndarray:
+def states_of(games: np.ndarray, version: int) -> np.ndarray:
     """For each game, every seat's observation in seat order. It shows all hidden hands."""
     players = int(games["public"]["players"][0])
     rows, seats = np.divmod(np.arange(len(games) * players), players)
-    return observe(knowledge_of(games, rows, seats))[0].reshape(len(games), -1)
+    return observe(knowledge_of(games, rows, seats), version)[0].reshape(len(games), -1)

@@ -6,14 +6,33 @@ from typing import Any
 import numpy as np
 
 from chicago_env.cards.core import deal, set_up
-from chicago_env.cards.notation import CARDS, parse_cards
-from chicago_env.cards.rules import MAX_POINTS, Rules, rules_record
+from chicago_env.cards.notation import CARDS, SUITS, parse_cards
+from chicago_env.cards.rules import MAX_POINTS, Rules, deck_of, rules_record
 from chicago_env.cards.state import GAME, MAX_PLAYERS
 from chicago_env.checks import listed, whole_number
 
 
-def checked_players(players: object) -> int:
-    return whole_number("players", players, 2, MAX_PLAYERS)
+def checked_players(players: object, rules: Rules | None = None) -> int:
+    """With `rules`, their deck must be large enough for the table."""
+    count = whole_number("players", players, 2, MAX_PLAYERS)
+    if rules is not None:
+        needed = (count + 1) * rules.hand_size + rules.open_card
+        if (cards := rules.ranks * rules.suits) < needed:
+            raise ValueError(
+                f"{count} players with hand_size={rules.hand_size}"
+                f"{' and open_card' if rules.open_card else ''} need a deck of {needed} cards, and "
+                f"ranks={rules.ranks} with suits={rules.suits} gives {cards}; "
+                "raise ranks or suits, or lower hand_size or players"
+            )
+    return count
+
+
+def checked_in_deck(rules: Rules, cards: Iterable[int]) -> list[int]:
+    deck, numbers = deck_of(rules), list(cards)
+    for card in (CARDS[number] for number in numbers if not deck >> number & 1):
+        lowest, suits = CARDS[(deck & -deck).bit_length() - 1][0], " ".join(SUITS[: rules.suits])
+        raise ValueError(f"{card} is not in play; these rules have {lowest} to A in {suits}")
+    return numbers
 
 
 def stack(games: np.ndarray, cards: Sequence[int]) -> None:
@@ -35,7 +54,7 @@ def checked_start(
         if isinstance(deck, set | frozenset):
             raise ValueError("deck must be a list such as ['As', 'Kd']; a set has no order")
         try:
-            start["deck"] = [CARDS[number] for number in parse_cards(deck)]
+            start["deck"] = [CARDS[number] for number in checked_in_deck(rules, parse_cards(deck))]
         except ValueError as error:
             raise ValueError(f"in the deck: {error}") from None
     return start
@@ -53,7 +72,7 @@ def new_game(
     """An array of one game, dealt and taken to its first decision."""
     start = checked_start(rules, players, dealer, scores, deck)
     games = np.zeros(1, GAME)
-    set_up(games[0], rules_record(rules), players, key)
+    set_up(games[0], rules_record(rules), checked_players(players, rules), key)
     if "dealer" in start:
         games["public"]["dealer"] = start["dealer"]
     if "scores" in start:

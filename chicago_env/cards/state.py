@@ -3,16 +3,21 @@
 import numpy as np
 
 MAX_PLAYERS = 4
-HAND_SIZE = 5
+HAND_SIZE = 5  # the standard one, and the most that rules can set
 MAX_DRAWS = 3
 NOBODY = -1
 
-PHASES = ("discard", "call", "trick", "over", "over")
-DISCARD, CALL, TRICK, ROUND_OVER, GAME_OVER = range(5)
+PHASES = ("discard", "call", "trick", "open", "choice", "over", "over")
+DISCARD, CALL, TRICK, OPEN, CHOICE, ROUND_OVER, GAME_OVER = range(7)
 
 # Actions 0 to 31 discard the slots of the sorted hand that their bits name; 32 to 36 play a slot.
 KEEP, PLAY, PASS, CHICAGO, ACTIONS = 0, 32, 37, 38, 39
 assert (PLAY, PASS) == (2**HAND_SIZE, PLAY + HAND_SIZE) and ACTIONS < 64, "each action is a bit"
+# The table customs ask yes-or-no questions, which reuse the two actions of the call.
+TAKE, REFUSE = SCORE, RESET = PASS, CHICAGO
+
+FOUR_OF_A_KIND_EFFECTS = ("points", "both", "choice")
+ONLY_POINTS, POINTS_AND_RESET, HOLDERS_CHOICE = range(3)
 
 # The ways to score. Each happens at most once a round.
 SOURCES = ("first_hand", "second_hand", "last_trick", "chicago", "final_hand")
@@ -25,13 +30,18 @@ RULES = np.dtype(
     [
         ("no_draw_from", "i8"),
         ("chicago_minimum", "i8"),
+        ("deck", "i8"),
         ("target", "i4"),
         ("max_rounds", "i4"),
+        ("rounds", "i4"),  # 0 unless the game is played for points
         ("hand_points", "i4", 10),  # by category, `high_card` included
         ("last_trick_points", "i4"),
         ("deuce_bonus", "i4"),
         ("chicago_points", "i4"),
         ("draws", "i1"),
+        ("hand_size", "i1"),
+        ("four_of_a_kind", "i1"),
+        ("open_card", "?"),
         ("caller_leads", "?"),
         ("chicago_adds_last_trick", "?"),
         ("chicago_scores_hand", "?"),
@@ -49,19 +59,24 @@ PUBLIC = np.dtype(
         ("played", "i8"),
         ("round", "i4"),
         ("awards", "i4", len(SOURCES)),  # by source: this round's points
+        ("wiped", "i4", MAX_PLAYERS),  # the points lost to this round's resets
         ("awarded_to", "i1", len(SOURCES)),
+        ("resets", "i1"),  # a bit for each source at which four of a kind reset the rivals
         ("players", "i1"),
         ("dealer", "i1"),
         ("phase", "i1"),
         ("turn", "i1"),  # the seat to move, or NOBODY
         ("draw", "i1"),  # from 1
         ("scorings", "i1"),  # how many have been announced this round
-        ("reshuffled", "?"),
+        ("reshuffled", "i1"),  # how often, this round
         ("caller", "i1"),
-        ("winner", "i1"),  # NOBODY in a game that is over means that it was truncated
+        ("winner", "i1"),  # NOBODY also after a truncation or a tie
+        ("truncated", "?"),
         ("locked", "i1", MAX_PLAYERS),
         ("drawn", "i1", (MAX_PLAYERS, MAX_DRAWS)),  # -1 until the seat's turn has come
         ("announced", "i1", (MAX_DRAWS - 1, MAX_PLAYERS)),  # a category; 0 is a pass
+        ("opened", "i1", (MAX_DRAWS, MAX_PLAYERS)),  # the open card plus 1, or 0 for none
+        ("refused", "i1", MAX_DRAWS),  # a bit for each seat that refused it
         ("voids", "i1", MAX_PLAYERS),  # a bit for each suit that the seat failed to follow
         ("trick", "i1"),  # tricks completed
         ("on_table", "i1"),  # cards in the current trick
@@ -78,9 +93,11 @@ PUBLIC = np.dtype(
 PRIVATE = np.dtype(
     [
         ("hand", "i8"),
-        ("poker_hand", "i8"),  # the hand, with the cards that it has played to tricks
+        ("poker_hand", "i8"),  # the hand, with its cards played and any open card on offer to it
         ("discards", "i8", MAX_DRAWS),
-        ("dead", "i8"),  # own discards that no reshuffle has brought back into play
+        ("dead", "i8"),  # the cards that it knows to be in neither a hand nor the stock
+        # By draw, the slots of the hand that it filled. Only perfect recall needs this.
+        ("filled", "i1", MAX_DRAWS),
     ],
     align=True,
 )
@@ -96,6 +113,7 @@ GAME = np.dtype(
         ("seats", PRIVATE, MAX_PLAYERS),
         ("stock", "i8"),
         ("pile", "i8"),
+        ("first_lot", "i8"),  # what the first card beyond the stacked ones was drawn from
         ("key", "i8"),
         ("round_key", "i8"),
         ("rewarded", "i8", MAX_PLAYERS),  # the scores when rewards were last collected

@@ -8,17 +8,30 @@ import numpy as np
 
 from chicago_env.cards.hands import CATEGORIES
 from chicago_env.cards.knowledge import actions_open, copy_knowledge
+from chicago_env.cards.layout import version_for
 from chicago_env.cards.moves import legal_action, named_moves
 from chicago_env.cards.notation import CARDS, names_of
 from chicago_env.cards.observation import observe
 from chicago_env.cards.padding import field_bits
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.state import GAME_OVER, KNOWLEDGE, NOBODY, PHASES, SOURCES
+from chicago_env.cards.state import (
+    FINAL_HAND,
+    FIRST_HAND,
+    GAME_OVER,
+    KNOWLEDGE,
+    NOBODY,
+    PHASES,
+    SECOND_HAND,
+    SOURCES,
+)
 from chicago_env.jit import compiled
 from chicago_env.jit.intrinsics import record_at
 
 Cards = tuple[str, ...]
-_FIELD_BITS = field_bits(KNOWLEDGE)
+# A view does not show which cards came at which draw, so that tells no two views apart.
+SHOWN_BITS = field_bits(KNOWLEDGE)
+SHOWN_BITS.view(KNOWLEDGE)["own"]["filled"] = 0
+_HAND_SOURCES = (FIRST_HAND, SECOND_HAND, FINAL_HAND)
 
 if TYPE_CHECKING:
     from functools import cached_property
@@ -60,9 +73,10 @@ class View:
 
     rules: Rules
     _bytes: bytes
+    _version: int | None  # of the observation, if it is not the rules' own
 
-    def __init__(self, knowledge: bytes, rules: Rules) -> None:
-        vars(self).update(_bytes=knowledge, rules=rules)
+    def __init__(self, knowledge: bytes, rules: Rules, version: int | None = None) -> None:
+        vars(self).update(_bytes=knowledge, rules=rules, _version=version)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"a view is a snapshot, so {name} cannot be changed")
@@ -77,7 +91,7 @@ class View:
         return hash(self._content)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return View, (self._bytes, self.rules)
+        return View, (self._bytes, self.rules, self._version)
 
     def __repr__(self) -> str:
         fields = ("seat", "round", "phase", "scores", "hand")
@@ -90,7 +104,7 @@ class View:
     @cached_property
     def _content(self) -> bytes:
         """The record with its padding cleared."""
-        return (np.frombuffer(self._bytes, np.int64) & _FIELD_BITS).tobytes()
+        return (np.frombuffer(self._bytes, np.int64) & SHOWN_BITS).tobytes()
 
     @cached_property
     def _knowledge(self) -> np.ndarray:
@@ -122,7 +136,7 @@ class View:
 
     @cached_property
     def phase(self) -> str:
-        """`discard`, `call`, `trick`, or `over` when the round or the game has ended."""
+        """`discard`, `call`, `trick`, `open`, `choice`, or `over` after a round or the game."""
         return PHASES[self._public["phase"]]
 
     @cached_property
@@ -134,6 +148,11 @@ class View:
     def finished(self) -> bool:
         """Whether the whole game is over."""
         return bool(self._public["phase"] == GAME_OVER)
+
+    @cached_property
+    def truncated(self) -> bool:
+        """Whether it was stopped by `max_rounds`."""
+        return bool(self._public["truncated"])
 
     @cached_property
     def winner(self) -> int | None:
@@ -179,7 +198,27 @@ class View:
     def awards(self) -> tuple[tuple[str, int, int], ...]:
         """`(source, seat, points)` for each award of this round, in order."""
         seats, points = self._public["awarded_to"].tolist(), self._public["awards"].tolist()
-        return tuple(a for a in zip(SOURCES, seats, points, strict=True) if a[1] != NOBODY)
+        awards = tuple(a for a in zip(SOURCES, seats, points, strict=True) if a[1] != NOBODY)
+        return awards[:-1] if self.phase == "choice" else awards  # that one is still to be settled
+
+    @cached_property
+    def resets(self) -> tuple[tuple[str, int], ...]:
+        """`(source, seat)` for each four of a kind that reset its rivals' scores this round."""
+        bits, seats = self._public["resets"], self._public["awarded_to"].tolist()
+        return tuple((SOURCES[n], seats[n]) for n in _HAND_SOURCES if bits >> n & 1)
+
+    @cached_property
+    def opened(self) -> tuple[tuple[int, int, str, bool | None], ...]:
+        """`(seat, draw, card, taken)` for each open card of this round. Unanswered, it is None."""
+        players, refused = len(self.scores), self._public["refused"].tolist()
+        seats = [(self.dealer + 1 + step) % players for step in range(players)]
+        found: list[Any] = [
+            (seat, draw + 1, CARDS[cards[seat] - 1], not refused[draw] >> seat & 1)
+            for draw, cards in enumerate(self._public["opened"].tolist())
+            for seat in seats
+            if cards[seat]
+        ]
+        return (*found[:-1], (*found[-1][:3], None)) if self.phase == "open" else tuple(found)
 
     @cached_property
     def shown(self) -> tuple[tuple[int, Cards], ...]:
@@ -206,11 +245,11 @@ class View:
     @cached_property
     def moves(self) -> Mapping[str, int]:
         """Each legal move and its action number; empty when it is not this seat's turn."""
-        return MappingProxyType(named_moves(self.hand, _actions_open(self._knowledge)))
+        return MappingProxyType(named_moves(self.hand, _actions_open(self._knowledge), self.phase))
 
     @cached_property
     def _arrays(self) -> tuple[np.ndarray, np.ndarray]:
-        observations, masks = observe(knowledge_in(self))
+        observations, masks = observe(knowledge_in(self), version_for(self.rules, self._version))
         observations.flags.writeable = masks.flags.writeable = False
         return observations[0], masks[0]
 
@@ -223,10 +262,12 @@ class View:
         return self._arrays[1]
 
 
-def view_of(games: np.ndarray, row: int, seat: int, rules: Rules) -> View:
+def view_of(
+    games: np.ndarray, row: int, seat: int, rules: Rules, version: int | None = None
+) -> View:
     out = np.empty(KNOWLEDGE.itemsize // 8, np.int64)
     _copy_out(games, int(row), int(seat), out)
-    return View(out.tobytes(), rules)
+    return View(out.tobytes(), rules, version)
 
 
 def knowledge_in(view: View) -> np.ndarray:

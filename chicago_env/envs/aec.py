@@ -10,10 +10,9 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from chicago_env.cards.layout import checked_version
 from chicago_env.cards.rewards import REWARDS
 from chicago_env.chance import game_key, root_key
-from chicago_env.checks import flag, one_of, suggestion, whole_number
+from chicago_env.checks import Fixed, flag, one_of, suggestion, whole_number
 from chicago_env.records import Record
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
@@ -39,6 +38,8 @@ class TableEnv(AECEnv, abc.ABC):
     """Seats that take turns until the game ends for all of them at once."""
 
     reset_options: ClassVar[tuple[str, ...]]
+    players, rules, reward = Fixed(), Fixed(), Fixed()
+    flat, observation_version = Fixed(), Fixed()
 
     def __init__(
         self,
@@ -58,7 +59,7 @@ class TableEnv(AECEnv, abc.ABC):
         if render_mode is not None:
             render_mode = one_of("render_mode", render_mode, RENDER_MODES)
         self.render_mode = render_mode
-        self.observation_version = checked_version(observation_version)
+        self.observation_version = observation_version
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         mask = spaces.Box(0, 1, (actions,), np.int8)
@@ -170,9 +171,9 @@ class TableEnv(AECEnv, abc.ABC):
             self.rewards, self._paid = dict.fromkeys(self.agents, 0.0), False
         if turn is None:
             self._over, self.agent_selection = True, self.agents[0]
-            won = self.view(self.agent_selection).winner is not None
-            self.terminations = dict.fromkeys(self.agents, won)
-            self.truncations = dict.fromkeys(self.agents, not won)
+            truncated = getattr(self.view(self.agent_selection), "truncated", False)
+            self.terminations = dict.fromkeys(self.agents, not truncated)
+            self.truncations = dict.fromkeys(self.agents, truncated)
         else:
             self.agent_selection = self.possible_agents[turn]
             if self.flat:

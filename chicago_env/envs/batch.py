@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chicago_env.cards.knowledge import knowledge_of
-from chicago_env.cards.layout import OBSERVATION_SIZE, OBSERVATION_VERSION, checked_version
+from chicago_env.cards.layout import SIZES, version_for
 from chicago_env.cards.observation import states_of
 from chicago_env.cards.rewards import REWARDS
 from chicago_env.cards.rules import RulesLike, as_rules, rules_record
@@ -16,7 +16,7 @@ from chicago_env.cards.start import checked_players
 from chicago_env.cards.state import ACTIONS, GAME, NOBODY
 from chicago_env.cards.view import View, view_of
 from chicago_env.chance import root_key
-from chicago_env.checks import flag, one_of, whole_number
+from chicago_env.checks import Fixed, flag, one_of, whole_number
 from chicago_env.envs import batch_loop
 from chicago_env.jit.atomics import give_way_address
 from chicago_env.memory import require_memory
@@ -31,17 +31,19 @@ class Step(NamedTuple):
     observation: np.ndarray
     action_mask: np.ndarray
     seat: np.ndarray
-    phase: np.ndarray  # 0 discard, 1 call, 2 trick
+    phase: np.ndarray  # 0 discard, 1 call, 2 trick, 3 open, 4 choice
     rewards: np.ndarray
     done: np.ndarray
     truncated: np.ndarray
     final_scores: np.ndarray
 
 
-def empty_step(games: int, players: int, blank: Callable[..., np.ndarray] = np.zeros) -> Step:
+def empty_step(
+    games: int, players: int, size: int, blank: Callable[..., np.ndarray] = np.zeros
+) -> Step:
     """Arrays to be filled. `blank` makes the last four, which are zero in most rows."""
     return Step(
-        np.empty((games, OBSERVATION_SIZE), np.float32),
+        np.empty((games, size), np.float32),
         np.empty((games, ACTIONS), np.int8),
         np.empty(games, np.int64),
         np.empty(games, np.int64),
@@ -59,6 +61,9 @@ class BatchEnv:
     the arrays of the one before, which saves memory and, in large batches, time.
     """
 
+    games, players, rules, reward = Fixed(), Fixed(), Fixed(), Fixed()
+    threads, reuse_arrays, observation_version = Fixed(), Fixed(), Fixed()
+
     def __init__(
         self,
         games: int = 1024,
@@ -69,18 +74,19 @@ class BatchEnv:
         reward: str = "win",
         threads: int = 1,
         reuse_arrays: bool = False,
-        observation_version: int = OBSERVATION_VERSION,
+        observation_version: int | None = None,
     ) -> None:
         self.games = whole_number("games", games, 1)
-        self.players = checked_players(players)
         self.rules = as_rules(rules)
+        self.players = checked_players(players, self.rules)
         self.reward = one_of("reward", reward, REWARDS)
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         self.reuse_arrays = flag("reuse_arrays", reuse_arrays)
-        self.observation_version = checked_version(observation_version)
+        self.observation_version = version_for(self.rules, observation_version)
+        self._shape = self.games, self.players, SIZES[self.observation_version]
         self._set_seed(seed)
         # The caller still holds one step while the next is written.
-        steps = sum(a.nbytes for a in empty_step(1, self.players)) * (1 if reuse_arrays else 2)
+        steps = sum(a.nbytes for a in empty_step(1, *self._shape[1:])) * (1 if reuse_arrays else 2)
         require_memory("games", self.games, GAME.itemsize + 4 * 8 + steps)
         self._games = np.zeros(self.games, GAME)
         self._episodes, self._legal, self._actions = np.zeros((3, self.games), np.int64)
@@ -100,12 +106,15 @@ class BatchEnv:
             self.games,
             self.players,
         )
-        job["root"], job["by_points"] = self._root, self.reward == "points"
+        job["root"], job["reward"], job["size"] = (
+            self._root,
+            REWARDS.index(self.reward),
+            self._shape[2],
+        )
         for name in ("games", "episodes", "legal", "actions"):
             job[name] = getattr(self, f"_{name}").ctypes.data
         job["fetch_ahead"] = self.games > _ROWS_THAT_FIT_IN_CACHE
         job["give_way"] = give_way_address()
-        self._shape = self.games, self.players
         self._lock = threading.Lock()
         self._reused: Step | None = None
         self._pool: ThreadPoolExecutor | None = None
@@ -191,7 +200,7 @@ class BatchEnv:
     def state(self) -> np.ndarray:
         """For each game, every seat's observation in seat order, for a centralised critic."""
         self._require_reset("state")
-        return states_of(self._games)
+        return states_of(self._games, self.observation_version)
 
     def view(self, game: int, seat: int | None = None) -> View:
         """What a seat knows of one of the games; by default, the seat to move."""
@@ -199,7 +208,7 @@ class BatchEnv:
         row = whole_number("game", game, 0, self.games - 1)
         seat = self._games["public"]["turn"][row] if seat is None else seat
         seat = whole_number("seat", seat, 0, self.players - 1)
-        return view_of(self._games, row, seat, self.rules)
+        return view_of(self._games, row, seat, self.rules, self.observation_version)
 
     def key(self, game: int) -> int:
         """The reset option `key` with which `cards_env` deals the game that is now in this row."""

@@ -11,7 +11,7 @@ from chicago_env.cards import core
 from chicago_env.cards.knowledge import copy_knowledge
 from chicago_env.cards.layout import OBSERVATION
 from chicago_env.cards.observation import write_at
-from chicago_env.cards.rewards import take_reward
+from chicago_env.cards.rewards import WIN, mark_paid, reward_due
 from chicago_env.cards.sets import random_card
 from chicago_env.cards.state import ACTIONS, GAME, GAME_OVER, KNOWLEDGE, NOBODY, RULES
 from chicago_env.chance import game_key, subkey
@@ -37,7 +37,7 @@ JOB = np.dtype(
         ("rules", RULES),
         *(
             (name, "i8")
-            for name in ("rows", "players", "root", "by_points", "restart", "fetch_ahead")
+            for name in ("rows", "players", "root", "reward", "size", "restart", "fetch_ahead")
         ),
         *((name, "i8") for name in _ADDRESSES),
         ("counters", "i8", 32),
@@ -61,11 +61,12 @@ def _next_game(job: Struct, game: Struct, row: int) -> None:
 @inlined
 def _report(job: Struct, game: Struct, row: int, over: bool) -> None:
     value_at(job.done, row, np.int8)[0] = over
-    value_at(job.truncated, row, np.int8)[0] = over and game.public.winner == NOBODY
+    value_at(job.truncated, row, np.int8)[0] = game.public.truncated
     for seat in range(job.players):
         cell = row * job.players + seat
-        value_at(job.rewards, cell, np.float32)[0] = take_reward(game, job.by_points != 0, seat)
+        value_at(job.rewards, cell, np.float32)[0] = reward_due(game, job.reward, seat)
         value_at(job.final_scores, cell, np.int64)[0] = game.public.scores[seat] if over else 0
+    mark_paid(game)
 
 
 @inlined
@@ -73,7 +74,7 @@ def _fetch_ahead(job: Struct, row: int) -> None:
     for line in range(0, _GAME_BYTES, 64):
         prefetch(job.games + (row + _CHUNK) * _GAME_BYTES + line)
     for line in range(0, _OBSERVATION_BYTES, 64):
-        prefetch(job.observation + (row + 2) * _OBSERVATION_BYTES + line)
+        prefetch(job.observation + (row + 2) * 4 * job.size + line)
 
 
 @compiled
@@ -90,7 +91,7 @@ def _run_chunk(job: Struct, chunk: int) -> None:
         if not job.restart:
             core.step(game, value_at(job.actions, row, np.int64)[0])
             over = game.public.phase == GAME_OVER
-        if over or (job.by_points and not job.restart):
+        if over or (job.reward != WIN and not job.restart):
             _report(job, game, row, over)
         if over or job.restart:
             _next_game(job, game, row)
@@ -102,7 +103,7 @@ def _run_chunk(job: Struct, chunk: int) -> None:
             _fetch_ahead(job, row)
         copy_knowledge(game, game.public.turn, know)
         value_at(job.legal, row, np.int64)[0] = write_at(
-            know, job.observation, job.action_mask, row
+            know, job.observation, job.size, job.action_mask, row
         )
         value_at(job.seat, row, np.int64)[0] = know.seat
         value_at(job.phase, row, np.int64)[0] = know.public.phase

@@ -8,9 +8,9 @@ from gymnasium import spaces
 
 from chicago_env.cards import core
 from chicago_env.cards.knowledge import copy_knowledge
-from chicago_env.cards.layout import BOUND, OBSERVATION_SIZE, OBSERVATION_VERSION
-from chicago_env.cards.observation import states_of, write_row
-from chicago_env.cards.rewards import collect_rewards
+from chicago_env.cards.layout import BOUND, SIZES, version_for
+from chicago_env.cards.observation import states_of, write_at
+from chicago_env.cards.rewards import REWARDS, collect_rewards
 from chicago_env.cards.rules import RulesLike, as_rules
 from chicago_env.cards.start import checked_players, checked_start, new_game
 from chicago_env.cards.state import ACTIONS, GAME, KNOWLEDGE, NOBODY
@@ -26,7 +26,7 @@ _PLAIN_NUMBERS = frozenset((int, np.int64, np.int32))
 
 @compiled
 def _advance(
-    games: np.ndarray, action: int, by_points: bool, rewards: np.ndarray
+    games: np.ndarray, action: int, reward: int, rewards: np.ndarray
 ) -> tuple[int, int, bool]:
     """The seat to move next, its legal actions, and whether any reward was earned."""
     game = games[0]
@@ -34,14 +34,14 @@ def _advance(
         core.step(game, action)
     turn = game.public.turn + 0
     legal = core.legal_actions(game.public, game.seats[turn].hand)
-    return turn, legal, collect_rewards(game, by_points, rewards, 0)
+    return turn, legal, collect_rewards(game, reward, rewards, 0)
 
 
 @compiled
 def _observe(games: np.ndarray, seat: int, observation: np.ndarray, mask: np.ndarray) -> None:
     know = scratch_record(KNOWLEDGE)
     copy_knowledge(games[0], seat, know)
-    write_row(know, observation, mask, 0)
+    write_at(know, observation.ctypes.data, len(observation), mask.ctypes.data, 0)
 
 
 @functools.cache
@@ -55,11 +55,17 @@ class CardsEnv(TableEnv):
     metadata = metadata("chicago_cards_v0")
     reset_options = ("dealer", "scores", "deck")
 
-    def __init__(self, players: int, rules: RulesLike, **options: Any) -> None:
-        players, self.rules = checked_players(players), as_rules(rules)
-        observation = spaces.Box(-BOUND, BOUND, (OBSERVATION_SIZE,), np.float32)
-        state = spaces.Box(-BOUND, BOUND, (players * OBSERVATION_SIZE,), np.float32)
+    def __init__(
+        self, players: int, rules: RulesLike, observation_version: int | None, **options: Any
+    ) -> None:
+        self.rules = as_rules(rules)
+        players = checked_players(players, self.rules)
+        options["observation_version"] = version = version_for(self.rules, observation_version)
+        self._size = SIZES[version]
+        observation = spaces.Box(-BOUND, BOUND, (self._size,), np.float32)
+        state = spaces.Box(-BOUND, BOUND, (players * self._size,), np.float32)
         super().__init__(players, observation, state, ACTIONS, **options)
+        self._reward = REWARDS.index(self.reward)
         self._earned = np.zeros((1, players))
 
     def __getstate__(self) -> dict[str, Any]:
@@ -85,12 +91,11 @@ class CardsEnv(TableEnv):
         return self._outcome(number)
 
     def _outcome(self, action: int) -> Outcome:
-        by_points = self.reward == "points"
-        turn, self._legal, earned = _advance(self._game, action, by_points, self._earned)
+        turn, self._legal, earned = _advance(self._game, action, self._reward, self._earned)
         return None if turn == NOBODY else turn, self._earned[0].tolist() if earned else None
 
     def _arrays(self, seat: int) -> tuple[np.ndarray, np.ndarray]:
-        observation, mask = np.empty(OBSERVATION_SIZE, np.float32), np.empty(ACTIONS, np.int8)
+        observation, mask = np.empty(self._size, np.float32), np.empty(ACTIONS, np.int8)
         _observe(self._game, seat, observation, mask)
         return observation, mask
 
@@ -98,11 +103,11 @@ class CardsEnv(TableEnv):
         return _mask_of(self._legal).copy()
 
     def view(self, agent: str) -> View:
-        return view_of(self._game, 0, self._seat_of(agent), self.rules)
+        return view_of(self._game, 0, self._seat_of(agent), self.rules, self.observation_version)
 
     def state(self) -> np.ndarray:
         """Every seat's observation in seat order, for a centralised critic."""
-        return states_of(self._game)[0]
+        return states_of(self._game, self.observation_version)[0]
 
     def record(self) -> Record:
         key = int(self._game["key"][0])
@@ -116,16 +121,16 @@ def cards_env(
     reward: str = "win",
     flat: bool = False,
     render_mode: str | None = None,
-    observation_version: int = OBSERVATION_VERSION,
+    observation_version: int | None = None,
 ) -> CardsEnv:
     """The card game for 2 to 4 players, as a PettingZoo AEC environment.
 
     Args:
         rules: `Rules`, a preset's name such as `"swedish"`, or a mapping of fields.
-        reward: `"win"` for +1 to the winner at the end, or `"points"` as they are scored.
+        reward: `"win"` for +1 to the winner at the end, or the changes in `"points"` or `"lead"`.
         flat: give the bare observation array, with the mask in `info["action_mask"]`.
         render_mode: `"ansi"`, `"human"` or `"rgb_array"`.
-        observation_version: the layout of the observation.
+        observation_version: the layout of the observation; by default, the rules' own.
     """
     return CardsEnv(
         players,

@@ -1,5 +1,6 @@
 """The dice game as a PettingZoo AEC environment."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,12 @@ from chicago_env.dice.rules import DiceRulesLike, as_dice_rules, checked_dice_pl
 from chicago_env.dice.view import ROLL, DiceView
 from chicago_env.envs.aec import Outcome, TableEnv, metadata
 from chicago_env.records import Record, dice_record
+
+
+def _leads(scores: Sequence[int]) -> np.ndarray:
+    """Each seat's score less the best of the others'."""
+    second, best = sorted(scores)[-2:]
+    return np.array([score - (second if score == best else best) for score in scores], float)
 
 
 class DiceEnv(TableEnv):
@@ -36,6 +43,10 @@ class DiceEnv(TableEnv):
         if self.reward == "points" and roll.points:
             earned = [0.0] * self.players
             earned[roll.seat] = float(roll.points)
+        elif self.reward == "lead" and roll.points:
+            before = list(scores := self._game.scores)
+            before[roll.seat] -= roll.points
+            earned = (_leads(scores) - _leads(before)).tolist()
         elif self.reward == "win" and turn is None:
             winner, loss = self._game.winner, -1 / (self.players - 1)
             earned = [1.0 if seat == winner else loss for seat in range(self.players)]
@@ -74,6 +85,8 @@ def dice_env(
 
     `rules` is `DiceRules` or a mapping of its fields. The rest is as for `cards_env`.
     """
+    if isinstance(observation_version, bool) or observation_version != 1:
+        raise ValueError(f"observation_version must be 1 at dice, not {observation_version!r}")
     return DiceEnv(
         players,
         rules,

@@ -78,7 +78,7 @@ class LoggedCardGame:
         asked = views[views[0].turn or 0]
         action = asked.action(move)
         core.apply(self._games[0], action)
-        self._moves.append(move_name(asked.hand, action))
+        self._moves.append(move_name(asked.hand, action, asked.phase))
         self.moment = self._look(asked, self._moves[-1])
         return self.moment
 

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 Cards = tuple[str, ...]
 
 _JOINERS = "\u200c\u200d"  # parts of emoji and of some scripts
-_ORDINALS = ("first", "second", "third", "fourth", "last")
+_ORDINALS = ("first", "second", "third", "fourth")
+_WHOLE_HANDS = {2: "both", 3: "all three", 4: "all four", 5: "all five"}
 _UNCOUNTED = ("two_pair", "three_of_a_kind", "four_of_a_kind")
 
 
@@ -52,11 +53,13 @@ class Event:
     points: int = 0
     faces: tuple[int, ...] = ()
     target: int | None = None
+    hand_size: int = 5  # at a draw or a trick
 
     def seen_by(self, seat: int | None) -> "Event":
         """The event as this seat saw it. `None` sees everything."""
-        if self.kind in ("deal", "draw") and self.count and seat not in (None, self.seat):
-            return dataclasses.replace(self, move=None, cards=(), discarded=())
+        if self.kind in ("deal", "draw", "open") and self.count and seat not in (None, self.seat):
+            cards = self.cards if self.kind == "open" else ()
+            return dataclasses.replace(self, move=None, cards=cards, discarded=())
         return self
 
     def __str__(self) -> str:
@@ -91,8 +94,19 @@ class Event:
                 return "The stock runs out, and the discards are shuffled into a new one."
             case "draw" if self.discarded:
                 return "{who} discard{s} {discarded} and draw{s} {cards}."
+            case "draw" if self.count:
+                return "{who} draw{s} {cards}."
             case "draw":
-                return "{who} draw{s} {cards}." if self.count else "{who} keep{s} all five cards."
+                return f"{{who}} keep{{s}} {_WHOLE_HANDS[self.hand_size]} cards."
+            case "open":
+                thrown = "{discarded}" if self.discarded else "1 card"
+                return f"{{who}} discard{{s}} {thrown} and {{be}} offered {{cards}} face up."
+            case "answer":
+                return f"{{who}} {self.move}{{s}} {{cards}}."
+            case "choice":
+                return f"{{who}} choose{{s}} to {self.move}."
+            case "reset":
+                return "{who} reset{s} the others' scores with {hand}."
             case "announce":
                 return "{who} announce{s} {hand}." if self.category else "{who} pass{es}."
             case "call":
@@ -102,7 +116,8 @@ class Event:
             case "play":
                 return "{who} play{s} {cards}."
             case "trick":
-                return f"{{who}} take{{s}} the {_ORDINALS[self.number - 1]} trick with {{cards}}."
+                which = "last" if self.number == self.hand_size else _ORDINALS[self.number - 1]
+                return f"{{who}} take{{s}} the {which} trick with {{cards}}."
             case "hand":
                 return "{who} held {hand}: {cards}."
             case "points":
@@ -115,6 +130,8 @@ class Event:
                 return "The tied leaders roll off."
             case "roll":
                 return self._roll_template()
+        if self.source == "tie":
+            return "The game ends in a tie."
         if self.seat is None:
             return "The game stops at its limit of rounds, with no winner."
         return "{who} win{s} with " + self._score() + "."

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol
 
+from chicago_env.cards.rules import later_fields, stored_fields
 from chicago_env.checks import listed, one_of, whole_number
 from chicago_env.records.documents import (
     check_fields,
@@ -20,7 +21,7 @@ from chicago_env.records.documents import (
 )
 from chicago_env.records.events import Event, printable, seat_labels
 
-FORMAT, VERSION = "chicago-record", 1
+FORMAT, VERSION = "chicago-record", 2
 MAX_NAME_LENGTH = 200
 
 
@@ -109,7 +110,7 @@ class Record(abc.ABC):
 
     @property
     def winner(self) -> int | None:
-        """`None` in a game that is unfinished or was truncated."""
+        """`None` in a game that is unfinished, tied or truncated."""
         return self.views[0].winner
 
     def renamed(self, names: Sequence[str]) -> "Record":
@@ -125,9 +126,9 @@ class Record(abc.ABC):
     def to_dict(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
-            "version": VERSION,
+            "version": VERSION if later_fields(self.rules) else 1,
             "game": self.game,
-            "rules": dataclasses.asdict(self.rules),
+            "rules": stored_fields(self.rules),
             "players": self.players,
             "names": list(self.names),
             **({"note": self.note} if self.note else {}),

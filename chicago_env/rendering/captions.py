@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from chicago_env.cards.state import HAND_SIZE
 from chicago_env.cards.view import View
+from chicago_env.records.events import counted
 
 _SHORT = {"three_of_a_kind": "trips", "four_of_a_kind": "quads", "straight_flush": "str. flush"}
 
@@ -17,9 +17,13 @@ def headline(view: Any, names: Sequence[str]) -> tuple[str, str]:
         doing = {
             "discard": f"draw {view.draw} of {view.rules.draws}",
             "call": "any call of Chicago?",
-            "trick": f"trick {len(view.plays) // len(names) + 1} of {HAND_SIZE}",
+            "trick": f"trick {len(view.plays) // len(names) + 1} of {view.rules.hand_size}",
+            "open": f"draw {view.draw} of {view.rules.draws}, take the open card?",
+            "choice": "four of a kind, score or reset?",
             "over": "the game stops with no winner" if view.finished else "the round is over",
         }.get(view.phase, "")
+        if view.finished and view.winner is None and not view.truncated:
+            return "Game over", "a tie"
     elif view.phase == "round":
         stage = f"Round {view.round} of {len(view.rules.targets)}"
         if view.rules.games > 1:
@@ -41,8 +45,23 @@ def claims(view: View, seat: int) -> list[str]:
     for source, scoring in zip(("first_hand", "second_hand"), view.announced, strict=False):
         category = scoring[seat] or "pass"
         name = _SHORT.get(category, category.replace("_", " "))
-        said.append(f"{name} +{points[source]}" if source in points else name)
+        reset = (source, seat) in view.resets
+        if source in points and (points[source] or not reset):
+            name += f" +{points[source]}"
+        said.append(f"{name} reset" if reset else name)
     return said
+
+
+def open_cards(view: View, names: Sequence[str]) -> list[tuple[str, str]]:
+    """Words for each of this round's open cards, and the card."""
+    verbs = {True: "took", False: "refused", None: "is offered"}
+    return [(f"{names[seat]} {verbs[taken]}", card) for seat, _, card, taken in view.opened]
+
+
+def goal(rules: Any) -> str:
+    if rules.rounds is None:
+        return f"Playing to {rules.target}"
+    return f"Playing {counted(rules.rounds, 'round')} for points"
 
 
 def cards_played(view: View, seat: int) -> list[str]:

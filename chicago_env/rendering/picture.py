@@ -8,7 +8,7 @@ from PIL import Image
 from chicago_env.cards.view import View
 from chicago_env.dice.view import DiceView
 from chicago_env.rendering.canvas import DARK, GOLD, HEIGHT, PALE, SHADE, WHITE, WIDTH, Canvas
-from chicago_env.rendering.captions import cards_played, claims, headline
+from chicago_env.rendering.captions import cards_played, claims, goal, headline, open_cards
 from chicago_env.rendering.deck import BACK, COLOURS
 from chicago_env.rendering.sprites import card_sprite, die_sprite
 
@@ -67,11 +67,15 @@ def _draw_cards(canvas: Canvas, views: Sequence[View], names: Sequence[str]) -> 
     if not trick:
         for depth in range(3):
             canvas.put(card_sprite(BACK, _CARD, 90), _MIDDLE[0] - 2 * depth, _MIDDLE[1] - 2 * depth)
+    if view.phase == "open":
+        canvas.put(card_sprite(view.opened[-1][2], _CARD, 4), _MIDDLE[0] + 20, _MIDDLE[1] - 8)
+    for index, (words, card) in enumerate(open_cards(view, names)[-4:]):
+        canvas.write(f"{words} {card}", WIDTH - 44, 664 + 21 * index, 15, PALE, "rm", room=220)
     for index, (seat, cards) in enumerate(view.shown):
         x = 112 + 160 * index
         canvas.write(f"{names[seat]} showed", x, 644, 15, PALE, room=150)
         _row(canvas, cards, x, 698)
-    canvas.write(f"Playing to {view.rules.target}", WIDTH - 44, 52, 19, PALE, "rm")
+    canvas.write(goal(view.rules), WIDTH - 44, 52, 19, PALE, "rm")
 
 
 def _row(canvas: Canvas, cards: Sequence[str], x: int, y: int) -> None:

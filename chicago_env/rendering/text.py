@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from chicago_env.cards.notation import SUIT_SYMBOLS, SUITS
 from chicago_env.cards.view import View
 from chicago_env.dice.view import DiceView
-from chicago_env.rendering.captions import cards_played, claims, headline
+from chicago_env.rendering.captions import cards_played, claims, goal, headline, open_cards
 
 _NAME_WIDTH = 20
 _BLACK_ON_WHITE, _RED_ON_WHITE = "38;5;16;48;5;231", "38;5;160;48;5;231"
@@ -126,7 +126,8 @@ def _card_lines(
     rows = [[style.faint(title) for title in ("", "score", "drew", "announced", heading)]]
     for seat, name in enumerate(names):
         played = cards_played(view, seat)
-        backs = style.faint(" ".join(["##"] * (5 - len(played))))
+        waiting = view.phase == "open" and seat == view.turn
+        backs = style.faint(" ".join(["##"] * (view.rules.hand_size - len(played) - waiting)))
         held = style.cards(hands[seat]) if seat in hands else backs
         drew = "-" if view.locked[seat] else " ".join(map(str, view.drawn[seat]))
         cards = f"{style.cards(played)} | {held}".strip() if view.plays else held
@@ -139,8 +140,9 @@ def _card_lines(
         lines = aligned([row[:3] + row[4:] for row in rows], right=[1])
         lines += [f"  {names[s]} announced {row[3]}" for s, row in enumerate(rows[1:]) if row[3]]
 
-    lines.append(style.faint(f"  Dealer: {names[view.dealer]}. Playing to {view.rules.target}."))
+    lines.append(style.faint(f"  Dealer: {names[view.dealer]}. {goal(view.rules)}."))
     lines += [f"  {names[seat]} showed {style.cards(cards)}" for seat, cards in view.shown]
+    lines += [f"  {words} {style.card(card)}" for words, card in open_cards(view, names)]
     if view.caller is not None:
         lines.append(style.bold(f"  {names[view.caller]} called Chicago."))
     if view.trick:

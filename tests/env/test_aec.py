@@ -245,10 +245,10 @@ def test_any_kind_of_whole_number_is_an_action(make, zero):
     [
         *(("players", value) for value in (1, 0, 10**6, 2.0, "3", None)),
         ("rules", 3),
-        ("reward", "lead"),
+        ("reward", "chance"),
         ("flat", "yes"),
         ("render_mode", "video"),
-        ("observation_version", 2),
+        ("observation_version", 3),
     ],
 )
 def test_a_bad_argument_is_named(make, name, value):

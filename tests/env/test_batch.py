@@ -198,7 +198,7 @@ def test_sampled_actions_are_even():
         *(("players", value) for value in (1, 5)),
         *(("threads", value) for value in (0, 10**6)),
         ("seed", -1),
-        ("reward", "lead"),
+        ("reward", "chance"),
         ("reuse_arrays", 1),
         ("observation_version", 0),
     ],

@@ -392,6 +392,12 @@ class TestOtherHouseRules:
             "chicago_scores_hand": True,
             "win_at_round_end": False,
             "max_rounds": 100,
+            "open_card": False,
+            "four_of_a_kind": "points",
+            "ranks": 13,
+            "suits": 4,
+            "hand_size": 5,
+            "rounds": None,
         }
 
     def test_presets(self):

@@ -10,15 +10,24 @@ import pytest
 from chicago_env import BatchEnv, Rules, cards_env, hand_category, hand_strength
 from chicago_env.cards import core
 from chicago_env.cards.hands import CATEGORIES
-from chicago_env.cards.notation import CARDS, names_of
+from chicago_env.cards.notation import CARDS, RANKS, names_of
 from chicago_env.cards.start import new_game
 from chicago_env.cards.state import GAME_OVER, ROUND_OVER
 from chicago_env.cards.view import view_of
-from support.card_tables import random_move, random_positions, random_rules
+from support.card_tables import later_rules, random_move, random_positions, random_rules
 
 
 class Won(Exception):
     pass
+
+
+def ranking(hand):
+    """The category's number, and a value by which hands compare."""
+    if len(hand) == 5:
+        return CATEGORIES.index(hand_category(hand)), hand_strength(hand)
+    sets = sorted((n, RANKS.index(rank)) for rank, n in Counter(c[0] for c in hand).items())[::-1]
+    level = {(2,): 1, (2, 2): 2, (3,): 3, (4,): 7}.get(tuple(n for n, _ in sets if n > 1), 0)
+    return level, (level, sets)
 
 
 class Referee:
@@ -56,9 +65,8 @@ class Referee:
             raise Won(seat)
 
     def score_hands(self, hands, announce):
-        values = [hand_strength(hand) for hand in hands]
+        levels, values = zip(*map(ranking, hands), strict=True)
         best = values.index(max(values))
-        levels = [CATEGORIES.index(hand_category(hand)) for hand in hands]
         scorer = best if levels[best] and values.count(max(values)) == 1 else None
         if announce:
             claims, highest = [None] * self.players, 1
@@ -67,7 +75,14 @@ class Referee:
                     claims[seat], highest = CATEGORIES[levels[seat]], levels[seat]
             self.public["announced"].append(tuple(claims))
             self.public["scorers"].append(scorer)
-        if scorer is not None:
+        effect = self.rules.four_of_a_kind if levels[best] == 7 and scorer is not None else "points"
+        if effect == "choice":
+            (effect,) = self.ask(scorer, ["score", "reset"])
+        if effect in ("both", "reset"):
+            self.scores = [s if seat == scorer else min(s, 0) for seat, s in enumerate(self.scores)]
+        if effect != "points":
+            self.seen[effect] += 1
+        if scorer is not None and effect != "reset":
             self.award(scorer, self.rules.hand_points[levels[best] - 1])
         return scorer
 
@@ -87,9 +102,19 @@ class Referee:
         if just_scored and any(len(ranks) == 5 or ranks[card[0]] > 1 for card in out):
             self.public["shown"].append((seat, tuple(hand)))
             self.seen["shown"] += 1
-        self.hands[seat] = self.hands[seat] - set(out) | {self.take() for _ in out}
+        self.hands[seat] -= set(out)
+        self.public["drawn"][seat] += (len(out),)
+        taken = [self.take() for _ in out]
+        if self.rules.open_card and len(out) == 1:
+            offer = (seat, len(self.public["drawn"][seat]), *taken)
+            self.public["opened"].append((*offer, None))
+            (answer,) = self.ask(seat, ["take", "refuse"])
+            self.public["opened"][-1] = (*offer, answer == "take")
+            self.seen[answer] += 1
+            if answer == "refuse":
+                out, taken = out + taken, [self.take()]
+        self.hands[seat] |= set(taken)
         self.pile |= set(out)
-        return len(out)
 
     def play_trick(self, leader):
         trick = []
@@ -103,18 +128,21 @@ class Referee:
 
     def play_round(self):
         rules, order = self.rules, self.from_seat(self.dealer + 1)
-        self.stock, self.pile, self.taken = set(CARDS), set(), itertools.count()
+        deck = {rank + suit for rank in RANKS[-rules.ranks :] for suit in "cdhs"[: rules.suits]}
+        self.stock, self.pile, self.taken = deck, set(), itertools.count()
         self.hands = [set() for _ in order]
-        for seat in order * 5:
+        for seat in order * rules.hand_size:
             self.hands[seat].add(self.take())
         locked = [rules.no_draw_from is not None and s >= rules.no_draw_from for s in self.scores]
-        self.public = {name: [] for name in ("announced", "scorers", "shown", "plays")}
+        self.public = {name: [] for name in ("announced", "scorers", "shown", "plays", "opened")}
         self.public |= {"locked": locked, "drawn": [()] * self.players}
         scorer = None
         for draw in range(1, rules.draws + 1):
             for seat in order:
-                count = 0 if locked[seat] else self.exchange(seat, seat == scorer)
-                self.public["drawn"][seat] += (count,)
+                if locked[seat]:
+                    self.public["drawn"][seat] += (0,)
+                else:
+                    self.exchange(seat, seat == scorer)
             if draw < rules.draws:
                 scorer = self.score_hands(self.hands, announce=True)
 
@@ -123,7 +151,7 @@ class Referee:
         caller = next((s for s in asked if self.ask(s, ["pass", "chicago"]) == ["chicago"]), None)
         held = [set(hand) for hand in self.hands]
         leader = caller if caller is not None and rules.caller_leads else order[0]
-        for _ in range(5):
+        for _ in range(rules.hand_size):
             leader, card = self.play_trick(leader)
             if caller not in (None, leader):
                 self.seen["failed call"] += 1
@@ -148,8 +176,12 @@ class Referee:
             except Won as won:
                 return won.args[0]
             best = max(self.scores)
-            if best >= self.rules.target and self.scores.count(best) == 1:
+            last = number == self.rules.rounds
+            if (last or best >= self.rules.target) and self.scores.count(best) == 1:
                 return self.scores.index(best)
+            if last:
+                self.seen["tie"] += 1
+                return None
         self.seen["truncated"] += 1
         return None
 
@@ -167,13 +199,30 @@ def test_the_core_agrees_with_the_referee(players):
     assert seen.keys() == rare | ({"reshuffle"} if players > 2 else set())
 
 
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_the_core_agrees_with_the_referee_on_customs_and_small_games(players):
+    rng, seen = random.Random(players), Counter()
+    for _ in range(250):
+        referee, truncated = (
+            Referee(later_rules(rng, players), players, rng, seen),
+            seen["truncated"],
+        )
+        assert referee.play_game() == referee.view(0).winner
+        assert (
+            referee.view(0).finished and referee.view(0).truncated == seen["truncated"] - truncated
+        )
+        for seat in range(players):
+            referee.check(referee.view(seat))
+    assert seen.keys() >= {"take", "refuse", "score", "reset", "both", "tie", "reshuffle", "shown"}
+
+
 def test_all_52_cards_are_somewhere_through_reshuffles():
     reshuffles = 0
     for env in random_positions(seed=0, games=80):
         game = env._game[0]
         places = [game["stock"], game["pile"], game["public"]["played"], *game["seats"]["hand"]]
         assert sorted(card for place in places for card in names_of(place)) == sorted(CARDS)
-        reshuffles += game["public"]["reshuffled"]
+        reshuffles += int(game["public"]["reshuffled"])
     assert reshuffles
 
 

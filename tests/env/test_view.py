@@ -32,6 +32,7 @@ def test_views_compare_by_every_field_and_never_by_padding(table):
         changed = knowledge_in(view)
         changed.view(np.uint8)[place] ^= 1
         other = View(changed.tobytes(), view.rules)
+        changed["own"]["filled"] = knowledge_in(view)["own"]["filled"]  # which no view shows
         if changed == knowledge_in(view):  # NumPy compares field by field
             padding.append(place)
             assert (other, hash(other)) == (view, hash(view))

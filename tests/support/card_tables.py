@@ -1,5 +1,6 @@
 """Card games for tests: on a stacked deck, or under random rules with random moves."""
 
+import dataclasses
 import random
 
 from chicago_env import Rules, cards_env
@@ -58,17 +59,42 @@ def random_rules(rng):
     )
 
 
+def later_rules(rng, players):
+    """With random table customs, and mostly a deck so small that it runs out again and again."""
+    while True:
+        sizes = {"ranks": rng.choice([2, 3, 4, 5, 6, 7, 13]), "suits": rng.choice([2, 3, 4, 4, 4])}
+        sizes |= {"hand_size": rng.choice([2, 3, 4, 5, 5]), "open_card": rng.random() < 0.6}
+        if rng.random() < 0.4:  # where four of a kind is common
+            sizes |= {"ranks": players + 2 + (players > 2), "suits": 4, "hand_size": 5}
+        if (
+            sizes["ranks"] * sizes["suits"]
+            >= (players + 1) * sizes["hand_size"] + sizes["open_card"]
+        ):
+            effect, rounds = (
+                rng.choice(["points", "both", "choice", "choice"]),
+                rng.choice([None, 1, 3]),
+            )
+            return dataclasses.replace(
+                random_rules(rng), four_of_a_kind=effect, rounds=rounds, **sizes
+            )
+
+
 def random_move(view, rng):
     """Any legal move, leaning to those that reach rare states: big draws, and calls that win."""
     moves = list(view.moves)
+    if view.rules.four_of_a_kind != "points" and view.phase == "discard" and rng.random() < 0.8:
+        ranks = [card[0] for card in view.hand]
+        kept = max(ranks, key=ranks.count)
+        return moves[sum(1 << slot for slot, rank in enumerate(ranks) if rank != kept)]
     return moves[-1] if rng.random() < 0.35 else rng.choice(moves)
 
 
-def random_positions(seed, games):
+def random_positions(seed, games, later=False):
     """The environment at each decision of random games under random rules, and at their ends."""
     rng = random.Random(seed)
     for _ in range(games):
-        env = cards_env(rng.randint(2, 4), random_rules(rng))
+        players = rng.randint(2, 4)
+        env = cards_env(players, later_rules(rng, players) if later else random_rules(rng))
         env.reset(seed=rng.getrandbits(32))
         yield env
         while not (view := env.view(env.agent_selection)).finished:

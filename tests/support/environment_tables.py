@@ -49,7 +49,7 @@ def observation():
     parts = (
         f"{title}\n\n{table(header, map(feature_row, rows))}" for title, rows in groups.items()
     )
-    size = f"Version {layout.OBSERVATION_VERSION} has {layout.OBSERVATION_SIZE} float32 values."
+    size = f"Version {1} has {layout.OBSERVATION_SIZE} float32 values."
     return "\n\n".join([size, *parts])
 
 

@@ -60,6 +60,8 @@ class _Instance:
         self._name = code.name
         with blaming(f"{code.name}.__init__"):
             self.own = code.build(task=task, seed=seed)
+        if hasattr(self.own, "action_probabilities"):
+            self.action_probabilities = self.own.action_probabilities
 
     def act_batch(self, step: Any) -> Any:
         return self.own.act_batch(step)

@@ -7,15 +7,14 @@ import numpy as np
 from chicago_agents.arena import loop
 from chicago_agents.arena.plugin_seats import PluginSeats
 from chicago_agents.arena.seating import Seating
-from chicago_agents.base.agent import DECISIONS, Agent, Outside
+from chicago_agents.base.agent import DECISION_OF_PHASE, Agent, Outside
 from chicago_agents.base.compiled import POLICY, CompiledAgent
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.calling import Caller, Fault
 from chicago_env.cards.rules import Rules, rules_record
-from chicago_env.cards.state import GAME_OVER, PHASES, ROUND_OVER
+from chicago_env.cards.state import GAME_OVER
 
 _FIRST_LOG_LENGTH = 1024
-assert PHASES[:ROUND_OVER] == DECISIONS, "an agent's parts are indexed by phase"
 
 
 class Arena(Seating):
@@ -49,7 +48,7 @@ class Arena(Seating):
         self.parts = list(dict.fromkeys(part for agent in agents for part in agent.parts()))
         self._parts_of = np.array(
             [[self.parts.index(part) for part in agent.parts()] for agent in agents], np.int32
-        )
+        ).take(DECISION_OF_PHASE, axis=1)
         for part in self.parts:
             part.check_game(rules, players)
         plugins = {index: part for index, part in enumerate(self.parts) if isinstance(part, Plugin)}

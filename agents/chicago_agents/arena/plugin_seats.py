@@ -8,7 +8,7 @@ from chicago_agents.arena import loop
 from chicago_agents.arena.seating import Seating
 from chicago_agents.base.batches import step_of, whole_numbers
 from chicago_agents.plugins.agents import Plugin
-from chicago_agents.plugins.calling import Caller, Failure, Fault
+from chicago_agents.plugins.calling import Caller, Failure, Fault, rule_behind
 from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.cards.view import View
 from chicago_env.chance import subkey
@@ -130,4 +130,5 @@ def checked_move(view: Any, move: Any) -> int:
     try:
         return view.action(move)
     except ValueError as error:
-        raise Failure(f"made an {error}") from None
+        hint = "" if "the rule" in str(error) else rule_behind(view)
+        raise Failure(f"made an {error}{hint}") from None

@@ -9,9 +9,15 @@ from operator import methodcaller
 from pathlib import Path
 from typing import Any, Protocol
 
+import numpy as np
+
 from chicago_env.cards.rules import Rules
+from chicago_env.cards.state import ROUND_OVER
 
 DECISIONS = ("discard", "call", "trick")
+# The questions of the table customs go to whoever makes the discards.
+DECISION_OF_PHASE = np.array([0, 1, 2, 0, 0])
+assert len(DECISION_OF_PHASE) == ROUND_OVER, "each phase with a move belongs to a decision"
 
 
 class Player(Protocol):

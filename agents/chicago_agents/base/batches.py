@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from chicago_env.cards.layout import version_for
 from chicago_env.cards.observation import observe
 from chicago_env.cards.rules import Rules
 from chicago_env.envs.batch import BatchEnv, Step, empty_step, knowledge_to_move
@@ -16,9 +17,9 @@ class Decisions(Step):
     rules: Rules
 
 
-def step_of(knowledge: np.ndarray, rules: Rules) -> Decisions:
-    blank = empty_step(len(knowledge), int(knowledge["public"]["players"][0]))
-    step = Decisions(*observe(knowledge), *blank[2:])
+def step_of(knowledge: np.ndarray, rules: Rules, version: int | None = None) -> Decisions:
+    blank = empty_step(len(knowledge), int(knowledge["public"]["players"][0]), 0)
+    step = Decisions(*observe(knowledge, version_for(rules, version)), *blank[2:])
     step.seat[:], step.phase[:] = knowledge["seat"], knowledge["public"]["phase"]
     step.knowledge, step.rules = knowledge, rules
     return step

@@ -17,7 +17,7 @@ from chicago_agents.base.agent import Agent
 from chicago_agents.base.batches import knowledge_behind
 from chicago_env.cards.knowledge import actions_open
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.state import KNOWLEDGE
+from chicago_env.cards.state import ACTIONS, KNOWLEDGE
 from chicago_env.cards.view import View, knowledge_in
 from chicago_env.chance import root_key, subkey, subkeys
 from chicago_env.jit import Struct, compiled, inlined
@@ -101,6 +101,10 @@ class CompiledAgent(Agent):
         """An action for each of an array of knowledge records, all of seats that are to move."""
         keys = subkeys(self.next_key(), np.arange(len(knowledge)))
         return _decide_all(self.policy, knowledge, keys)
+
+    def probabilities(self, knowledge: np.ndarray) -> np.ndarray | None:
+        """For each record, the chances of `choose` up to a factor; None if they are not known."""
+        return None if self.searches else np.eye(ACTIONS)[self.choose(knowledge)]
 
     def seconds_over(self, knowledge: np.ndarray) -> float:
         """How long these decisions take. They leave no trace on the agent's later choices."""

@@ -1,9 +1,10 @@
-"""One compiled policy made of others: one for each seat and phase."""
+"""One compiled policy made of others: one for each seat and decision."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from chicago_agents.base.agent import DECISION_OF_PHASE
 from chicago_agents.base.compiled import POLICY, decide
 from chicago_env.cards.state import KNOWLEDGE, MAX_PLAYERS, ROUND_OVER
 from chicago_env.jit import Struct, addressable
@@ -22,7 +23,9 @@ class Lineup:
 
     def __init__(self, by_seat: Sequence[Sequence[np.void]]) -> None:
         self._record = np.zeros(1, _LINEUP)
-        self._record["policies"][0, : len(by_seat)] = np.array(by_seat, POLICY)
+        self._record["policies"][0, : len(by_seat)] = np.array(by_seat, POLICY)[
+            :, DECISION_OF_PHASE
+        ]
 
     @property
     def policy(self) -> np.void:

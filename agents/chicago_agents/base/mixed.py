@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from chicago_agents.base.agent import DECISIONS, Agent, Player
+from chicago_agents.base.agent import DECISION_OF_PHASE, DECISIONS, Agent, Player
 from chicago_agents.base.batches import knowledge_behind, step_of, whole_numbers
 
 
@@ -38,8 +38,9 @@ class MixedPlayer:
     def act_batch(self, step: Any) -> np.ndarray:
         knowledge, rules = knowledge_behind(step)
         actions = np.zeros(len(knowledge), np.int64)
-        for phase, decision in enumerate(DECISIONS):
-            if len(rows := np.flatnonzero(knowledge["public"]["phase"] == phase)):
+        asked = DECISION_OF_PHASE[knowledge["public"]["phase"]]
+        for index, decision in enumerate(DECISIONS):
+            if len(rows := np.flatnonzero(asked == index)):
                 player: Any = self.players[decision]
                 if not hasattr(player, "act_batch"):
                     raise ValueError(f"{type(player).__name__} has no act_batch; ask it by views")
@@ -49,7 +50,7 @@ class MixedPlayer:
 
     def move_values(self, view: Any) -> dict[str, float]:
         """The estimates of the part that makes this decision, if it has any."""
-        player: Any = self.players.get(view.phase)
+        player: Any = self.players.get(view.phase, self.players["discard"])
         self.value_unit = getattr(player, "value_unit", "points")
         return player.move_values(view) if hasattr(player, "move_values") else {}
 

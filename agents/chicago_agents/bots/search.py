@@ -7,7 +7,7 @@ import numpy as np
 from chicago_agents.base.agent import Resolve
 from chicago_agents.base.compiled import POLICY, CompiledAgent, decide
 from chicago_agents.base.per_rules import PerRulesAgent, Prepared, settings_for
-from chicago_agents.estimates.beliefs.tendencies import tendencies
+from chicago_agents.estimates.beliefs.tendencies import habits_for
 from chicago_agents.estimates.lookahead import (
     LOOKAHEAD,
     MAX_SAMPLES,
@@ -19,7 +19,7 @@ from chicago_agents.estimates.lookahead import (
 from chicago_agents.estimates.winning import win_model
 from chicago_env.cards.knowledge import actions_open
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.state import DISCARD
+from chicago_env.cards.state import DISCARD, OPEN
 from chicago_env.cards.view import View, knowledge_in
 from chicago_env.checks import flag, one_of, whole_number
 from chicago_env.jit import Struct, addressable
@@ -33,7 +33,7 @@ _GOALS = {"game": "win chance", "points": "points"}
 @addressable
 def search_policy(know: Struct, directory: int, key: int) -> int:
     settings = record_at(settings_for(directory, know.public), _SETTINGS)
-    if know.public.phase == DISCARD and settings.discards.function:
+    if know.public.phase in (DISCARD, OPEN) and settings.discards.function:
         return decide(settings.discards, know, key)
     tally = scratch_record(TALLY)
     clear_record(tally)
@@ -103,17 +103,17 @@ class Search(PerRulesAgent):
         search["own"] = self._playout.policy_for(rules, players)
         search["rivals"], search["samples"] = search["own"], self.settings["samples"]
         search["for_points"] = self.settings["goal"] == "points"
-        if self.settings["goal"] == "game":
-            search["winning"] = win_model(rules, players)
         if self.settings["beliefs"]:
-            search["habits"] = tendencies(players).ctypes.data
+            search["habits"] = habits_for(rules, players)
         if self._discards is not None:
             settings["discards"] = self._discards.policy_for(rules, players)
+        if self.settings["goal"] == "game":
+            search["winning"] = win_model(rules, players)
         return settings, None
 
     def move_values(self, view: View) -> dict[str, float]:
         """Estimates in `value_unit`, for the decisions that it searches."""
-        if view.phase == "discard" and self._discards is not None:
+        if view.phase in ("discard", "open") and self._discards is not None:
             return {}
         search = self.prepared(view.rules, len(view.scores))[0]["search"]
         return search_values(view, search, self.next_key())

@@ -10,7 +10,7 @@ from chicago_agents.arena import loop
 from chicago_agents.base.agent import DECISIONS
 from chicago_agents.base.batches import Decisions, illegal_rows, step_of
 from chicago_agents.envs.single_seat import LEARNER, SingleSeatGames, checked_actions, spaces
-from chicago_env.cards.layout import OBSERVATION_SIZE, OBSERVATION_VERSION
+from chicago_env.cards.layout import SIZES
 from chicago_env.cards.observation import observe
 from chicago_env.cards.rules import RulesLike
 from chicago_env.cards.state import ACTIONS, KEEP, NOBODY
@@ -78,7 +78,7 @@ class AllSeatsEnv:
         episode: str = "game",
         decisions: str | Iterable[str] = DECISIONS,
         partner: Any = "basic",
-        observation_version: int = OBSERVATION_VERSION,
+        observation_version: int | None = None,
     ) -> None:
         self.games = whole_number("games", games, 1)
         require_memory("games", self.games, _BYTES_A_SEAT * whole_number("players", players, 2))
@@ -89,11 +89,12 @@ class AllSeatsEnv:
         )
         self._play.seed(seed)
         self.players, self.rules = self._play.players, self._play.rules
-        self.single_observation_space, self.single_action_space = spaces()
+        self.observation_version = version = self._play.observation_version
+        self.single_observation_space, self.single_action_space = spaces(version)
         # Each seat's open transition. A time of NOBODY means that it has none.
         shape = self.games, self.players
         self._times, self._actions = np.full(shape, NOBODY), np.zeros(shape, np.int64)
-        self._observations = np.zeros((*shape, OBSERVATION_SIZE), np.float32)
+        self._observations = np.zeros((*shape, SIZES[version]), np.float32)
         self._masks = np.zeros((*shape, ACTIONS), np.int8)
         self._time = NOBODY
 
@@ -125,11 +126,11 @@ class AllSeatsEnv:
 
         public, ended = arena.games["public"], arena.status != loop.WAITING
         done = arena.status == loop.FINISHED
-        truncated = done & (public["winner"] == NOBODY)
+        truncated = done & public["truncated"]
         final_scores = public["scores"][:, : self.players] * done[:, None]
         reached = ended[:, None] | (np.arange(self.players) == public["turn"][:, None])
         rows, seats = closed = np.nonzero(reached & (self._times != NOBODY))
-        observations, masks = observe(arena.knowledge(rows, seats))
+        observations, masks = observe(arena.knowledge(rows, seats), self.observation_version)
         masks[ended[rows], KEEP] = 1
         rewards = play.rewards(rows, seats)
         opened = self._times, self._observations, self._masks, self._actions
@@ -149,7 +150,7 @@ class AllSeatsEnv:
 
     def _ask(self) -> Decisions:
         rows = self._play.rows
-        step = step_of(self._play.arena.knowledge(rows), self.rules)
+        step = step_of(self._play.arena.knowledge(rows), self.rules, self.observation_version)
         first = self._times[rows, step.seat] == NOBODY
         self._play.open_episodes(rows[first], step.seat[first])
         self._observations[rows, step.seat] = step.observation

@@ -16,6 +16,7 @@ from chicago_agents.models.model import Model
 from chicago_agents.models.shapes import Shape
 from chicago_agents.registry.paths import relative_name
 from chicago_agents.registry.resolve import resolve
+from chicago_env.cards.layout import SIZES
 from chicago_env.cards.rules import RulesLike, as_rules
 from chicago_env.cards.start import checked_players
 
@@ -85,12 +86,9 @@ def _tables_of(env: Any) -> list[Any]:
 
 
 def _network_of(model: Any) -> tuple[Shape, dict[str, np.ndarray]]:
-    policy, (observations, actions) = model.policy, spaces()
-    box = policy.observation_space
-    if not isinstance(box, gymnasium.spaces.Box) or (box.shape, policy.action_space) != (
-        observations.shape,
-        actions,
-    ):
+    policy, box = model.policy, model.policy.observation_space
+    known = [(observations.shape, actions) for observations, actions in map(spaces, SIZES)]
+    if not isinstance(box, gymnasium.spaces.Box) or (box.shape, policy.action_space) not in known:
         raise ValueError(
             f"the model has the spaces {box} and {policy.action_space}, which are not those of "
             f"Chicago-v0; {_OTHER_WAY}"
@@ -120,7 +118,9 @@ def _network_of(model: Any) -> tuple[Shape, dict[str, np.ndarray]]:
             np.float32
         )
     hidden = tuple(layer.out_features for layer in linears[:-1])
-    shape = Shape(hidden, activation=_ACTIVATIONS[kinds.pop()], input_clip=clip)
+    shape = Shape(
+        hidden, activation=_ACTIVATIONS[kinds.pop()], inputs=box.shape[0], input_clip=clip
+    )
     for name, layer in zip(shape.layers(), linears, strict=True):
         tensors |= {f"{name}.weight": _array(layer.weight), f"{name}.bias": _array(layer.bias)}
     return shape, tensors

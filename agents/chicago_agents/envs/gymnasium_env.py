@@ -22,7 +22,7 @@ class SingleSeatEnv(gymnasium.Env):
 
     def __init__(self, players: int = 2, render_mode: str | None = None, **settings: Any) -> None:
         self.tables = SingleSeatGames(1, players, **settings)
-        self.observation_space, self.action_space = spaces()
+        self.observation_space, self.action_space = spaces(self.tables.observation_version)
         self.render_mode = render_mode and one_of("render_mode", render_mode, RENDER_MODES)
         self._mask: np.ndarray | None = None
 
@@ -83,7 +83,9 @@ class SingleSeatVectorEnv(VectorEnv):
             raise ValueError("the vector environment does not render; use gymnasium.make for that")
         self.tables = SingleSeatGames(num_envs, players, **settings)
         self.num_envs = len(self.tables.rows)
-        self.single_observation_space, self.single_action_space = spaces()
+        self.single_observation_space, self.single_action_space = spaces(
+            self.tables.observation_version
+        )
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._ended = np.zeros(self.num_envs, np.bool_)

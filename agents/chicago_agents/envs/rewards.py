@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from chicago_agents.estimates.winning import win_chance, win_model
+from chicago_agents.estimates.winning import refuse_rounds, win_chance, win_model
+from chicago_env.cards.rewards import lead_of
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.state import ALWAYS, NOBODY
+from chicago_env.cards.state import NOBODY
 from chicago_env.checks import one_of
 from chicago_env.jit import Struct, compiled
 
@@ -19,21 +20,31 @@ def _chances(model: Struct, games: np.ndarray, rows: np.ndarray, seats: np.ndarr
     return chances
 
 
+@compiled
+def _leads(games: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
+    leads = np.empty(len(rows))
+    for index in range(len(rows)):
+        public = games[rows[index]].public
+        leads[index] = lead_of(public, public.scores, seats[index])
+    return leads
+
+
 class Standing:
     """The measure behind one of `REWARDS`. It is 0 before a game starts."""
 
     def __init__(self, reward: str, rules: Rules, players: int) -> None:
         self._reward, self._rules, self._players = one_of("reward", reward, REWARDS), rules, players
         self._in_points = self._reward in ("points", "lead")
+        if self._reward == "chance":
+            refuse_rounds(rules)
 
     def __call__(self, games: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
         """For `seats[i]` at `games[rows[i]]`."""
         players = self._players
         if self._in_points:
-            scores, own = games["public"]["scores"][rows, :players], (np.arange(len(rows)), seats)
-            points = scores[own]
-            scores[own] = ALWAYS
-            return points - (scores.max(axis=1) if self._reward == "lead" else 0)
+            if self._reward == "lead":
+                return _leads(games, rows, seats)
+            return games["public"]["scores"][rows, seats]
         if self._reward == "chance":
             chances = _chances(win_model(self._rules, players), games, rows, seats)
         else:

@@ -35,7 +35,7 @@ class SB3VecEnv(VecEnv):
             (SingleSeatGames(end - start, count, **settings), slice(start, end))  # type: ignore[arg-type]
             for count, start, end in zip(counts, edges, edges[1:], strict=False)
         ]
-        super().__init__(num_envs, *spaces())
+        super().__init__(num_envs, *spaces(self.groups[0][0].observation_version))
         self._masks = np.zeros((num_envs, ACTIONS), np.bool_)
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
         self._started = time.time()

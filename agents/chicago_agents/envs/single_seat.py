@@ -19,12 +19,12 @@ from chicago_agents.plugins.calling import Caller
 from chicago_agents.plugins.errors import PluginError
 from chicago_agents.plugins.generators import borrowed_globals
 from chicago_agents.registry.resolve import resolve
-from chicago_env.cards.layout import BOUND, OBSERVATION_SIZE, OBSERVATION_VERSION, checked_version
+from chicago_env.cards.layout import BOUND, SIZES, version_for
 from chicago_env.cards.observation import observe
 from chicago_env.cards.rules import RulesLike, as_rules
 from chicago_env.cards.start import checked_players, new_game
-from chicago_env.cards.state import ACTIONS, KEEP, NOBODY
-from chicago_env.cards.view import View
+from chicago_env.cards.state import ACTIONS, KEEP
+from chicago_env.cards.view import View, view_of
 from chicago_env.chance import game_key, root_key, subkey, uniform
 from chicago_env.checks import one_of, suggestion, whole_number
 from chicago_env.jit import compiled
@@ -47,9 +47,9 @@ class Outcome(NamedTuple):
     illegal: np.ndarray
 
 
-def spaces() -> tuple[gymnasium.spaces.Box, gymnasium.spaces.Discrete]:
+def spaces(version: int) -> tuple[gymnasium.spaces.Box, gymnasium.spaces.Discrete]:
     """The observation and action spaces of one seat."""
-    box = gymnasium.spaces.Box(-BOUND, BOUND, (OBSERVATION_SIZE,), np.float32)
+    box = gymnasium.spaces.Box(-BOUND, BOUND, (SIZES[version],), np.float32)
     return box, gymnasium.spaces.Discrete(ACTIONS)
 
 
@@ -119,13 +119,14 @@ class SingleSeatGames:
         rules: RulesLike = None,
         reward: str = "win",
         episode: str = "game",
-        observation_version: int = OBSERVATION_VERSION,
+        observation_version: int | None = None,
     ) -> None:
         require_memory("num_envs", whole_number("num_envs", tables, 1), _BYTES_A_TABLE)
         self.rows = np.arange(tables)
-        self.players, self.rules = checked_players(players), as_rules(rules)
+        self.rules = as_rules(rules)
+        self.players = checked_players(players, self.rules)
         self.decisions, self.partner = checked_decisions(decisions), resolve(partner)
-        self.observation_version = checked_version(observation_version)
+        self.observation_version = version_for(self.rules, observation_version)
         self._by_round = one_of("episode", episode, EPISODES) == "round"
         self._standing = Standing(reward, self.rules, self.players)
 
@@ -181,7 +182,7 @@ class SingleSeatGames:
         standing = np.where(illegal, self._standing.forfeited(before), standing)
         self._last_standing[rows] = standing
         status = arena.status[rows]
-        truncated = (status == loop.FINISHED) & (arena.games["public"]["winner"][rows] == NOBODY)
+        truncated = (status == loop.FINISHED) & arena.games["public"]["truncated"][rows]
         terminated = (status != loop.WAITING) & ~truncated
         return Outcome((standing - before).astype(np.float32), terminated, truncated, illegal)
 
@@ -190,14 +191,15 @@ class SingleSeatGames:
 
     def observe(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Observations and masks. An ended episode allows `keep`, so that samplers still work."""
-        observations, masks = observe(self.knowledge(rows))
+        observations, masks = observe(self.knowledge(rows), self.observation_version)
         masks[self.arena.status[rows] != loop.WAITING, KEEP] = 1
         return observations, masks.view(np.bool_)
 
     def view(self, row: int, seat: int | None = None) -> View:
         if not self.games_started[row]:
             raise gymnasium.error.ResetNeeded("no game is under way: call reset() first")
-        return self.arena.view(row, self.seats[row] if seat is None else seat)
+        seat = self.seats[row] if seat is None else seat
+        return view_of(self.arena.games, row, seat, self.rules, self.observation_version)
 
     def won(self, rows: np.ndarray) -> np.ndarray:
         return self.arena.games["public"]["winner"][rows] == self.seats[rows]

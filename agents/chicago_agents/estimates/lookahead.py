@@ -8,11 +8,11 @@ import numpy as np
 
 from chicago_agents.base.compiled import POLICY
 from chicago_agents.base.rollout import finish_round
-from chicago_agents.estimates.beliefs.sampler import CHAIN, next_game, start_chain
 from chicago_agents.estimates.winning import WIN_MODEL, win_chance
 from chicago_env.cards import core
 from chicago_env.cards.state import ACTIONS, GAME
 from chicago_env.chance import subkey
+from chicago_env.hidden.sampler import CHAIN, next_game, start_chain
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import copy_record, lowest_bit, scratch_record
 
@@ -23,7 +23,7 @@ LOOKAHEAD = np.dtype(
         ("winning", WIN_MODEL),
         ("own", POLICY),  # plays this seat in the play-outs
         ("rivals", POLICY),
-        ("habits", "i8"),  # the address of the `TENDENCIES`, or 0 for uniform samples
+        ("habits", "i8"),  # the address of the `HABITS`, or 0 for uniform samples
         ("samples", "i8"),
         ("for_points", "i8"),  # judge by this round's lead in points, not the chance of winning
     ],
@@ -133,7 +133,7 @@ def look_ahead(
     for sample in range(search.samples):
         sample_key = subkey(key, sample)
         if sample % _SAMPLES_OF_A_CHAIN == 0 and not start_chain(
-            know, search.habits, sample_key, _TRIES, chain
+            know, search.habits, False, sample_key, _TRIES, chain
         ):
             break
         next_game(know, chain, world)

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from chicago_agents.base.customs import after_choice
 from chicago_agents.base.rollout import finish_round
 from chicago_agents.estimates.cache import Arrays, Report, cached_arrays
 from chicago_agents.estimates.draws.lookup import position_of
 from chicago_agents.scripted.heuristic.agent import Heuristic
 from chicago_env.cards import core
 from chicago_env.cards.rules import Rules, rules_record
-from chicago_env.cards.state import GAME, GAME_OVER, MAX_PLAYERS, NOBODY
+from chicago_env.cards.state import GAME, GAME_OVER, MAX_PLAYERS, NOBODY, PUBLIC, RESET
 from chicago_env.chance import root_key, subkey
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import scratch_record
@@ -88,6 +89,14 @@ def win_chance(model: Struct, public: Struct, seat: int) -> float:
 
 
 @compiled
+def chance_after_choice(model: Struct, know: Struct, action: int) -> float:
+    """The chance of the seat that holds four of a kind, if the round ended on its choice."""
+    after = scratch_record(PUBLIC)
+    after_choice(know.public, action == RESET, after)
+    return win_chance(model, after, know.seat)
+
+
+@compiled
 def _play_games(states: np.ndarray, rules: Struct, players: int, policy: Struct, root: int) -> None:
     game = scratch_record(GAME)
     filled = 0
@@ -140,7 +149,17 @@ def _build(rules: Rules, players: int, report: Report) -> Arrays:
     return {"weights": _fit(np.ascontiguousarray(states["terms"][:, :players]), states["winner"])}
 
 
+def refuse_rounds(rules: Rules) -> None:
+    if rules.rounds:
+        raise ValueError(
+            f"with rounds={rules.rounds} the game is played for points, and champion, "
+            "policy_iteration, search and the reward 'chance' aim at the chance of winning a race "
+            "to the target; use odds, heuristic, ppo, search(goal=points) or the reward 'lead'"
+        )
+
+
 @functools.lru_cache(maxsize=64)
 def win_model(rules: Rules, players: int) -> np.void:
     """A `WIN_MODEL` record."""
+    refuse_rounds(rules)
     return cached_arrays("chances of winning", _build, rules, players)["weights"].view(WIN_MODEL)[0]

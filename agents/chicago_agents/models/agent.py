@@ -10,9 +10,10 @@ import numpy as np
 from chicago_agents.base.agent import DECISIONS, Agent
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.base.mixed import MixedPlayer
-from chicago_agents.models.forward import network_policy, pack_network
+from chicago_agents.models.forward import network_policy, pack_network, write_probabilities
 from chicago_agents.models.model import Model, checksum
 from chicago_env.cards.rules import Rules
+from chicago_env.cards.state import ACTIONS
 
 
 class ModelAgent(Agent):
@@ -100,3 +101,10 @@ class PolicyAgent(ModelAgent, CompiledAgent):
 
     def pack_settings(self) -> np.ndarray:
         return pack_network(self.model, self.temperature)
+
+    def probabilities(self, knowledge: np.ndarray) -> np.ndarray | None:
+        if not self.temperature:
+            return super().probabilities(knowledge)
+        chances = np.zeros((len(knowledge), ACTIONS))
+        write_probabilities(self.pack_settings()[0], knowledge, chances)
+        return chances

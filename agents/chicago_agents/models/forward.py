@@ -4,17 +4,29 @@ from typing import Any
 
 import numpy as np
 
+from chicago_agents.base.customs import answer_of, as_discard, choice_by_lead
 from chicago_agents.models.layers import MAX_WIDTH, dense
 from chicago_agents.models.model import Model
 from chicago_agents.models.shapes import CARD_FEATURES, CARD_SCORES, MAX_LAYERS, Shape
 from chicago_env.cards.knowledge import actions_open
-from chicago_env.cards.layout import OBSERVATION
-from chicago_env.cards.observation import write_observation
-from chicago_env.cards.state import ACTIONS, CHICAGO, HAND_SIZE, PLAY
+from chicago_env.cards.layout import SIZES
+from chicago_env.cards.observation import write_features
+from chicago_env.cards.state import (
+    ACTIONS,
+    CHICAGO,
+    CHOICE,
+    HAND_SIZE,
+    KNOWLEDGE,
+    OPEN,
+    PLAY,
+    REFUSE,
+    RESET,
+    SCORE,
+    TAKE,
+)
 from chicago_env.chance import gumbel, subkey
 from chicago_env.jit import Struct, addressable, compiled, inlined
 from chicago_env.jit.intrinsics import (
-    address_of,
     count_bits,
     floats_at,
     record_at,
@@ -23,6 +35,7 @@ from chicago_env.jit.intrinsics import (
 
 _ROWS = MAX_LAYERS + 5  # the trunk, the head and the card scorer's four
 _OWN_BIAS = 0
+_NEVER = -1e30
 
 NETWORK = np.dtype(
     [
@@ -38,6 +51,8 @@ NETWORK = np.dtype(
         ("input_clip", "f4"),
         ("temperature", "f4"),
         ("tanh", "?"),
+        ("knows_open_card", "?"),
+        ("knows_choice", "?"),
     ],
     align=True,
 )
@@ -45,6 +60,7 @@ NETWORK = np.dtype(
 _SCRATCH = np.dtype(
     [
         *((name, "f4", MAX_WIDTH) for name in ("first", "second", "context")),
+        ("features", "f4", max(SIZES.values())),
         ("card", "f4", CARD_FEATURES),
         ("scores", "f4", CARD_SCORES),
         ("logits", "f4", ACTIONS),
@@ -68,6 +84,8 @@ def pack_network(model: Model, temperature: float) -> np.ndarray:
     network["depth"], network["card_width"] = len(shape.hidden), shape.card_width
     network["input_clip"], network["temperature"] = shape.input_clip, temperature
     network["tanh"] = shape.activation == "tanh"
+    network["knows_open_card"] = model.rules.open_card
+    network["knows_choice"] = model.rules.four_of_a_kind == "choice"
     return packed
 
 
@@ -120,12 +138,10 @@ def _add_card_scores(network: Struct, seen: int, trunk: int, held: int, work: St
         work.logits[CHICAGO] += work.scores[2]
 
 
-@addressable
-def network_policy(know: Struct, settings: int, key: int) -> int:
-    network, work = record_at(settings, NETWORK), scratch_record(_SCRATCH)
-    observation = scratch_record(OBSERVATION)
-    write_observation(know, observation)
-    source = seen = address_of(observation)
+@compiled
+def _write_logits(know: Struct, network: Struct, work: Struct) -> None:
+    source = seen = _address(work.features)
+    write_features(know, seen, network.inputs[0])
     if network.input_clip > 0:
         _normalise(network, floats_at(seen, network.inputs[0]))
     for row in range(network.depth):
@@ -136,6 +152,30 @@ def network_policy(know: Struct, settings: int, key: int) -> int:
     if network.card_width:
         _add_card_scores(network, seen, source, count_bits(know.own.hand), work)
 
+
+@compiled
+def _think(know: Struct, network: Struct, work: Struct) -> None:
+    """Fill in the logits. A custom that the network never met is answered as the bots do."""
+    phase, logits = know.public.phase, work.logits
+    if phase == OPEN and not network.knows_open_card:
+        drawing = scratch_record(KNOWLEDGE)
+        refusal = as_discard(know, drawing)
+        _write_logits(drawing, network, work)
+        logits[TAKE] = logits[REFUSE] = _NEVER
+        for discard in range(1 << know.public.rules.hand_size):
+            answer = answer_of(discard & refusal != 0)
+            logits[answer] = max(logits[answer], logits[discard])
+    elif phase == CHOICE and not network.knows_choice:
+        logits[SCORE] = logits[RESET] = _NEVER
+        logits[choice_by_lead(know)] = 0
+    else:
+        _write_logits(know, network, work)
+
+
+@addressable
+def network_policy(know: Struct, settings: int, key: int) -> int:
+    network, work = record_at(settings, NETWORK), scratch_record(_SCRATCH)
+    _think(know, network, work)
     legal, chosen, best = actions_open(know), -1, 0.0
     for action in range(ACTIONS):
         if (legal >> action) & 1:
@@ -145,3 +185,17 @@ def network_policy(know: Struct, settings: int, key: int) -> int:
             if chosen < 0 or value > best:
                 chosen, best = action, value
     return chosen
+
+
+@compiled
+def write_probabilities(network: Struct, knowledge: np.ndarray, out: np.ndarray) -> None:
+    """The chances with which `network_policy` samples, up to a factor for each row."""
+    work = scratch_record(_SCRATCH)
+    for row in range(len(knowledge)):
+        _think(knowledge[row], network, work)
+        legal, best = actions_open(knowledge[row]), -np.inf
+        for action in range(ACTIONS):
+            best = max(best, work.logits[action]) if (legal >> action) & 1 else best
+        for action in range(ACTIONS):
+            if (legal >> action) & 1:
+                out[row, action] = np.exp((work.logits[action] - best) / network.temperature)

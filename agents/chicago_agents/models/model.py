@@ -12,9 +12,16 @@ import safetensors
 import safetensors.numpy
 
 from chicago_agents.base.agent import DECISIONS
-from chicago_agents.models.shapes import NETWORKS, SHAPES, AnyShape, OwnCode, ValueShape
-from chicago_env.cards.layout import OBSERVATION_VERSION
-from chicago_env.cards.rules import Rules, as_rules
+from chicago_agents.models.shapes import (
+    NETWORKS,
+    SHAPES,
+    AnyShape,
+    OwnCode,
+    ValueShape,
+    version_read,
+)
+from chicago_env.cards.layout import SIZES
+from chicago_env.cards.rules import Rules, as_rules, stored_fields
 from chicago_env.cards.start import checked_players
 from chicago_env.checks import one_of
 from chicago_env.files import write_atomically
@@ -43,16 +50,17 @@ class Model:
             if name not in self.tensors or self.tensors[name].shape != size:
                 raise ValueError(f"the tensor {name} of shape {size} is missing")
         for name, tensor in self.tensors.items():
-            if tensor.dtype != np.float32 or not np.isfinite(tensor).all():
-                raise ValueError(f"the tensor {name} must hold finite float32 numbers")
+            kind = "int64" if name == "keys" else "float32"
+            if tensor.dtype != kind or not np.isfinite(tensor).all():
+                raise ValueError(f"the tensor {name} must hold finite {kind} numbers")
 
     def describe(self) -> dict[str, Any]:
         return {
             "version": MODEL_VERSION,
-            "observation_version": OBSERVATION_VERSION,
+            "observation_version": version_read(self.shape, self.rules),
             "kind": self.shape.kind,
             "network": dataclasses.asdict(self.shape),
-            "rules": dataclasses.asdict(self.rules),
+            "rules": stored_fields(self.rules),
             "players": self.players,
             "decisions": self.decisions,
             "partner": self.partner,
@@ -145,10 +153,10 @@ def load_model(path: Path) -> Model:
             "SB3 model, load it in Python and call chicago_agents.export(model, 'mine.safetensors')"
         )
     tensors, description = read_tensors(path, "model", MODEL_VERSION)
-    if (version := description.get("observation_version")) != OBSERVATION_VERSION:
+    if (version := description.get("observation_version")) not in tuple(SIZES):
         raise ValueError(
-            f"{path} was trained on observation version {version}, and this release has only "
-            f"version {OBSERVATION_VERSION}; upgrade chicago-lab"
+            f"{path} was trained on observation version {version}, and this release has up "
+            f"to version {max(SIZES)}; upgrade chicago-lab"
         )
     try:
         return Model(

@@ -12,6 +12,8 @@ from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import Model
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.classes import UserClass
+from chicago_env.cards.layout import version_for
+from chicago_env.cards.rules import Rules
 
 # Makes a player of the agent's class and model: it has `act_batch` and `load(tensors)`.
 NewPlayer = Callable[["OwnAgent"], Any]
@@ -45,6 +47,15 @@ class OwnAgent(ModelAgent, Plugin):
         if self._player is None:
             self._player = self._new_player(self)
         return self._player
+
+    def check_game(self, rules: Rules, players: int) -> None:
+        if (then := version_for(self.model.rules)) != (now := version_for(rules)):
+            raise ValueError(
+                f"{self.name} reads version {then} of the observation, and these rules give "
+                f"version {now}; "
+                f"play it {'with' if then > now else 'without'} open_card or four_of_a_kind"
+            )
+        super().check_game(rules, players)
 
     def take_weights(self, tensors: dict[str, np.ndarray]) -> None:
         self.model = dataclasses.replace(self.model, tensors=tensors)

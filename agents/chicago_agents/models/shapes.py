@@ -1,11 +1,12 @@
-"""What a model's tensors are for: one of the lab's two kinds of network, or a user's own class."""
+"""What a model's tensors are for: one of the lab's two networks, a table, or a user's own class."""
 
 import dataclasses
 from typing import ClassVar
 
 from chicago_agents.models.layers import MAX_WIDTH
 from chicago_agents.models.value_inputs import CARD_INPUTS, MOVE_TERMS, TABLE_INPUTS
-from chicago_env.cards.layout import OBSERVATION_SIZE, SLOT_FEATURES
+from chicago_env.cards.layout import OBSERVATION_SIZE, SIZES, SLOT_FEATURES, version_for
+from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import ACTIONS, HAND_SIZE
 from chicago_env.checks import one_of, whole_number
 
@@ -51,7 +52,7 @@ class Shape:
     def __post_init__(self) -> None:
         object.__setattr__(self, "hidden", _checked_widths(self.hidden))
         whole_number("card_width", self.card_width, 0, MAX_WIDTH)
-        whole_number("inputs", self.inputs, CARD_FEATURES * HAND_SIZE, OBSERVATION_SIZE)
+        whole_number("inputs", self.inputs, CARD_FEATURES * HAND_SIZE, max(SIZES.values()))
         one_of("activation", self.activation, ACTIVATIONS)
         if not self.input_clip >= 0:
             raise ValueError(f"input_clip must be at least 0, not {self.input_clip!r}")
@@ -105,6 +106,20 @@ class ValueShape:
 
 
 @dataclasses.dataclass(frozen=True)
+class TableShape:
+    """A chance for each of the sorted `keys`, which name a state and an action."""
+
+    kind: ClassVar[str] = "table"
+
+    entries: int
+    symmetric: bool  # whether states that differ only in the suits' names share a key
+    recall: bool  # whether a key tells which cards came at which draw
+
+    def tensors(self) -> Sizes:
+        return {"keys": (self.entries,), "chances": (self.entries,)}
+
+
+@dataclasses.dataclass(frozen=True)
 class OwnNetwork:
     """The tensors are the state of a user's class. Its paths are relative to the model's folder."""
 
@@ -125,5 +140,12 @@ class OwnAlgorithm:
 
 
 OwnCode = OwnNetwork | OwnAlgorithm
-AnyShape = Shape | ValueShape | OwnCode
-SHAPES = {shape.kind: shape for shape in (Shape, ValueShape, OwnNetwork, OwnAlgorithm)}
+AnyShape = Shape | ValueShape | TableShape | OwnCode
+SHAPES = {shape.kind: shape for shape in (Shape, ValueShape, TableShape, OwnNetwork, OwnAlgorithm)}
+
+
+def version_read(shape: object, rules: Rules) -> int:
+    """The version of the observation that a model gets when it is trained under these rules."""
+    if isinstance(shape, Shape):
+        return min(version for version, size in SIZES.items() if size >= shape.inputs)
+    return 1 if isinstance(shape, ValueShape) else version_for(rules)

@@ -13,12 +13,14 @@ import numpy as np
 
 from chicago_agents.plugins.agents import ObjectPlugin, Plugin
 from chicago_agents.plugins.generators import generators_of, reseed, seed_globals
+from chicago_env.cards.state import PHASES
 
 # A constructor may load a network, so the time limit of a move is too short for it.
 BUILD_SECONDS = 60.0
 
 # How far into a player its generators are looked for, since it may wrap another.
 _DEPTH = 3
+_ADDED_BY = {"open": "open_card", "choice": "four_of_a_kind"}
 
 # What a watching process reads: the key of the call under way, and its seconds (0 between calls).
 PULSE = np.dtype([("key", "i8"), ("seconds", "f8")])
@@ -45,6 +47,14 @@ class _Alarm(BaseException):
 
 def overrun(seconds: float) -> str:
     return f"overran its time limit of {seconds:g} s"
+
+
+def rule_behind(asked: Any) -> str:
+    """For a view or a step: the house rule that added its phase, which a bot may not expect."""
+    phases = getattr(asked, "phase", ())
+    names = {phases} if isinstance(phases, str) else {PHASES[phase] for phase in phases}
+    added = (f"{rule} adds the phase {name!r}" for name, rule in _ADDED_BY.items() if name in names)
+    return "".join(f"; the rule {text}" for text in added)
 
 
 class Caller:
@@ -102,7 +112,7 @@ class Caller:
         except _Alarm:
             raise Failure(overrun(limit or 0)) from None
         except BaseException as error:
-            raise Failure(f"raised {error!r}", error) from None
+            raise Failure(f"raised {error!r}{rule_behind(given)}", error) from None
         if limit and seconds > limit:
             raise Failure(overrun(limit))
         return answer, seconds

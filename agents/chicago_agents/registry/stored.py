@@ -19,6 +19,7 @@ MAX_PARTNERS = 16
 _AGENTS = {
     "policy": "models.agent:PolicyAgent",
     "values": "models.values.agent:ValueAgent",
+    "table": "models.table:TableAgent",
     "network": "algorithms.ppo.own_network:network_agent",
     "algorithm": "algorithms.own:algorithm_agent",
 }
@@ -34,7 +35,10 @@ def stored_agent(
     _warn_if_unfinished(path)
     if set(model.decisions) != set(DECISIONS):
         partner = _recorded_partner(resolve, model, path) if partner is None else resolve(partner)
-    shape, own = model.shape, {"values": ["samples"], "policy": []}.get(model.shape.kind, ["code"])
+    shape, own = (
+        model.shape,
+        {"values": ["samples"], "policy": [], "table": []}.get(model.shape.kind, ["code"]),
+    )
     for key in more.keys() - own:
         hint = suggestion(key, ["temperature", "partner", *own])
         raise ValueError(f"{path} has no setting {key!r}; {hint}")

@@ -1,7 +1,8 @@
 """The agent `basic`. All strength is quoted against it, so its moves must never change."""
 
 from chicago_agents.base.compiled import CompiledAgent
-from chicago_env.cards.core import beating, first_leader, playable
+from chicago_agents.base.customs import answer_of, as_discard, choice_by_lead
+from chicago_env.cards.core import beating, first_leader, play_action, playable
 from chicago_env.cards.hands import (
     FLUSH,
     STRAIGHT,
@@ -11,12 +12,22 @@ from chicago_env.cards.hands import (
     strength,
 )
 from chicago_env.cards.sets import KING, QUEEN, higher_in_suit, slots_of_cards, suit_of
-from chicago_env.cards.state import CALL, CHICAGO, DISCARD, KEEP, NOBODY, PASS, PLAY
-from chicago_env.jit import Struct, addressable, inlined
-from chicago_env.jit.intrinsics import count_bits, highest_bit, lowest_bit
+from chicago_env.cards.state import (
+    CALL,
+    CHICAGO,
+    CHOICE,
+    DISCARD,
+    KEEP,
+    KNOWLEDGE,
+    NOBODY,
+    OPEN,
+    PASS,
+)
+from chicago_env.jit import Struct, addressable, compiled, inlined
+from chicago_env.jit.intrinsics import count_bits, highest_bit, lowest_bit, scratch_record
 
 
-@inlined
+@compiled
 def _discard(know: Struct) -> int:
     """Keep made hands, sets and high cards; draw to four of a suit when holding no set."""
     hand = know.own.hand
@@ -55,17 +66,18 @@ def _play(know: Struct) -> int:
     return lowest_bit(winners if winners else playable(public, hand))
 
 
-@inlined
-def play_action(hand: int, card: int) -> int:
-    return PLAY + count_bits(hand & ((1 << card) - 1))
-
-
 @addressable
 def basic_policy(know: Struct, settings: int, key: int) -> int:
     if know.public.phase == DISCARD:
         return _discard(know)
     if know.public.phase == CALL:
         return CHICAGO if _cannot_lose(know) else PASS
+    if know.public.phase == OPEN:
+        drawing = scratch_record(KNOWLEDGE)
+        refusal = as_discard(know, drawing)
+        return answer_of(_discard(drawing) & refusal != 0)
+    if know.public.phase == CHOICE:
+        return choice_by_lead(know)
     return play_action(know.own.hand, _play(know))
 
 

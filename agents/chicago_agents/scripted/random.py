@@ -1,7 +1,9 @@
 """The agent `random`."""
 
+import numpy as np
+
 from chicago_agents.base.compiled import CompiledAgent
-from chicago_env.cards.knowledge import actions_open
+from chicago_env.cards.knowledge import actions_open, legal_masks
 from chicago_env.cards.sets import random_card
 from chicago_env.jit import Struct, addressable
 
@@ -19,3 +21,6 @@ class Random(CompiledAgent):
 
     def __init__(self) -> None:
         super().__init__()
+
+    def probabilities(self, knowledge: np.ndarray) -> np.ndarray:
+        return legal_masks(knowledge)

@@ -11,7 +11,7 @@ from chicago_agents.models.values.counsel import ANSWER, QUESTION, answer
 from chicago_env.cards.hands import CATEGORIES, hand_category, parse_hand
 from chicago_env.cards.moves import move_name
 from chicago_env.cards.notation import mask_of, names_of, parse_cards
-from chicago_env.cards.rules import Rules, RulesLike, as_rules, rules_record
+from chicago_env.cards.rules import Rules, RulesLike, as_rules, has_full_size, rules_record
 from chicago_env.cards.start import checked_players, checked_scores
 from chicago_env.cards.state import CHICAGO, HAND_SIZE, PASS, PLAY
 from chicago_env.chance import root_key
@@ -42,6 +42,10 @@ def advise(
     if hand & gone:
         raise ValueError(f"{names_of(hand & gone)[0]} is both in the hand and among the discards")
     rules, call = as_rules(rules), flag("call", call)
+    if rules.rounds or not has_full_size(rules):
+        raise ValueError(
+            "advice needs 52 cards, hands of five and no 'rounds'; try 'chicago solve'"
+        )
     players = checked_players(players if players is not None else len(scores or (0, 0)))
     seat = whole_number("seat", seat, 0, players - 1)
     dealer = players - 1 if dealer is None else whole_number("dealer", dealer, 0, players - 1)

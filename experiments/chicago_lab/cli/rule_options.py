@@ -5,7 +5,10 @@ from typing import Annotated, Any
 import typer
 
 Preset = Annotated[
-    str | None, typer.Option("--rules", metavar="PRESET", help="standard or swedish.")
+    str | None,
+    typer.Option(
+        "--rules", metavar="PRESET", help="standard, swedish, swedish-club, tiny or mini."
+    ),
 ]
 HouseRules = Annotated[
     list[str] | None,

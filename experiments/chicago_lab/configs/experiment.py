@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import math
 import os
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,18 @@ from chicago_agents.algorithms.protocol import SELF, SNAPSHOTS
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.names import BUILT_INS, join_name
 from chicago_agents.models.agent import ModelAgent
-from chicago_agents.models.shapes import Shape, ValueShape
+from chicago_agents.models.shapes import AnyShape, Shape, ValueShape
 from chicago_agents.plugins.classes import ALGORITHM, NETWORK, UserClass, user_class
 from chicago_agents.registry.paths import offer_modules, relocate
 from chicago_agents.registry.resolve import resolve
-from chicago_env.cards.layout import HISTORY_FEATURES, OBSERVATION, OBSERVATION_SIZE
-from chicago_env.cards.rules import as_rules
+from chicago_env.cards.layout import (
+    HISTORY_FEATURES,
+    OBSERVATION,
+    OBSERVATION_SIZE,
+    SIZES,
+    version_for,
+)
+from chicago_env.cards.rules import Rules, as_rules, has_customs, has_full_size, later_fields
 from chicago_env.memory import require_memory
 from chicago_lab.configs.draft import COMMAND_LINE, Draft
 from chicago_lab.configs.fields import is_class
@@ -77,12 +84,19 @@ def with_agents(config: Config, change: Callable[[Key, str], str]) -> Config:
     return Config.model_validate(data)
 
 
-def shape_of(network: Network, algorithm: str = PPO) -> Shape | ValueShape:
+def shape_of(network: Network, rules: Rules, algorithm: str = PPO) -> Shape | ValueShape:
     if algorithm == POLICY_ITERATION:
         return ValueShape(network.hidden, network.card_width)
     card_width = network.card_width if network.kind == "cards" else 0
     inputs = OBSERVATION_SIZE if network.history else _SUMMARY_SIZE
-    return Shape(network.hidden, card_width, network.activation, inputs)
+    return widened(Shape(network.hidden, card_width, network.activation, inputs), rules)
+
+
+def widened(shape: AnyShape, rules: Rules) -> Any:
+    """Under the table customs a policy reads the whole observation, which ends with theirs."""
+    if isinstance(shape, Shape) and has_customs(rules):
+        return dataclasses.replace(shape, inputs=SIZES[version_for(rules)])
+    return shape
 
 
 @dataclasses.dataclass(frozen=True)
@@ -134,7 +148,7 @@ class Experiment:
         if train is None or train.start is None:
             return None
         start = self.agent(train.start)
-        if not isinstance(start, ModelAgent):
+        if not isinstance(start, ModelAgent) or start.model.shape.kind == "table":
             raise ValueError(f"{start.name} is not a model; to learn its moves, use 'imitate'")
         shape = start.model.shape
         maker = {"values": POLICY_ITERATION, "algorithm": "its own"}.get(shape.kind, PPO)
@@ -234,18 +248,49 @@ def _label(draft: Draft, name: str) -> str:
     return draft.objects[name].name if name in draft.objects else name
 
 
+def _check_rules(draft: Draft, experiment: Experiment, train: Train, rules: Rules) -> None:
+    """What cannot handle the rules says so before there is a folder."""
+    if train.algorithm == POLICY_ITERATION and (rules.rounds or not has_full_size(rules)):
+        why = "it needs 52 cards, hands of five and no 'rounds'; use ppo, or 'chicago solve'"
+        raise draft.error(("train", "algorithm"), why)
+    if train.reward == "chance" and rules.rounds:
+        raise draft.error(
+            ("train", "reward"), "a game with 'rounds' is played for points; use 'lead'"
+        )
+    if not later_fields(rules):
+        return
+
+    def check(key: Key, name: str) -> str:
+        named = experiment.named(key, name)
+        for part in named.parts() if isinstance(named, Agent) else ():
+            try:
+                with warnings.catch_warnings(action="ignore"):  # the run gives them
+                    part.check_game(rules, experiment.config.players[0])
+            except ValueError as error:
+                raise draft.error(draft.written(key), error) from None
+        return name
+
+    with_agents(experiment.config, check)
+
+
 def _check_training(draft: Draft, experiment: Experiment, train: Train) -> None:
+    rules = as_rules(experiment.config.rules)
+    _check_rules(draft, experiment, train, rules)
     try:
         start = experiment.start()
     except ValueError as error:
         raise draft.error(("train", "start"), error) from None
     try:
         network = train.network and (
-            is_class(train.network.kind) or shape_of(train.network, train.algorithm)
+            is_class(train.network.kind) or shape_of(train.network, rules, train.algorithm)
         )
     except ValueError as error:
         raise draft.error(("train", "network"), error) from None
-    if start and network and network != (start.model.shape.kind == "network" or start.model.shape):
+    if (
+        start
+        and network
+        and network != (start.model.shape.kind == "network" or widened(start.model.shape, rules))
+    ):
         why = f"the starting model has another network, {start.model.shape}; leave this key out"
         raise draft.error(("train", "network"), why)
     for section, *need in (
@@ -256,7 +301,6 @@ def _check_training(draft: Draft, experiment: Experiment, train: Train) -> None:
             require_memory(*need)  # type: ignore[arg-type]
         except ValueError as error:
             raise draft.error(("train", section), error) from None
-    rules = as_rules(experiment.config.rules)
     out_of_reach = (rules.chicago_minimum or 0) >= rules.target and not rules.win_at_round_end
     never = {"discard": rules.no_draw_from == 0, "call": out_of_reach, "trick": False}
     if all(never[decision] for decision in train.decisions):

@@ -1,6 +1,5 @@
 """The kinds of value in a config, each with the short forms that people write."""
 
-import dataclasses
 import typing
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, ClassVar
@@ -10,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from pydantic.fields import FieldInfo
 
 from chicago_agents.base.names import join_name, split_name
-from chicago_env.cards.rules import PRESETS, Rules, as_rules
+from chicago_env.cards.rules import PRESETS, Rules, as_rules, stored_fields
 from chicago_env.checks import suggestion
 from chicago_env.dice.rules import DiceRules, as_dice_rules
 from chicago_lab.configs.reader import Key, folded
@@ -185,7 +184,7 @@ def full_rules(game: str, rules: Any) -> dict[str, Any]:
                 read({key: rules[key]})
             except ValueError as error:
                 raise Mistake((key,), str(error)) from None
-    fields = dataclasses.asdict(read(rules))
+    fields = stored_fields(read(rules))
     return {key: list(v) if isinstance(v, tuple) else v for key, v in fields.items()}
 
 

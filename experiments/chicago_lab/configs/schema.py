@@ -2,6 +2,7 @@
 
 # mypy: disable-error-code="valid-type"
 
+import functools
 from typing import Annotated, Any, ClassVar, Literal
 
 import pydantic
@@ -11,6 +12,7 @@ from chicago_agents.base.agent import DECISIONS
 from chicago_agents.envs.single_seat import checked_decisions
 from chicago_agents.models.layers import MAX_WIDTH
 from chicago_agents.models.shapes import MAX_LAYERS
+from chicago_env.cards.rules import as_rules
 from chicago_env.cards.start import checked_players
 from chicago_env.dice.rules import checked_dice_players
 from chicago_lab.configs.fields import (
@@ -81,7 +83,10 @@ class Network(Section):
     hidden: one_or_more(Width, MAX_LAYERS) = Field([128, 64], description="The trunk's widths.")
     card_width: Width = Field(32, description="The width of the card scorer's two layers.")
     activation: _choice("relu", "tanh") = Field("relu", description="`relu` or `tanh`.")
-    history: bool = Field(False, description="Also read the raw cards that end the observation.")
+    history: bool = Field(
+        False,
+        description="Also read the raw cards that end the observation. Table customs imply it.",
+    )
 
     @pydantic.model_validator(mode="before")
     @classmethod
@@ -190,7 +195,9 @@ class Train(Section):
         8, ge=1, le=100, description="How many of the latest checkpoints `snapshots` stands for."
     )
     reward: _choice("chance", "win", "lead", "points") = Field(
-        "chance", description="`win`, or the change in `lead`, `points` or `chance` of winning."
+        "chance",
+        description="`win`, or the change in `lead`, `points` or `chance` of winning. "
+        "With `rounds` the default is `lead`.",
     )
     episode: _choice("auto", "round", "game") = Field(
         "auto", description="`round` or `game`. `auto` is `game` for the reward `win` alone."
@@ -290,7 +297,13 @@ class Config(Section):
 
     @pydantic.model_validator(mode="after")
     def _fits_together(self) -> "Config":
-        check = checked_players if self.game == "cards" else checked_dice_players
+        check: Any = checked_dice_players
+        if self.game == "cards":
+            check = functools.partial(checked_players, rules=(rules := as_rules(self.rules)))
+            train = self.train
+            by_default = train and "reward" not in train.model_fields_set
+            if rules.rounds and train and by_default and train.algorithm != POLICY_ITERATION:
+                object.__setattr__(train, "reward", "lead")
         counts = [(("players",), count) for count in self.players]
         for key, count in [*counts, (("tournament", "players"), self.table_size)]:
             try:

@@ -2,7 +2,6 @@
 
 import functools
 import json
-import math
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,7 +12,7 @@ import numpy as np
 from chicago_agents.base.agent import DECISIONS
 from chicago_agents.base.batches import illegal_rows
 from chicago_agents.models.model import MODEL_FILE
-from chicago_env.cards.layout import OBSERVATION, OBSERVATION_SIZE, OBSERVATION_VERSION
+from chicago_env.cards.layout import OBSERVATION, OBSERVATION_SIZE, SIZES
 from chicago_env.cards.observation import observe
 from chicago_env.cards.state import ACTIONS, KNOWLEDGE
 from chicago_env.cards.view import knowledge_in
@@ -24,7 +23,8 @@ from chicago_lab.storage.training import RUN_FILE
 # Observations, masks and actions.
 Rows = tuple[np.ndarray, ...]
 
-_COLUMNS = {"observation": (OBSERVATION_SIZE,), "action_mask": (ACTIONS,), "action": ()}
+# By column, the lengths that its lists may have.
+_COLUMNS = {"observation": tuple(SIZES.values()), "action_mask": (ACTIONS,), "action": ()}
 _ROWS_READ_AT_ONCE = 32_768
 _IS_A_GAME = re.compile(rb'"format"\s*:\s*"chicago-', re.IGNORECASE)
 
@@ -65,7 +65,7 @@ def check_data(source: Path) -> None:
 
 
 def recorded_batches(
-    source: Path, decisions: tuple[str, ...], seed: int, size: int
+    source: Path, decisions: tuple[str, ...], version: int, seed: int, size: int
 ) -> Iterator[Rows]:
     """Shuffled batches of the real choices of these kinds, from pass after pass over the data."""
     parts, chance = _parts(source), np.random.default_rng(seed)
@@ -73,7 +73,10 @@ def recorded_batches(
     while True:
         found = False
         for rows in (rows for index in chance.permutation(len(parts)) for rows in parts[index]()):
-            asked = rows[0].view(OBSERVATION)["phase"][:, 0, phases].any(axis=1)
+            shown = rows[0][:, :OBSERVATION_SIZE].view(OBSERVATION)["phase"][:, 0]
+            # A custom's question shows no phase there. It counts as a discard, if it can be read.
+            asked = np.isin(shown.argmax(axis=1), phases) & (shown.any(axis=1) | (version > 1))
+            rows = (_fitted(rows[0], SIZES[version]), *rows[1:])
             kept = chance.permutation(np.flatnonzero(asked & (rows[1].sum(axis=1) > 1)))
             waiting.append([column[kept] for column in rows])
             count, found = count + len(kept), found or len(kept) > 0
@@ -89,6 +92,11 @@ def recorded_batches(
             raise ValueError(f"{source} holds no choice of {' or '.join(decisions)} to learn from")
 
 
+def _fitted(observations: np.ndarray, size: int) -> np.ndarray:
+    """A later version only adds features, which are zero under the earlier rules."""
+    return np.pad(observations[:, :size], [(0, 0), (0, max(size - observations.shape[1], 0))])
+
+
 def _parts(source: Path) -> list[Callable[[], Iterator[Rows]]]:
     """A reader for each record or row group, so that only a little is in memory at a time."""
     if source.is_dir():
@@ -100,7 +108,7 @@ def _parts(source: Path) -> list[Callable[[], Iterator[Rows]]]:
         newer = described.get("version", 1) > DATASET_VERSION
     except (pa.ArrowException, OSError, ValueError, TypeError):
         raise ValueError(f"{source} is damaged, or is not a Parquet file") from None
-    if newer or described.get("observation_version", OBSERVATION_VERSION) != OBSERVATION_VERSION:
+    if newer or described.get("observation_version", 1) not in tuple(SIZES):
         raise ValueError(f"{source} is from a newer release; upgrade chicago-lab")
     spelt = {name.strip().lower(): name for name in file.schema_arrow.names}
     for name in _COLUMNS.keys() - spelt.keys():
@@ -119,20 +127,20 @@ def _parts(source: Path) -> list[Callable[[], Iterator[Rows]]]:
 
 def _checked_rows(*columns: Any) -> Rows:
     arrays = []
-    for (name, shape), column in zip(_COLUMNS.items(), columns, strict=True):
+    for (name, sizes), column in zip(_COLUMNS.items(), columns, strict=True):
         lists = hasattr(column, "value_lengths")
         values = (column.flatten() if lists else column).to_numpy(zero_copy_only=False)
-        even = not lists or (np.asarray(column.value_lengths()) == math.prod(shape)).all()
+        lengths = set(np.unique(column.value_lengths()).tolist()) if lists else set()
+        even = len(lengths) <= 1 and lengths <= set(sizes)
         if not (
             even
-            and lists == bool(shape)
+            and lists == bool(sizes)
             and values.dtype.kind in "biuf"
             and np.isfinite(values).all()
         ):
-            raise ValueError(
-                f"each {name} must be {f'a list of {shape[0]} numbers' if shape else 'a number'}"
-            )
-        arrays.append(values.reshape(-1, *shape))
+            wanted = f"a list of {' or '.join(map(str, sizes))} numbers" if sizes else "a number"
+            raise ValueError(f"each {name} must be {wanted}")
+        arrays.append(values.reshape(-1, *lengths))
     observations, masks, actions = arrays
     for row in illegal_rows(masks, actions):
         raise ValueError(f"the action {actions[row]} is not one that its action_mask allows")
@@ -146,6 +154,6 @@ def _read_record(path: Path) -> Iterator[Rows]:
     made = [(m.asked, m.asked.action(m.move)) for m in moments if m.asked and m.move is not None]
     if made:
         observations, masks = observe(
-            np.concatenate([knowledge_in(view) for view, _ in made], dtype=KNOWLEDGE)
+            np.concatenate([knowledge_in(view) for view, _ in made], dtype=KNOWLEDGE), max(SIZES)
         )
         yield observations, masks != 0, np.array([action for _, action in made])

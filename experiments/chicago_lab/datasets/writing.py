@@ -1,7 +1,6 @@
 """`chicago dataset`: games in, a Parquet file out, a few hundred games at a time."""
 
 import contextlib
-import dataclasses
 import json
 import os
 from collections.abc import Iterator, Sequence
@@ -13,16 +12,15 @@ import numpy as np
 
 from chicago_agents.arena.arena import Arena
 from chicago_agents.arena.replay import replay
-from chicago_agents.base.agent import DECISIONS
 from chicago_agents.plugins.calling import Caller
 from chicago_agents.plugins.errors import PluginError
 from chicago_agents.plugins.generators import borrowed_globals
-from chicago_env.cards.layout import OBSERVATION_VERSION
+from chicago_env.cards.layout import version_for
 from chicago_env.cards.moves import move_name
 from chicago_env.cards.notation import CARDS
 from chicago_env.cards.observation import observe
-from chicago_env.cards.rules import RulesLike
-from chicago_env.cards.state import ACTIONS, HAND_SIZE, PASS, PLAY
+from chicago_env.cards.rules import RulesLike, stored_fields
+from chicago_env.cards.state import ACTIONS, HAND_SIZE, PASS, PHASES, PLAY
 from chicago_env.checks import listed
 from chicago_env.files import replacing
 from chicago_lab.datasets.parquet import DATASET_VERSION, METADATA_KEY, arrow
@@ -35,8 +33,8 @@ _ROWS_A_GROUP = 32_768
 # Dictionaries and statistics for the observations would take longer than all the rest.
 _LABELS = ["game", "round", "seat", "agent", "phase", "action", "move", "won"]
 _LAYOUT = {"compression": "zstd", "use_dictionary": _LABELS, "write_statistics": _LABELS}
-# By action: its word, and a bit for each slot of the hand that it names.
-_WORDS = [move_name(CARDS, action).split()[0] for action in range(ACTIONS)]
+# By phase and action, its word; by action, a bit for each slot of the hand that it names.
+_WORDS = [move_name(CARDS, a, phase).split()[0] for phase in PHASES for a in range(ACTIONS)]
 _SLOTS = np.array([a if a < PLAY else 1 << (a - PLAY) if a < PASS else 0 for a in range(ACTIONS)])
 
 
@@ -68,11 +66,11 @@ def dataset(
     described = (
         {
             "version": DATASET_VERSION,
-            "observation_version": OBSERVATION_VERSION,
+            "observation_version": version_for(plan.rules),
             "agents": labels[: len(agents)],
         }
         | table
-        | {"games": games, "rules": dataclasses.asdict(plan.rules)}
+        | {"games": games, "rules": stored_fields(plan.rules)}
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     with contextlib.ExitStack() as stack:
@@ -113,7 +111,7 @@ def _blocks(plan: Plan, games: int) -> Iterator[tuple[int, dict[str, np.ndarray]
         for group in np.unique(groups[counts > 0]):
             knowledge, actions = replay(arena, tables[groups == group])
             table, seats = np.repeat(tables, counts * (groups == group)), knowledge["seat"]
-            observations, masks = observe(knowledge)
+            observations, masks = observe(knowledge, version_for(plan.rules))
             yield (
                 start + int(table[-1]) + 1,
                 {
@@ -133,8 +131,8 @@ def _blocks(plan: Plan, games: int) -> Iterator[tuple[int, dict[str, np.ndarray]
 
 def _table(columns: dict[str, Any], labels: list[str]) -> Any:
     pa = arrow()
-    columns["move"] = _moves(columns["move"], columns["action"])
-    for name, words in (("agent", labels), ("phase", DECISIONS)):
+    columns["move"] = _moves(columns["move"], columns["phase"], columns["action"])
+    for name, words in (("agent", labels), ("phase", PHASES)):
         columns[name] = pa.array(words).take(np.ascontiguousarray(columns[name]))
     for name in ("observation", "action_mask"):
         values = pa.array(columns[name].ravel())
@@ -145,10 +143,10 @@ def _table(columns: dict[str, Any], labels: list[str]) -> Any:
     return table.cast(pa.schema(field.with_nullable(False) for field in table.schema))
 
 
-def _moves(hands: np.ndarray, actions: np.ndarray) -> Any:
+def _moves(hands: np.ndarray, phases: np.ndarray, actions: np.ndarray) -> Any:
     """`move_name` for whole columns."""
     pa, slots = arrow(), _SLOTS[actions]
-    words = [pa.array(_WORDS).take(actions)]
+    words = [pa.array(_WORDS).take(ACTIONS * phases.astype(int) + actions)]
     for slot in range(HAND_SIZE):
         lowest = hands & -hands
         cards = pa.array(np.bitwise_count(lowest - 1), mask=(slots >> slot) & 1 == 0)

@@ -14,9 +14,9 @@ from chicago_agents.models.model import Model
 from chicago_agents.models.own import OwnAgent
 from chicago_agents.plugins.classes import ALGORITHM, NETWORK, user_class
 from chicago_agents.plugins.generators import borrowed_globals
-from chicago_env.cards.rules import as_rules
+from chicago_env.cards.rules import Rules, as_rules
 from chicago_env.envs.batch import BatchEnv
-from chicago_lab.configs.experiment import Experiment, shape_of
+from chicago_lab.configs.experiment import Experiment, shape_of, widened
 from chicago_lab.configs.fields import is_class
 from chicago_lab.configs.schema import POLICY_ITERATION, Train
 from chicago_lab.datasets.reading import recorded_batches
@@ -49,7 +49,7 @@ def new_algorithm(
     tensors = start.model.tensors if start else None
     if is_class(train.algorithm):
         return Own(task, seed, user_class(train.algorithm, ALGORITHM), tensors)
-    network = _network(train, start)
+    network = _network(train, task.rules, start)
     if train.algorithm == POLICY_ITERATION:
         return PolicyIteration(task, seed, network, tensors, train.policy_iteration, share)
     from chicago_agents.algorithms.ppo.algorithm import Ppo  # it alone needs torch
@@ -62,13 +62,13 @@ def new_algorithm(
     return Ppo(task, seed, network, tensors, train.ppo, train.device, imitate, teacher)
 
 
-def _network(train: Train, start: ModelAgent | None) -> Any:
+def _network(train: Train, rules: Rules, start: ModelAgent | None) -> Any:
     if train.network and is_class(train.network.kind):
         return user_class(train.network.kind, NETWORK)
     if start is not None:
-        return start.code if isinstance(start, OwnAgent) else start.model.shape
+        return start.code if isinstance(start, OwnAgent) else widened(start.model.shape, rules)
     assert train.network is not None
-    return shape_of(train.network, train.algorithm)
+    return shape_of(train.network, rules, train.algorithm)
 
 
 def try_own_classes(experiment: Experiment) -> None:
@@ -84,4 +84,5 @@ def try_own_classes(experiment: Experiment) -> None:
             elif train.network and is_class(train.network.kind):
                 from chicago_agents.algorithms.ppo.own_network import check_network
 
-                check_network(_network(train, None), BatchEnv(16, seed=0).reset().observation)
+                games = BatchEnv(16, rules=config.rules, seed=0)
+                check_network(_network(train, games.rules, None), games.reset().observation)

@@ -9,7 +9,7 @@ from chicago_agents.envs.single_seat import SingleSeatGames
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.plugins.errors import blaming
 from chicago_agents.plugins.generators import seed_globals
-from chicago_env.cards.layout import OBSERVATION
+from chicago_env.cards.layout import OBSERVATION, OBSERVATION_SIZE
 from chicago_env.cards.notation import RANKS
 from chicago_env.cards.state import CALL, CHICAGO, DISCARD, HAND_SIZE
 from chicago_lab.configs.experiment import Experiment
@@ -36,7 +36,7 @@ def measure_habits(experiment: Experiment, agent: ModelAgent, seed: int) -> dict
     player: Any = agent.new_player(seed)
     for _ in range(_STEPS):
         step = step_of(tables.knowledge(tables.rows), tables.rules)
-        observations = step.observation.copy()
+        observations = step.observation[:, :OBSERVATION_SIZE].copy()
         with blaming("act_batch"):
             actions = whole_numbers(player.act_batch(step), len(observations))
         counted = observations.view(OBSERVATION)["phase"][:, 0, [DISCARD, CALL]].any(axis=1)
@@ -81,4 +81,5 @@ def _keeps(features: np.ndarray, actions: np.ndarray) -> list[dict[str, Any]]:
         "other, earlier draws": ~made & ~flush & ~last,
     }
     kept = (actions[:, None] >> np.arange(HAND_SIZE)) & 1 == 0
+    groups = {group: cards & (features["held"] == 1) for group, cards in groups.items()}
     return _tally(groups, np.rint(features["rank"] * (len(RANKS) - 1)), kept, list(RANKS))

@@ -1,6 +1,5 @@
 """A tournament's settings, checked and turned into agents, rules and a schedule."""
 
-import dataclasses
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +10,7 @@ from chicago_agents.base.agent import Agent
 from chicago_agents.base.versions import CARD_GAME, DICE_GAME
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.registry.resolve import resolve
-from chicago_env.cards.rules import Rules, as_rules
+from chicago_env.cards.rules import Rules, as_rules, stored_fields
 from chicago_env.cards.start import checked_players
 from chicago_env.chance import root_key, subkeys
 from chicago_env.checks import suggestion, whole_number
@@ -55,7 +54,7 @@ class Plan:
         self.cards = settings.game == "cards"
         self.rules: Any = (as_rules if self.cards else as_dice_rules)(settings.rules)
         if self.cards:
-            self.players = checked_players(settings.players)
+            self.players = checked_players(settings.players, self.rules)
         else:
             self.players = whole_number("players", settings.players, 2, MAX_DICE_SEATS)
         self.schedule = Schedule(
@@ -101,7 +100,7 @@ class Plan:
     def describe(self) -> dict[str, Any]:
         """The settings as plain data, with every default filled in."""
         described = self.settings.model_dump(exclude={"rules"}) | {
-            "rules": dataclasses.asdict(self.rules),
+            "rules": stored_fields(self.rules),
             "format": self.schedule.format,
             "games": self.schedule.deals * self.schedule.orders,
         }

@@ -6,6 +6,7 @@ import pytest
 from chicago_agents import sample_games
 from chicago_env import Rules, dice_env, hand_category, hand_strength
 from chicago_env.cards.notation import CARDS
+from support.card_tables import random_positions
 from support.positions import dealt, play, positions, to_move
 
 HOUSE = Rules(draws=2, caller_leads=True, chicago_minimum=None, no_draw_from=9, target=20)
@@ -29,6 +30,24 @@ def test_every_sample_gives_back_the_same_view(agent, rules, players):
     assert seen["discard"] and seen["trick"]
     assert seen["shown"] or agent != "random"
     assert seen["reshuffled"] or players < 4 or rules is HOUSE
+
+
+def test_samples_give_back_the_view_under_table_customs_and_in_small_games():
+    seen = Counter()
+    for step, env in enumerate(random_positions(seed=0, games=120, later=True)):
+        view = env.view(f"player_{step % env.players}")
+        if step % 5 == 0 or view.phase == "choice":
+            (game,) = sample_games(view, 1, seed=step, weighted=False)
+            assert game.view(view.seat) == view
+            seen.update([view.phase, *("reset" for _ in view.resets), *(o[3] for o in view.opened)])
+            seen["reshuffled twice"] += env._game["public"]["reshuffled"][0] > 1
+    assert all(seen[case] for case in ("open", "choice", "reset", True, False, "reshuffled twice"))
+
+
+def test_a_rival_holds_the_open_card_that_it_took():
+    env = dealt("9c 9d 2c 5d Kc", "Th Ts 2h 6s Qh", stock="Ah", rules="swedish-club")
+    view = play(env, "keep", "discard 2h", "take")
+    assert all("Ah" in game.hands[1] for game in sample_games(view, 40, seed=0))
 
 
 @pytest.mark.parametrize(
@@ -90,6 +109,8 @@ def test_a_sample_can_be_played_on_and_stays_as_it_was():
     later = game.after("discard 2c 5d")
     assert later.view(0).discarded == ("2c", "5d") and later.view(1).moves
     assert game.view(0) == view
+    drawing = game.child("discard 2c 5d")
+    assert len(drawing.chance_outcomes()) == 42 and "dealt 2c 5d 9c 9d Kc" in str(drawing)
     with pytest.raises(ValueError, match="do not hold As"):
         game.after("discard As")
 

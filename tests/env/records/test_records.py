@@ -141,7 +141,7 @@ DAMAGE = [
     (lambda d: d["rounds"].append(d["rounds"][0]), "the deal: the game is over"),
     (lambda d: d["rounds"][0].update(scores=[1, 1]), "round 1, after move 16: the scores are"),
     (lambda d: d["rounds"].pop(), "lead to the result .* but it claims"),
-    (lambda d: d.update(version=2), "version 2 .* upgrade chicago-lab"),
+    (lambda d: d.update(version=3), "version 3 .* upgrade chicago-lab"),
     (lambda d: d.update(format="other"), "not a chicago-record file"),
     (lambda d: d.update(delaer=0), "did you mean 'dealer'"),
     (lambda d: d.pop("dealer"), "lacks the field 'dealer'"),

@@ -23,6 +23,7 @@ from chicago_agents.models.values.network import (
     CALL_WEIGHT,
     THOUGHT,
     best_action,
+    settle_draw,
     think,
     value_after_draw,
 )
@@ -85,7 +86,7 @@ MATCH = np.dtype(
         ("players", "i8"),
         ("lineup", POLICY),
         ("brain", "i8"),  # the address of the learner's
-        ("learns", "i1", (MAX_PLAYERS, ROUND_OVER)),  # by seat and phase
+        ("learns", "i1", (MAX_PLAYERS, ROUND_OVER)),  # by seat and phase; never a custom's
         ("round_over", "i8"),  # the address of a C function that is given the game, or 0
         ("exploration", "f8"),
         ("trial", "i8"),  # the number of the play-out under way, or 0 in the game itself
@@ -153,7 +154,7 @@ def _note_hand(game: Struct, brain: Struct, action: int, hand: Struct) -> None:
     drawn, know = scratch_record(GAME), scratch_record(KNOWLEDGE)
     copy_record(drawn, game)
     core.exchange(drawn, action)
-    copy_knowledge(drawn, game.public.turn, know)
+    settle_draw(drawn, game.public.turn + 0, brain, know, scratch_record(THOUGHT))
     write_inputs(know, brain.context, hand.inputs)
     write_hand_terms(know, brain.context.odds, hand.terms)
 

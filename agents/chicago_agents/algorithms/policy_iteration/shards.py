@@ -102,7 +102,7 @@ class ShardPlayer:
                 continue
             brain = own if rival is None else Brain(self._snapshot(rival), self.rules, players)
             learned = [decision in self.decisions for decision in DECISIONS]
-            match["learns"][seat] = np.logical_and(learned, rival is None)
+            match["learns"][seat, : len(DECISIONS)] = np.logical_and(learned, rival is None)
             parts = zip(learned, self.partner.parts(), strict=True)
             seats.append([brain if is_learned else part for is_learned, part in parts])
 

@@ -12,11 +12,11 @@ from chicago_agents.base.agent import Agent
 from chicago_agents.models.agent import PolicyAgent
 from chicago_agents.models.model import Model
 from chicago_agents.models.own import OwnAgent
-from chicago_agents.models.shapes import OwnNetwork, Shape
+from chicago_agents.models.shapes import OwnNetwork, Shape, version_read
 from chicago_agents.plugins.classes import UserClass
 
-# From a seed and a count: batches of that many observations, masks and actions, without end.
-Recorded = Callable[[int, int], Iterator[Sequence[np.ndarray]]]
+# From the observation's version, a seed and a size: batches of observations, masks and actions.
+Recorded = Callable[[int, int, int], Iterator[Sequence[np.ndarray]]]
 
 
 class Ppo:
@@ -36,7 +36,7 @@ class Ppo:
         self._task, self._settings, self._imitate, self._teacher = task, settings, imitate, teacher
         self.stages = {"imitation": imitate.steps if imitate else 0, "ppo": task.steps}
         self.update_size = settings.games * settings.rollout
-        self._network = network
+        self._network, self._version = network, version_read(network, task.rules)
         self._learner = Learner(
             self._env(["basic"], [1], seed=0),
             network,
@@ -59,7 +59,7 @@ class Ppo:
         learner, ppo = self._learner, self._settings
         imitate = self._imitate if stretch.stage == "imitation" else None
         current, teacher = self.agent(self.model(), 1), self._teacher if imitate else None
-        recorded = teacher(seed, self.update_size) if callable(teacher) else None
+        recorded = teacher(self._version, seed, self.update_size) if callable(teacher) else None
         pool = self._task.pool(current, lambda model: self.agent(model, 1))
         learner.sit_down(self._env(*pool, seed, None if callable(teacher) else teacher), seed)
         for update in stretch.updates:
@@ -114,6 +114,7 @@ class Ppo:
             rules=task.rules,
             reward=task.reward,
             episode=task.episode,
+            observation_version=self._version,
             hidden=self._settings.critic_sees_cards,
             teacher=teacher,
         )

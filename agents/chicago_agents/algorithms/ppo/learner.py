@@ -20,9 +20,8 @@ from chicago_agents.envs.single_seat import SingleSeatGames
 from chicago_agents.models.shapes import Shape
 from chicago_agents.plugins.classes import UserClass
 from chicago_agents.scripted.basic import Basic
-from chicago_env.cards.layout import BOUND, OBSERVATION_SIZE
+from chicago_env.cards.layout import BOUND, SIZES
 
-FEATURES = OBSERVATION_SIZE + HIDDEN_SIZE
 _DECISIONS_A_GAME = 64  # roughly
 
 
@@ -33,10 +32,13 @@ class TrainingEnv(SB3VecEnv):
         self, *args: Any, reward: str, hidden: bool, teacher: Any = None, **settings: Any
     ) -> None:
         super().__init__(*args, reward=reward, **settings)
-        self.observation_space = gymnasium.spaces.Box(-BOUND, BOUND, (FEATURES,), np.float32)
+        rules, version = self.groups[0][0].rules, self.groups[0][0].observation_version
+        features = SIZES[version] + HIDDEN_SIZE
+        self.observation_space = gymnasium.spaces.Box(-BOUND, BOUND, (features,), np.float32)
         self._hidden = hidden
-        target = self.groups[0][0].rules.target
-        self._reward_scale = np.float32(2 / target if reward in ("points", "lead") else 1)
+        stakes = (rules.rounds or 0) * (rules.chicago_points + rules.last_trick_points)
+        span = min(rules.target, stakes) if stakes else rules.target
+        self._reward_scale = np.float32(2 / span if reward in ("points", "lead") else 1)
         seed = self._seeds[0]
         self._teachers = [Teacher(teacher, t, seed) for t, _ in self.groups] if teacher else []
         self.lessons: list[np.ndarray] = []  # by step, the teacher's action in each game

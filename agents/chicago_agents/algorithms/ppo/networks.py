@@ -12,7 +12,6 @@ from chicago_agents.algorithms.ppo.hidden import HIDDEN_SIZE
 from chicago_agents.algorithms.ppo.own_network import OwnModule
 from chicago_agents.models.shapes import CARD_FEATURES, CARD_SCORES, Shape
 from chicago_agents.plugins.classes import UserClass
-from chicago_env.cards.layout import OBSERVATION_SIZE
 from chicago_env.cards.state import ACTIONS, CHICAGO, HAND_SIZE, PLAY
 
 _CRITIC_WIDTH = 64
@@ -73,7 +72,7 @@ class Network(nn.Module):
             cards = self.activate(self.card[1](self.activate(cards).flatten(0, 1)))
             scores = self.card[2](cards).view(len(features), -1)
             logits = logits.addmm(scores, self.scores_to_logits)
-        seen = torch.cat([trunk, features[:, OBSERVATION_SIZE:]], dim=1)
+        seen = torch.cat([trunk, features[:, -HIDDEN_SIZE:]], dim=1)
         return logits, self.critic[1](self.critic[0](seen).relu_())
 
     def tensors(self) -> dict[str, np.ndarray]:
@@ -81,10 +80,15 @@ class Network(nn.Module):
         return {name: p.detach().cpu().numpy().T.copy() for name, p in self.named_parameters()}
 
     def load_tensors(self, tensors: dict[str, np.ndarray]) -> None:
-        """An exported model has no critic, so this one's is then kept."""
+        """An exported model has no critic, so this one's is then kept.
+
+        Inputs that the model did not have start with no weight.
+        """
         for name, parameter in self.named_parameters():
-            if name in tensors and tensors[name].T.shape == parameter.shape:
-                parameter.data.copy_(torch.from_numpy(tensors[name].T.copy()))
+            if name in tensors:
+                stored = torch.from_numpy(tensors[name].T.copy())
+                added = (0, parameter.shape[-1] - stored.shape[-1])
+                parameter.data.copy_(nn.functional.pad(stored, added, value=name == "input.scale"))
 
 
 class NetworkPolicy(MaskableActorCriticPolicy):
@@ -98,7 +102,8 @@ class NetworkPolicy(MaskableActorCriticPolicy):
 
     def _build(self, lr_schedule: Schedule) -> None:
         shape = self._shape
-        self.network = Network(shape) if isinstance(shape, Shape) else OwnModule(shape)
+        size = self.observation_space.shape[0] - HIDDEN_SIZE  # type: ignore[index]
+        self.network = Network(shape) if isinstance(shape, Shape) else OwnModule(shape, size)
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def log_chances(self, features: Tensor, masks: Any) -> tuple[Tensor, Tensor]:

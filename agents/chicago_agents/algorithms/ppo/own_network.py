@@ -9,26 +9,26 @@ from torch import Tensor, nn
 from chicago_agents.models.own import OwnAgent
 from chicago_agents.plugins.classes import UserClass
 from chicago_agents.plugins.errors import PluginError, blaming
-from chicago_env.cards.layout import OBSERVATION_SIZE
+from chicago_env.cards.layout import SIZES, version_for
 from chicago_env.cards.state import ACTIONS
 
 
 class OwnModule(nn.Module):
     """Gives it the members of `Network`, and keeps the critic's hidden features from it."""
 
-    def __init__(self, code: UserClass) -> None:
+    def __init__(self, code: UserClass, observations: int) -> None:
         super().__init__()
-        self.name = code.name
+        self.name, self._observations = code.name, observations
         if not issubclass(code.cls, nn.Module):
             raise PluginError(f"the network {code.name} must be a torch.nn.Module")
         with blaming(f"{code.name}.__init__"):
-            self.module = code.build(observations=OBSERVATION_SIZE, actions=ACTIONS)
+            self.module = code.build(observations=observations, actions=ACTIONS)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         rows = len(features)
         with blaming(f"{self.name}.forward"):
             # Copied, because BLAS may round differently at each alignment that NumPy's memory has.
-            answer = self.module(features[:, :OBSERVATION_SIZE].clone())
+            answer = self.module(features[:, : self._observations].clone())
         parts = answer if isinstance(answer, tuple | list) else [answer]
         given = [tuple(p.shape) if isinstance(p, Tensor) else type(p).__name__ for p in parts]
         if given not in ([(rows, ACTIONS), (rows,)], [(rows, ACTIONS), (rows, 1)]):
@@ -50,7 +50,7 @@ class OwnModule(nn.Module):
 
 def check_network(code: UserClass, observations: np.ndarray) -> None:
     """Try a throwaway instance, so that a breach of the contract shows before any training."""
-    network = OwnModule(code)
+    network = OwnModule(code, observations.shape[1])
     if not any(parameter.requires_grad for parameter in network.parameters()):
         raise PluginError(f"{code.name}.__init__ makes no parameters to train")
     for name, out in zip(("logits", "value"), network(torch.tensor(observations)), strict=True):
@@ -64,7 +64,7 @@ def check_network(code: UserClass, observations: np.ndarray) -> None:
 class _Player:
     def __init__(self, agent: OwnAgent) -> None:
         with torch.random.fork_rng([]):  # its first weights are about to be replaced
-            self._network = OwnModule(agent.code).eval()
+            self._network = OwnModule(agent.code, SIZES[version_for(agent.model.rules)]).eval()
         self._temperature = agent.temperature
         self.load(agent.model.tensors)
 
@@ -73,10 +73,20 @@ class _Player:
 
     @torch.no_grad()
     def act_batch(self, step: Any) -> np.ndarray:
-        logits = self._network(torch.as_tensor(step.observation))[0]
+        logits = self._logits(step)
         if self._temperature:
             logits = logits - self._temperature * torch.empty_like(logits).exponential_().log()
-        return logits.masked_fill(torch.as_tensor(step.action_mask) == 0, -np.inf).argmax(1).numpy()
+        return logits.argmax(1).numpy()
+
+    @torch.no_grad()
+    def action_probabilities(self, step: Any) -> np.ndarray:
+        if not self._temperature:
+            return np.eye(ACTIONS)[self.act_batch(step)]
+        return (self._logits(step).double() / self._temperature).softmax(1).numpy()
+
+    def _logits(self, step: Any) -> Tensor:
+        logits = self._network(torch.as_tensor(step.observation))[0]
+        return logits.masked_fill(torch.as_tensor(step.action_mask) == 0, -np.inf)
 
 
 def network_agent(code: UserClass, **model: Any) -> OwnAgent:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.arena.plugin_seats import checked_move
-from chicago_agents.base.agent import Agent
+from chicago_agents.base.agent import DECISION_OF_PHASE, Agent
 from chicago_agents.base.batches import illegal_rows, step_of, whole_numbers
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.envs.single_seat import SingleSeatGames
@@ -38,9 +38,10 @@ class Teacher:
     def moves(self) -> np.ndarray:
         """The teacher's action at every table."""
         tables = self._tables
-        phases, actions = tables.arena.games["public"]["phase"], np.zeros_like(tables.rows)
-        for phase, part in enumerate(self._parts):
-            if not len(rows := np.flatnonzero(phases == phase)):
+        asked = DECISION_OF_PHASE[tables.arena.games["public"]["phase"]]
+        actions = np.zeros_like(tables.rows)
+        for decision, part in enumerate(self._parts):
+            if not len(rows := np.flatnonzero(asked == decision)):
                 continue
             if isinstance(part, Plugin):
                 with _calling(part):

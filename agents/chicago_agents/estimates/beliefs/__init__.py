@@ -1,1 +1,1 @@
-"""Guesses at the hidden cards that fit all that a seat has seen."""
+"""Which guesses at the hidden cards are likely, given how rivals tend to move."""

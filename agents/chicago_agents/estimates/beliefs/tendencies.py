@@ -15,7 +15,7 @@ from chicago_agents.scripted.heuristic.agent import Heuristic
 from chicago_env.cards import core
 from chicago_env.cards.hands import STRAIGHT, category_of, strength
 from chicago_env.cards.knowledge import actions_open, copy_knowledge
-from chicago_env.cards.rules import Rules, rules_record
+from chicago_env.cards.rules import Rules, has_full_size, rules_record
 from chicago_env.cards.sets import cards_in_slots, random_card, rank_of, suit_of
 from chicago_env.cards.state import (
     DISCARD,
@@ -23,14 +23,23 @@ from chicago_env.cards.state import (
     GAME_OVER,
     HAND_SIZE,
     KNOWLEDGE,
+    MAX_DRAWS,
     NOBODY,
     PLAY,
     ROUND_OVER,
     TRICK,
 )
 from chicago_env.chance import below, root_key, subkey
-from chicago_env.jit import Struct, compiled, inlined
-from chicago_env.jit.intrinsics import count_bits, highest_bit, lowest_bit, scratch_record
+from chicago_env.hidden.history import CLUES, HABITS, IN, OUT, SEAT_HISTORY
+from chicago_env.jit import Struct, addressable, compiled, inlined
+from chicago_env.jit.intrinsics import (
+    count_bits,
+    highest_bit,
+    lowest_bit,
+    policy_address,
+    record_at,
+    scratch_record,
+)
 
 _GAMES = 12_000
 _ONE_RANDOM_MOVE_IN = 50
@@ -111,6 +120,26 @@ def play_chance(habits: Struct, hand: int, best: int, role: int, card: int) -> f
     return own / total
 
 
+@addressable
+def _weigh(know: Struct, clues_at: int, guess_at: int) -> int:
+    """The function of the `HABITS`."""
+    clues, guess = record_at(clues_at, CLUES), record_at(guess_at, SEAT_HISTORY)
+    habits = record_at(record_at(clues.habits, HABITS).tables, TENDENCIES)
+    public, seat, chance, hand = know.public, guess.seat, 1.0, guess.cards[IN, 0]
+    for draw in range(0 if public.locked[seat] else MAX_DRAWS):
+        if public.drawn[seat, draw] >= 0:
+            out, last = guess.cards[OUT, draw + 1], draw + 1 == public.rules.draws
+            category = category_of(guess.strengths[draw - 1] if draw else strength(hand))
+            chance *= discard_chance(habits, hand, category, out, last)
+            hand = hand ^ out | guess.cards[IN, draw + 1]
+    for trick in range(count_bits(clues.played[seat])):
+        card = clues.plays[seat, trick]
+        chance *= play_chance(habits, hand, clues.faced[seat, trick], role_of(public, seat), card)
+        hand ^= 1 << card
+    guess.weight = chance
+    return seat  # nothing reads it, but a function that is called by address gives a number
+
+
 @inlined
 def _note_play(habits: Struct, know: Struct, card: int, seen: np.ndarray) -> None:
     """One AdaGrad step on the logarithms of the cards' weights."""
@@ -183,3 +212,13 @@ def _build(players: int, report: Report) -> Arrays:
 def tendencies(players: int) -> np.ndarray:
     """An array of one `TENDENCIES` record. Habits differ little between rules, so it serves all."""
     return cached_arrays("rivals' tendencies", _build, players)["habits"].view(TENDENCIES)
+
+
+@functools.cache
+def _habits(players: int) -> np.ndarray:
+    return np.array([(policy_address(_weigh, KNOWLEDGE), tendencies(players).ctypes.data)], HABITS)
+
+
+def habits_for(rules: Rules, players: int) -> int:
+    """The address of the `HABITS`. It is 0 for a small game, of which these tell nothing."""
+    return _habits(players).ctypes.data if has_full_size(rules) else 0

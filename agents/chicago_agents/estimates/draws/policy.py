@@ -3,6 +3,7 @@
 import numpy as np
 
 from chicago_agents.base.compiled import POLICY, decide
+from chicago_agents.base.customs import answer_of, as_discard
 from chicago_agents.base.per_rules import PerRulesAgent, Prepared, settings_for
 from chicago_agents.estimates.draws.lookup import (
     MEANS,
@@ -15,7 +16,7 @@ from chicago_agents.estimates.draws.worth import odds_tables
 from chicago_agents.scripted.heuristic.agent import Heuristic
 from chicago_env.cards.core import may_call
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.state import DISCARD
+from chicago_env.cards.state import DISCARD, KEEP, KNOWLEDGE, OPEN
 from chicago_env.jit import Struct, addressable, compiled
 from chicago_env.jit.intrinsics import record_at, scratch_record
 
@@ -34,6 +35,11 @@ def odds_policy(know: Struct, directory: int, key: int) -> int:
     settings = record_at(settings_for(directory, know.public), _SETTINGS)
     if know.public.phase == DISCARD:
         return weigh_discards(know, settings.odds, scratch_record(MEANS))
+    if know.public.phase == OPEN:
+        drawing, worths = scratch_record(KNOWLEDGE), scratch_record(MEANS)
+        refusal = as_discard(know, drawing)
+        weigh_discards(drawing, settings.odds, worths)
+        return answer_of(worths.means[refusal] > worths.means[KEEP])
     return decide(settings.partner, know, key)
 
 

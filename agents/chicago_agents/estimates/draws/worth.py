@@ -24,7 +24,7 @@ from chicago_agents.estimates.draws.trick_model import fitted_chances, terms_of
 from chicago_agents.scripted.basic import Basic
 from chicago_env.cards import core
 from chicago_env.cards.hands import hand_strength, strength
-from chicago_env.cards.rules import Rules, rules_record
+from chicago_env.cards.rules import Rules, has_full_size, rules_record
 from chicago_env.cards.state import CALL, CHICAGO, DISCARD, GAME, MAX_DRAWS, MAX_PLAYERS, PASS, PLAY
 from chicago_env.chance import below, root_key, subkey
 from chicago_env.jit import Struct, compiled
@@ -154,6 +154,12 @@ def _tables(rules: Rules, players: int) -> np.ndarray:
 
 def odds_tables(rules: Rules, players: int) -> tuple[np.void, np.ndarray]:
     """An `ODDS` record, and the tables that must be kept alive while it is used."""
+    if not has_full_size(rules):
+        raise ValueError(
+            "odds, champion and search's discards rest on tables for 52 cards and hands of five; "
+            "these rules can be played by random, basic, heuristic, a model from ppo, or "
+            "search(discards=sampled, goal=points)"
+        )
     one_round = Rules(
         draws=rules.draws,
         hand_points=rules.hand_points,

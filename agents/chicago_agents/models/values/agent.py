@@ -8,7 +8,7 @@ from chicago_agents.base.agent import Agent
 from chicago_agents.base.compiled import CompiledAgent, decide
 from chicago_agents.base.lineup import Lineup
 from chicago_agents.base.per_rules import PerRulesAgent, Prepared, settings_for
-from chicago_agents.estimates.beliefs.tendencies import tendencies
+from chicago_agents.estimates.beliefs.tendencies import habits_for
 from chicago_agents.estimates.lookahead import (
     LOOKAHEAD,
     MAX_SAMPLES,
@@ -25,7 +25,7 @@ from chicago_agents.models.values.network import BRAIN, THOUGHT, think, value_af
 from chicago_agents.scripted.heuristic.agent import Heuristic
 from chicago_env.cards.knowledge import actions_open, unseen_cards
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.state import ACTIONS, DISCARD, ROUND_OVER
+from chicago_env.cards.state import ACTIONS, ROUND_OVER
 from chicago_env.cards.view import View, knowledge_in
 from chicago_env.chance import subkey, subkeys
 from chicago_env.checks import whole_number
@@ -35,7 +35,7 @@ from chicago_env.jit.intrinsics import clear_record, record_at, scratch_record
 _SETTINGS = np.dtype([("search", LOOKAHEAD), ("brain", BRAIN)], align=True)
 
 # By phase: how many points behind the networks' choice a move may be and still be searched.
-_MARGINS = np.array([0.0, 3.0, 0.7])
+_MARGINS = np.array([0.0, 3.0, 0.7, 0.0, 0.0])
 assert len(_MARGINS) == ROUND_OVER, "each phase with a decision needs a margin"
 # The networks' own estimate counts for this many samples.
 _TRUST = 100.0
@@ -52,7 +52,7 @@ def _deliberate(know: Struct, settings: Struct, key: int, work: Struct, tally: S
         if (legal >> action) & 1 and work.values[action] >= work.values[best] - _MARGINS[phase]:
             close |= 1 << action
     tally.count = 0
-    if phase == DISCARD or close == 1 << best or search.samples == 0:
+    if not _MARGINS[phase] or close == 1 << best or search.samples == 0:
         return best
     clear_record(tally)
     tally.prior_count = _TRUST
@@ -101,6 +101,9 @@ class ValueAgent(ModelAgent, PerRulesAgent):
     def policy_function(self) -> Callable[..., int]:
         return _searching_policy if self.searches else _instant_policy
 
+    def probabilities(self, knowledge: np.ndarray) -> np.ndarray | None:
+        return None if self.temperature else super().probabilities(knowledge)
+
     def brain(self, rules: Rules, players: int) -> Brain:
         assert isinstance(self.model.shape, ValueShape)
         return Brain(
@@ -117,7 +120,7 @@ class ValueAgent(ModelAgent, PerRulesAgent):
         search["winning"] = brain.record["context"]["winning"]
         search["own"] = search["rivals"] = rollout.policy if self.partner else brain.policy
         if self.settings["samples"]:
-            search["habits"] = tendencies(players).ctypes.data
+            search["habits"] = habits_for(rules, players)
         search["samples"] = self.settings["samples"]
         settings["brain"] = brain.record
         return settings, (brain, rollout, parts)
@@ -144,10 +147,10 @@ class ValueAgent(ModelAgent, PerRulesAgent):
 
     def _chance_after(self, view: View, settings: np.void, action: int, key: int) -> float:
         know = knowledge_in(view)[0]
-        if view.phase == "discard":
+        if view.phase in ("discard", "open"):
             return _chance_after_discard(know, settings["brain"], action, key)
         search, tally = np.array([settings["search"]])[0], np.zeros(1, TALLY)[0]
         search["samples"] = _LEVEL_SAMPLES
-        search["habits"] = tendencies(len(view.scores)).ctypes.data
+        search["habits"] = habits_for(view.rules, len(view.scores))
         look_ahead(know, search, 1 << action, key, False, tally)
         return estimate(tally, action) if tally["count"] else 1 / len(view.scores)

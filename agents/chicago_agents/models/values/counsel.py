@@ -23,6 +23,7 @@ from chicago_env.cards.state import (
     KNOWLEDGE,
     MAX_DRAWS,
     MAX_PLAYERS,
+    ONLY_POINTS,
     PASS,
     PLAY,
     RULES,
@@ -94,6 +95,7 @@ def _set_table(question: Struct, policy: Struct, key: int, game: Struct) -> None
     needed = _plan_hands(question, subkey(key, -2), plan)
     core.set_up(game, question.rules, players, key)
     public.dealer, public.rules.win_at_round_end = question.dealer, True
+    public.rules.open_card, public.rules.four_of_a_kind = False, ONLY_POINTS  # until the question
     _restore(question, public)
     public.scores[question.seat] = -1  # the asker was free to draw, whatever the score is now
     stock, own, seat = DECK & ~needed, plan.hands[0], question.dealer
@@ -110,7 +112,7 @@ def _set_table(question: Struct, policy: Struct, key: int, game: Struct) -> None
         _restore(question, public)
         asked = public.phase == CALL or public.draw > question.draws_made
         if public.turn == question.seat and asked:
-            public.rules.win_at_round_end = question.rules.win_at_round_end
+            copy_record(public.rules, question.rules)
             return
         if public.turn == question.seat:
             before, after = plan.hands[public.draw - 1], plan.hands[public.draw]

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from chicago_agents.base.customs import as_discard
+from chicago_agents.estimates.winning import chance_after_choice
 from chicago_agents.models.layers import MAX_WIDTH, dense
 from chicago_agents.models.shapes import MAX_CARD_WIDTH, MAX_LAYERS, TERM_WEIGHTS
 from chicago_agents.models.value_inputs import (
@@ -28,12 +30,19 @@ from chicago_env.cards.state import (
     ACTIONS,
     CALL,
     CHICAGO,
+    CHOICE,
     DISCARD,
     GAME,
     HAND_SIZE,
+    KEEP,
     KNOWLEDGE,
+    OPEN,
     PASS,
     PLAY,
+    REFUSE,
+    RESET,
+    SCORE,
+    TAKE,
 )
 from chicago_env.chance import gumbel, subkey
 from chicago_env.jit import Struct, addressable, compiled, inlined, vectorised
@@ -48,6 +57,8 @@ from chicago_env.jit.intrinsics import (
 
 # The size of a call's term, since calls swing more points than other moves.
 CALL_WEIGHT = 5.0
+# What a point adds to the chance of winning in an even game.
+_USUAL_POINT = 0.02
 
 # Places in `ValueShape.layers`. The head follows the trunk.
 _EMBED, _CARD, _SCORE, _TRUNK = range(4)
@@ -131,8 +142,7 @@ def best_action(values: np.ndarray, actions: int) -> int:
 
 
 @compiled
-def think(know: Struct, brain: Struct, work: Struct) -> int:
-    """Fill a `THOUGHT` for the seat to move, and return its best action."""
+def _run_networks(know: Struct, brain: Struct, work: Struct) -> None:
     phase, legal, values = know.public.phase, actions_open(know), work.values
     net = brain.draws if phase == DISCARD else brain.tricks
     write_inputs(know, brain.context, work.inputs)
@@ -153,26 +163,62 @@ def think(know: Struct, brain: Struct, work: Struct) -> int:
         for slot in range(HAND_SIZE):
             if (legal >> (PLAY + slot)) & 1:
                 values[PLAY + slot] = _card_score(net, slot, work)
-    return best_action(values, legal)
+
+
+@compiled
+def think(know: Struct, brain: Struct, work: Struct) -> int:
+    """Fill a `THOUGHT` for the seat to move, and return its best action."""
+    values = work.values
+    if know.public.phase == OPEN:
+        drawing = scratch_record(KNOWLEDGE)
+        refusal = as_discard(know, drawing)
+        _run_networks(drawing, brain, work)
+        values[TAKE], values[REFUSE] = values[KEEP], values[refusal]
+    elif know.public.phase == CHOICE:
+        work.inputs.base, work.inputs.unit = 0, _USUAL_POINT
+        for action in (SCORE, RESET):
+            values[action] = chance_after_choice(brain.context.winning, know, action) / _USUAL_POINT
+    else:
+        _run_networks(know, brain, work)
+    return best_action(values, actions_open(know))
+
+
+@compiled
+def settle_draw(game: Struct, seat: int, brain: Struct, after: Struct, work: Struct) -> None:
+    """Answer the open card if an exchange has stopped at one, and copy what the seat then knows."""
+    if game.public.phase == OPEN:
+        copy_knowledge(game, seat, after)
+        core.answer_open_card(game, think(after, brain, work) == REFUSE)
+    copy_knowledge(game, seat, after)
 
 
 @compiled
 def value_after_draw(
     know: Struct, brain: Struct, action: int, pool: int, key: int, work: Struct
 ) -> float:
-    """The value of the hand that a discard brings when its cards come from `pool` by `key`."""
+    """The value of the hand that a move in a draw brings, with cards from `pool` by `key`.
+
+    `hand_terms` is left with those of the first cards to come, whose means the tables give.
+    """
     game, after = scratch_record(GAME), scratch_record(KNOWLEDGE)
     copy_record(game.public, know.public)
     copy_record(game.seats[know.seat], know.own)
     game.stock, game.pile, game.round_key, game.taken, game.stacked = pool, 0, key, 0, 0
-    core.exchange(game, action)
-    copy_knowledge(game, know.seat, after)
+    if know.public.phase == OPEN:
+        core.answer_open_card(game, action == REFUSE)
+    else:
+        core.exchange(game, action)
+    first_hand = game.seats[know.seat].poker_hand
+    settle_draw(game, know.seat, brain, after, work)
     write_inputs(after, brain.context, work.inputs)
     write_hand_terms(after, brain.context.odds, work.hand_terms)
-    _run_trunk(brain.draws, count_bits(know.own.hand), work)
+    _run_trunk(brain.draws, HAND_SIZE, work)
     value = 0.0
     for term in range(MOVE_TERMS):
         value += work.head[term] * work.hand_terms[term]
+    if first_hand != after.own.hand:
+        after.own.hand = first_hand
+        write_hand_terms(after, brain.context.odds, work.hand_terms)
     return value
 
 

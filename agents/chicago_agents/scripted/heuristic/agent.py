@@ -3,16 +3,17 @@
 import numpy as np
 
 from chicago_agents.base.compiled import CompiledAgent
-from chicago_agents.scripted.basic import play_action
+from chicago_agents.base.customs import answer_of, as_discard, choice_by_lead
 from chicago_agents.scripted.heuristic.calls import should_call
 from chicago_agents.scripted.heuristic.discards import choose_kept
 from chicago_agents.scripted.heuristic.style import DISCARD_STYLES, STYLE, TRICK_STYLES
 from chicago_agents.scripted.heuristic.tricks import choose_card
+from chicago_env.cards.core import play_action
 from chicago_env.cards.sets import slots_of_cards
-from chicago_env.cards.state import CALL, CHICAGO, DISCARD, PASS
+from chicago_env.cards.state import CALL, CHICAGO, CHOICE, DISCARD, KNOWLEDGE, OPEN, PASS
 from chicago_env.checks import one_of
 from chicago_env.jit import Struct, addressable
-from chicago_env.jit.intrinsics import record_at
+from chicago_env.jit.intrinsics import record_at, scratch_record
 
 MAX_BOLDNESS = 1000
 
@@ -24,6 +25,13 @@ def heuristic_policy(know: Struct, settings: int, key: int) -> int:
         return slots_of_cards(hand, ~choose_kept(know, style.discards))
     if know.public.phase == CALL:
         return CHICAGO if should_call(know, style.boldness) else PASS
+    if know.public.phase == OPEN:
+        drawing = scratch_record(KNOWLEDGE)
+        refusal = as_discard(know, drawing)
+        kept = slots_of_cards(drawing.own.hand, choose_kept(drawing, style.discards))
+        return answer_of(kept & refusal == 0)
+    if know.public.phase == CHOICE:
+        return choice_by_lead(know)
     return play_action(hand, choose_card(know, style.tricks))
 
 

@@ -10,8 +10,7 @@ from chicago_agents.scripted.heuristic.counting import (
     ranks_from,
 )
 from chicago_env.cards.core import first_leader
-from chicago_env.cards.sets import QUEEN, higher_in_suit, suit_of
-from chicago_env.cards.state import HAND_SIZE
+from chicago_env.cards.sets import ACE, QUEEN, higher_in_suit, suit_of
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import count_bits, highest_bit, scratch_record
 
@@ -21,7 +20,7 @@ def _stoppers(know: Struct, count: Struct) -> float:
     """How many cards the rivals hold that would take a trick, if the safest is always led next."""
     hand, rivals = know.own.hand, know.public.players - 1
     total, counted = 0.0, 0
-    for trick in range(HAND_SIZE):
+    for trick in range(count_bits(hand)):
         least, lead = math.inf, 0
         for suit in range(4):
             if hand & suit_of(suit):
@@ -54,7 +53,7 @@ def _chance_of_all_five(know: Struct) -> float:
     suits_held = 0
     for suit in range(4):
         suits_held += count_bits(know.own.hand & suit_of(suit)) > 0
-    return 0.6 * chance * suits_held / 4
+    return 0.6 * chance * suits_held / count_bits(public.rules.deck >> 4 * ACE)
 
 
 @inlined
@@ -64,7 +63,9 @@ def _distance(rules: Struct, score: int) -> float:
 
 
 @inlined
-def _chance_of_game(rules: Struct, mine: int, theirs: int) -> float:
+def _standing(rules: Struct, mine: int, theirs: int) -> float:
+    if rules.rounds:  # played for points, each of which counts alike
+        return mine - theirs
     if max(mine, theirs) >= rules.target:
         return 1.0 if mine > theirs else 0.0
     to_go, rival_to_go = _distance(rules, mine), _distance(rules, theirs)
@@ -85,10 +86,10 @@ def should_call(know: Struct, boldness: float) -> bool:
 
     trick = rules.last_trick_points
     prize = rules.chicago_points + (trick if rules.chicago_adds_last_trick else 0)
-    made = _chance_of_game(rules, mine + prize, theirs)
-    lost = _chance_of_game(rules, mine - rules.chicago_points, theirs)
+    made = _standing(rules, mine + prize, theirs)
+    lost = _standing(rules, mine - rules.chicago_points, theirs)
     # A hand that might take every trick would very likely take the last without a call.
     takes_last = 1 - 0.4 * (1 - chance)
-    passed = takes_last * _chance_of_game(rules, mine + trick, theirs)
-    passed += (1 - takes_last) * _chance_of_game(rules, mine, theirs + trick)
+    passed = takes_last * _standing(rules, mine + trick, theirs)
+    passed += (1 - takes_last) * _standing(rules, mine, theirs + trick)
     return boldness * chance * (made - passed) > (1 - chance) * (passed - lost)

@@ -5,7 +5,7 @@ import numpy as np
 from chicago_env.cards.core import left_of
 from chicago_env.cards.knowledge import unseen_cards
 from chicago_env.cards.sets import ACE, CLUBS, KING, QUEEN
-from chicago_env.cards.state import HAND_SIZE, MAX_PLAYERS
+from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import count_bits
 
@@ -39,7 +39,7 @@ def _bias(public: Struct, rival: int) -> float:
     """A card that a rival kept at the last draw, and that made no announced hand, is a high one."""
     if public.locked[rival]:
         return 0.0
-    kept = HAND_SIZE - public.drawn[rival, public.rules.draws - 1]
+    kept = public.rules.hand_size - public.drawn[rival, public.rules.draws - 1]
     claim = public.announced[public.scorings - 1, rival] if public.scorings else 0
     made = min(kept, _CARDS_IN[claim])
     return 0.05 * (1 + made) + 0.5 * (kept - made)
@@ -54,7 +54,9 @@ def count_cards(know: Struct, count: Struct) -> None:
         possible = unseen_cards(know) & ~(public.voids[seat] * CLUBS)
         bias = _bias(public, seat)
         count.possible[rival], count.bias[rival] = possible, bias
-        count.scale[rival] = (HAND_SIZE - public.trick) / max(weight(possible, bias), 1.0)
+        count.scale[rival] = (public.rules.hand_size - public.trick) / max(
+            weight(possible, bias), 1.0
+        )
 
 
 @inlined

@@ -6,12 +6,16 @@ faultless ones, in proportion to how likely each makes the moves that were seen.
 
 import numpy as np
 
-from chicago_agents.estimates.beliefs.history import (
-    AGAIN,
+from chicago_env.cards.sets import CLUBS, random_card
+from chicago_env.cards.state import GAME
+from chicago_env.cards.view import View, knowledge_in
+from chicago_env.chance import below, subkey, uniform
+from chicago_env.hidden.history import (
     CLUES,
-    FRESH,
     HISTORY,
+    IN,
     OUT,
+    REFUSED,
     STAGES,
     deal_at_random,
     judge,
@@ -19,11 +23,10 @@ from chicago_agents.estimates.beliefs.history import (
     replay,
     reshuffled_pile,
     table_faults,
+    time_of,
 )
-from chicago_env.cards.sets import CLUBS, DECK, random_card
-from chicago_env.chance import below, subkey, uniform
 from chicago_env.jit import Struct, compiled, inlined
-from chicago_env.jit.intrinsics import copy_record, lowest_bit
+from chicago_env.jit.intrinsics import copy_record, lowest_bit, scratch_record
 
 # `trial` equals `history` between steps.
 CHAIN = np.dtype(
@@ -34,6 +37,9 @@ CHAIN = np.dtype(
 _BURN_IN, _THINNING = 300, 24
 _STEPS_OF_A_TRY = 20_000
 _UPHILL = 0.004
+# Samples of one chain resemble their neighbours, so `sampled_games` starts a new one this often.
+_SAMPLES_OF_A_CHAIN = 32
+_TRIES = 10_000
 
 # Which of a history's sets a swap applies to.
 _EVERYWHERE, _ARRIVALS, _DEPARTURES, _BEFORE_RESHUFFLE, _AFTER_RESHUFFLE = range(5)
@@ -57,8 +63,13 @@ def _swapped(cards: int, lower: int, shift: int) -> int:
 
 
 @inlined
-def _swap(know: Struct, chain: Struct, scope: int, seat: int, lower: int, shift: int) -> int:
-    """Swap cards in the trial, and give a bit for each seat that this touches."""
+def _swap(
+    know: Struct, chain: Struct, scope: int, seat: int, cut: int, lower: int, shift: int
+) -> int:
+    """Swap cards in the trial, and give a bit for each seat that this touches.
+
+    `cut` is the time of the reshuffle that the scope refers to.
+    """
     touched = 0
     for other in range(know.public.players):
         guess = chain.trial.seats[other]
@@ -67,20 +78,19 @@ def _swap(know: Struct, chain: Struct, scope: int, seat: int, lower: int, shift:
             continue
         touched |= 1 << other
         for stage in range(STAGES):
-            early = _BEFORE_RESHUFFLE if stage < chain.clues.early[other] else _AFTER_RESHUFFLE
-            if scope in (_EVERYWHERE, _ARRIVALS, _BEFORE_RESHUFFLE):
-                guess.cards[FRESH, stage] = _swapped(guess.cards[FRESH, stage], lower, shift)
-            if scope in (_EVERYWHERE, _ARRIVALS, _AFTER_RESHUFFLE):
-                guess.cards[AGAIN, stage] = _swapped(guess.cards[AGAIN, stage], lower, shift)
-            if scope in (_EVERYWHERE, _DEPARTURES, early):
-                guess.cards[OUT, stage] = _swapped(guess.cards[OUT, stage], lower, shift)
+            before = time_of(chain.clues, other, stage) < cut
+            whole = scope in (_EVERYWHERE, _BEFORE_RESHUFFLE if before else _AFTER_RESHUFFLE)
+            for kind in (IN, OUT, REFUSED):
+                if whole or scope == (_DEPARTURES if kind == OUT else _ARRIVALS):
+                    guess.cards[kind, stage] = _swapped(guess.cards[kind, stage], lower, shift)
     return touched
 
 
 @compiled
 def _propose(know: Struct, chain: Struct, repairing: bool) -> int:
     """Change the trial. Unless `repairing`, each change is as likely as the one that undoes it."""
-    players, free = know.public.players, DECK & ~chain.clues.pinned
+    players, deck, cut = know.public.players, know.public.rules.deck, 0
+    free = deck & ~chain.clues.pinned
     choice = _next_key(chain)
     kind, seat = (choice >> 44) & 15, below(choice, players)
     if seat == know.seat and not repairing and kind >= _REORDER_DEPARTURES:
@@ -91,15 +101,19 @@ def _propose(know: Struct, chain: Struct, repairing: bool) -> int:
         scope = _DEPARTURES if kind == _REORDER_DEPARTURES else _ARRIVALS
         first = second = guess.held
     elif kind == _ANY_TWO:
-        first = second = guess.held if (choice >> 48) & 1 else DECK
+        first = second = guess.held if (choice >> 48) & 1 else deck
     elif kind in (_OLD_PILE, _NEW_STOCK) and know.public.reshuffled:
         scope = _BEFORE_RESHUFFLE if kind == _OLD_PILE else _AFTER_RESHUFFLE
-        second = reshuffled_pile(know, chain.clues, chain.history)
+        stock = 1 + ((choice >> 49) & 4095) % know.public.reshuffled
+        second, cut = (
+            reshuffled_pile(know, chain.clues, chain.history, stock),
+            chain.clues.stock_times[stock],
+        )
         first = second & guess.held
     elif kind >= _MEND_FROM_DECK and repairing and guess.faults:
         first = guess.misplaced if guess.misplaced else guess.held
         within = kind >= _MEND_WITHIN_SEAT and first & ~chain.clues.barred[seat] != 0
-        second = guess.held if within else DECK
+        second = guess.held if within else deck
     if not first:
         return 0
 
@@ -112,7 +126,7 @@ def _propose(know: Struct, chain: Struct, repairing: bool) -> int:
         low, high = min(a & part, b & part), max(a & part, b & part)
         shift = high - low
         lower = ((CLUBS if whole_suit else 15) << low) & free & (free >> shift)
-    return _swap(know, chain, scope, seat, lower, shift) if shift else 0
+    return _swap(know, chain, scope, seat, cut, lower, shift) if shift else 0
 
 
 @compiled
@@ -155,9 +169,11 @@ def _walk(know: Struct, chain: Struct, steps: int) -> None:
 
 
 @compiled
-def start_chain(know: Struct, habits: int, key: int, tries: int, chain: Struct) -> bool:
+def start_chain(
+    know: Struct, habits: int, recall: bool, key: int, tries: int, chain: Struct
+) -> bool:
     """Make a `CHAIN` ready to sample, unless `tries` attempts find no history that fits."""
-    read_clues(know, habits, chain.clues)
+    read_clues(know, habits, recall, chain.clues)
     chain.key = subkey(key, 0)
     for _ in range(tries):
         deal_at_random(know, _next_key(chain), chain.clues, chain.history)
@@ -176,3 +192,24 @@ def next_game(know: Struct, chain: Struct, game: Struct) -> None:
     """Fill a `GAME` record with the next sample."""
     _walk(know, chain, _THINNING)
     replay(know, chain.history, _next_key(chain), game)
+
+
+@compiled
+def _fill(know: Struct, habits: int, recall: bool, key: int, games: np.ndarray) -> bool:
+    chain = scratch_record(CHAIN)
+    for row in range(len(games)):
+        fresh = row % _SAMPLES_OF_A_CHAIN == 0
+        if fresh and not start_chain(know, habits, recall, subkey(key, row), _TRIES, chain):
+            return False
+        next_game(know, chain, games[row])
+    return True
+
+
+def sampled_games(
+    view: View, count: int, key: int, habits: int = 0, recall: bool = False
+) -> np.ndarray:
+    """An array of games that each give back this view. `CLUES` explains the last two."""
+    games = np.zeros(count, GAME)
+    if not _fill(knowledge_in(view)[0], habits, recall, key, games):
+        raise RuntimeError("no game was found that fits this view")
+    return games

@@ -1,0 +1,117 @@
+"""The agent of a table of probabilities, such as `chicago solve` makes."""
+
+import dataclasses
+
+import numpy as np
+
+from chicago_agents.base.agent import Agent
+from chicago_agents.base.compiled import CompiledAgent
+from chicago_agents.models.agent import ModelAgent
+from chicago_agents.models.model import Model
+from chicago_agents.models.shapes import TableShape
+from chicago_agents.models.state_keys import least_key, renamings
+from chicago_env.cards.knowledge import actions_open
+from chicago_env.cards.rules import Rules
+from chicago_env.cards.state import ACTIONS
+from chicago_env.cards.view import View, knowledge_in
+from chicago_env.chance import uniform
+from chicago_env.jit import Struct, addressable, compiled, inlined
+from chicago_env.jit.intrinsics import lowest_bit, record_at, scratch_record, value_at
+
+_TABLE = np.dtype(
+    [
+        *((name, "i8") for name in ("keys", "chances", "entries", "recall", "way_count")),
+        ("ways", "i8", 24),
+    ],
+    align=True,
+)
+_ROW = np.dtype([("chances", "f8", ACTIONS)], align=True)
+
+
+@inlined
+def _chance_under(table: Struct, key: int) -> float:
+    low, high = 0, table.entries + 0
+    while low < high:
+        middle = (low + high) >> 1
+        if value_at(table.keys, middle, np.int64)[0] < key:
+            low = middle + 1
+        else:
+            high = middle
+    found = low < table.entries and value_at(table.keys, low, np.int64)[0] == key
+    return value_at(table.chances, low, np.float32)[0] if found else 0.0
+
+
+@compiled
+def _look_up(table: Struct, know: Struct, chances: np.ndarray) -> float:
+    """Gives their sum. A state that the table's own play never reaches is played at random."""
+    legal, total = actions_open(know), 0.0
+    for action in range(ACTIONS):
+        chances[action] = 0
+        if (legal >> action) & 1:
+            key = least_key(know, action, table.ways[: table.way_count], table.recall != 0)
+            chances[action] = _chance_under(table, key)
+            total += chances[action]
+    for action in range(ACTIONS if total == 0 else 0):
+        chances[action] = (legal >> action) & 1
+        total += chances[action]
+    return total
+
+
+@addressable
+def table_policy(know: Struct, settings: int, key: int) -> int:
+    chances = scratch_record(_ROW).chances
+    lot = uniform(key) * _look_up(record_at(settings, _TABLE), know, chances)
+    chosen = lowest_bit(actions_open(know))
+    for action in range(ACTIONS):
+        if chances[action] > 0 and lot > 0:
+            chosen, lot = action, lot - chances[action]
+    return chosen
+
+
+@compiled
+def _look_up_all(table: Struct, knowledge: np.ndarray, chances: np.ndarray) -> None:
+    for row in range(len(knowledge)):
+        _look_up(table, knowledge[row], chances[row])
+
+
+class TableAgent(ModelAgent, CompiledAgent):
+    """It samples its moves, and plays only the game that it was made for."""
+
+    function = table_policy
+
+    def __init__(self, model: Model, temperature: float = 0, partner: Agent | None = None) -> None:
+        if temperature:
+            raise ValueError("a table plays by its own probabilities, so it takes no temperature")
+        ModelAgent.__init__(self, model)
+        CompiledAgent.__init__(self)
+
+    def check_game(self, rules: Rules, players: int) -> None:
+        own = vars(dataclasses.replace(self.model.rules, max_rounds=rules.max_rounds))
+        needs = [f"{key}={value}" for key, value in own.items() if vars(rules)[key] != value]
+        if needs := needs + ["2 players"] * (players != 2):
+            raise ValueError(
+                f"{self.name} is a table for one small game, and needs {', '.join(needs)}; "
+                "give the --rules that it was made with"
+            )
+
+    def pack_settings(self) -> np.ndarray:
+        shape, tensors, packed = self.model.shape, self.model.tensors, np.zeros(1, _TABLE)
+        assert isinstance(shape, TableShape)
+        ways = renamings(self.model.rules.suits if shape.symmetric else 1)
+        packed["keys"], packed["chances"] = (
+            tensors["keys"].ctypes.data,
+            tensors["chances"].ctypes.data,
+        )
+        packed["entries"], packed["recall"] = shape.entries, shape.recall
+        packed["way_count"], packed["ways"][0, : len(ways)] = len(ways), ways
+        return packed
+
+    def probabilities(self, knowledge: np.ndarray) -> np.ndarray:
+        chances = np.empty((len(knowledge), ACTIONS))
+        _look_up_all(self.pack_settings()[0], knowledge, chances)
+        return chances
+
+    def move_probabilities(self, view: View) -> dict[str, float]:
+        self.check_game(view.rules, len(view.scores))
+        chances = self.probabilities(knowledge_in(view))[0]
+        return {move: float(chances[action] / chances.sum()) for move, action in view.moves.items()}
