@@ -1,0 +1,186 @@
+import functools
+
+import numpy as np
+import pytest
+
+import chicago_lab
+from chicago_agents import make
+from chicago_agents.algorithms.cfr.exploit import best_response
+from chicago_agents.algorithms.cfr.form import Form, form_of
+from chicago_agents.algorithms.cfr.size import size_of
+from chicago_agents.algorithms.cfr.solver import Solver
+from chicago_agents.arena.probabilities import Asker
+from chicago_agents.models.table import TableAgent
+from chicago_agents.plugins.errors import PluginError
+from chicago_agents.registry.resolve import resolve
+from chicago_env import Rules, initial_state
+from chicago_env.cards.state import KNOWLEDGE
+from chicago_env.cards.view import knowledge_in
+
+TINY = Rules.preset("tiny")
+# No reshuffle can happen here, so the form forgets which cards were drawn, as it does in `mini`.
+FORGETFUL = Rules.preset("tiny", ranks=4)
+
+
+def plain_best_response(agent, rules, seat):
+    """By the definition, on the game tree. Each deal and draw is taken in one order only."""
+    asker = Asker(resolve(agent), rules, 2, 0)
+
+    @functools.cache
+    def chances(view_bytes):
+        return asker.probabilities(np.frombuffer(bytearray(view_bytes), KNOWLEDGE))[0]
+
+    def settled(state):
+        found = {state._words.tobytes(): (state, 1.0)}
+        if state.is_chance_node():
+            found = {}
+            for card, chance in state.chance_outcomes():
+                for child, share in settled(state.child(card)):
+                    key = child.view(0), child.view(1)
+                    found[key] = child, found.get(key, (0, 0))[1] + chance * share
+        return found.values()
+
+    def value(weighted):
+        total, mine, waiting = (
+            0.0,
+            {},
+            [(s, w * p) for state, w in weighted for s, p in settled(state)],
+        )
+        while waiting:
+            state, weight = waiting.pop()
+            if state.is_terminal():
+                total += weight * state.returns()[seat]
+            elif state.current_player() == seat:
+                mine.setdefault(state.information_state_string(seat), []).append((state, weight))
+            else:
+                row = chances(knowledge_in(state.view(1 - seat)).tobytes())
+                children = (
+                    (state.child(a), weight * row[a]) for a in state.legal_actions() if row[a]
+                )
+                waiting += [(s, w * p) for child, w in children for s, p in settled(child)]
+        for alike in mine.values():
+            actions = alike[0][0].legal_actions()
+            total += max(value([(state.child(a), w) for state, w in alike]) for a in actions)
+        return total
+
+    return value([(initial_state(2, rules), 1.0)])
+
+
+@pytest.mark.parametrize(
+    ("agent", "changes", "seat"),
+    [
+        ("random", {"chicago_minimum": 1}, 0),
+        ("heuristic", {}, 1),
+        ("basic", {"ranks": 4, "chicago_minimum": 1}, 0),
+        ("basic", {"draws": 2, "target": 1, "chicago_minimum": 1}, 1),
+    ],
+)
+def test_a_best_response_is_worth_what_the_definition_gives(agent, changes, seat):
+    rules = Rules.preset("tiny", **changes)
+    found = best_response(resolve(agent), rules).values[seat]
+    assert found == pytest.approx(plain_best_response(agent, rules, seat), abs=1e-9)
+
+
+def test_forgetting_which_cards_were_drawn_changes_no_value(monkeypatch):
+    forgetting = best_response(resolve("random"), FORGETFUL)
+    monkeypatch.setattr("chicago_agents.algorithms.cfr.form.forgets_safely", lambda rules: False)
+    monkeypatch.setattr(
+        "chicago_agents.algorithms.cfr.exploit.form_of", lambda rules, _: Form(rules)
+    )
+    assert best_response(resolve("random"), FORGETFUL).values == pytest.approx(forgetting.values)
+
+
+@pytest.mark.parametrize(
+    "rules", [TINY, Rules.preset("tiny", suits=3, open_card=True, caller_leads=True), FORGETFUL]
+)
+def test_the_solver_converges_and_its_table_plays_what_it_measured(rules):
+    solver = Solver(form_of(rules))
+    first = solver.measure()["exploitability"]
+    assert first == pytest.approx(best_response(resolve("random"), rules).exploitability)
+    for _ in range(150):
+        solver.iterate()
+    measured, exact = solver.measure(), best_response(TableAgent(solver.model()), rules)
+    assert 0 < measured["exploitability"] < first / 300
+    assert exact.exploitability == pytest.approx(measured["exploitability"], abs=1e-6)
+    assert -exact.values[1] < measured["value"] < exact.values[0]
+
+
+def test_playing_the_best_response_gives_its_computed_value():
+    found = best_response(resolve("heuristic"), FORGETFUL, with_table=True)
+    results = chicago_lab.tournament(
+        [TableAgent(found.table), "heuristic"], rules=FORGETFUL, games=60_000
+    )
+    low, high = next(row for row in results["standings"] if row["entrant"] == 0)["return_ci95"]
+    assert low < found.exploitability < high and high - low < 0.1
+
+
+def test_the_estimated_size_counts_every_way_to_the_calls():
+    for rules in (TINY, Rules.preset("tiny", ranks=4, open_card=True)):
+        deals, draws, _ = size_of(rules, 2)
+        meetings = form_of(rules)._meetings
+        assert len(meetings) == deals * draws
+
+
+@pytest.mark.parametrize(
+    ("rules", "players", "reason"),
+    [
+        (Rules(), 2, r"about 10\^\d\d histories in each round, and exact work needs rounds=1"),
+        (Rules.preset("mini"), 3, "needs two players"),
+        (Rules.preset("mini", draws=2), 2, r"too large: it has about 10\^1\d histories"),
+    ],
+)
+def test_a_game_that_is_too_large_is_refused_with_its_size(rules, players, reason):
+    with pytest.raises(ValueError, match=reason):
+        form_of(rules, players)
+
+
+class Uniform:
+    def act(self, view):
+        return next(iter(view.moves))
+
+    def move_probabilities(self, view):
+        return dict.fromkeys(view.moves, 1 / len(view.moves))
+
+
+class UniformBatch:
+    def act_batch(self, step):
+        return step.action_mask.argmax(axis=1)
+
+    def action_probabilities(self, step):
+        return step.action_mask / step.action_mask.sum(axis=1, keepdims=True)
+
+
+class Viewer:
+    def act(self, view):
+        return make("basic").act(view)
+
+
+def test_a_plug_in_gives_its_probabilities_or_is_asked_once():
+    for plugin, twin in ((Uniform, "random"), (UniformBatch, "random"), (Viewer, "basic")):
+        found, expected = (best_response(resolve(agent), TINY) for agent in (plugin, twin))
+        assert found.values == pytest.approx(expected.values)
+        assert (found.asked_once, expected.asked_once) == (plugin is Viewer, False)
+
+
+@pytest.mark.parametrize(
+    "answer", [{"keep": 0.5}, {"chicago": 1}, {"keep": "all"}, [1.0], {"keep": np.nan}]
+)
+def test_wrong_probabilities_are_refused(answer):
+    class Wrong(Uniform):
+        def move_probabilities(self, view):
+            return answer
+
+    with pytest.raises(PluginError, match="Wrong"):
+        best_response(resolve(Wrong), TINY)
+
+
+def test_a_sampling_model_gives_the_chances_with_which_it_plays():
+    state = initial_state(2, "tiny")
+    for card in ("Qc", "Qd", "Kc", "Kd"):
+        state = state.child(card)
+    knowledge = knowledge_in(state.view(0))
+    with pytest.warns(UserWarning, match="trained under"):
+        chances = Asker(resolve("ppo(temperature=3)"), TINY, 2, 0).probabilities(knowledge)[0]
+    played = make("ppo(temperature=3)", seed=0).choose(knowledge.repeat(20_000))
+    assert np.count_nonzero(chances > 0.02) > 1
+    assert np.bincount(played, minlength=39) / 20_000 == pytest.approx(chances, abs=0.015)
