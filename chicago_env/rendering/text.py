@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import unicodedata
 from collections.abc import Sequence
 from typing import Any, TextIO
 
@@ -10,8 +9,8 @@ from chicago_env.cards.notation import SUIT_SYMBOLS, SUITS
 from chicago_env.cards.view import View
 from chicago_env.dice.view import DiceView
 from chicago_env.rendering.captions import cards_played, claims, headline
+from chicago_env.rendering.labels import columns_of, short_labels
 
-_NAME_WIDTH = 20
 _BLACK_ON_WHITE, _RED_ON_WHITE = "38;5;16;48;5;231", "38;5;160;48;5;231"
 
 
@@ -73,27 +72,6 @@ class Style:
 PLAIN = Style()
 
 
-def columns_of(text: str) -> int:
-    """How wide a text is in a terminal, its colour codes aside."""
-    first, *coded = text.split("\x1b[")
-    letters = first + "".join(part.partition("m")[2] for part in coded)
-    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in letters)
-    return (
-        len(letters)
-        + wide
-        - sum(unicodedata.category(letter) in ("Mn", "Cf") for letter in letters)
-    )
-
-
-def shortened(name: str, width: int = _NAME_WIDTH) -> str:
-    """The name with its middle cut out to fit, since its ends tell it from others."""
-    head, tail = name[:width], name[-8:]
-    while columns_of(name) > width:
-        head = head[:-1]
-        name = f"{head}..{tail}"
-    return name
-
-
 def aligned(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> list[str]:
     """Rows as lines with their cells in columns; those at `right` are set flush right."""
     widths = [max(map(columns_of, column)) for column in zip(*rows, strict=True)]
@@ -108,8 +86,8 @@ def aligned(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> list[st
 def table_text(views: Sequence[Any], names: Sequence[str], style: Style) -> str:
     """The table as these seats see it: the hands of the other seats stay hidden."""
     view = views[0]
-    title = style.bold(": ".join(headline(view, [shortened(name, 40) for name in names])))
-    names = [shortened(name) for name in names]
+    title = style.bold(": ".join(headline(view, short_labels(names, 40, ".."))))
+    names = short_labels(names, 20, "..")
     if isinstance(view, View):
         return "\n".join([title, *_card_lines(view, {v.seat: v.hand for v in views}, names, style)])
     return "\n".join([title, *_dice_lines(view, names, style)])

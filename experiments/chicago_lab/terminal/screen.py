@@ -15,7 +15,8 @@ from chicago_env.cards.state import HAND_SIZE
 from chicago_env.cards.view import View
 from chicago_env.records import Event
 from chicago_env.records.events import category_phrase
-from chicago_env.rendering.text import Style, aligned, columns_of, shortened, table_text
+from chicago_env.rendering.labels import columns_of, short_labels
+from chicago_env.rendering.text import Style, aligned, table_text
 from chicago_lab.play.bots import Opinion
 
 _HIGHLIGHTS = {"round": "1;36", "points": "32", "end": "1;33", "call": "1;35"}
@@ -69,10 +70,11 @@ class Screen:
         self.say(self.style.paint(text[:1].upper() + text[1:] + "." * (text[-1] != "?"), "33"))
 
     def tell(self, events: Iterable[Event]) -> None:
+        short = dict(zip(self._names, short_labels(self._names, 30, ".."), strict=True))
         for event in events:
             if event.kind == "deal" and event.seat != self._seat:
                 continue
-            text = dataclasses.replace(event, name=shortened(event.name, 30)).sentence(
+            text = dataclasses.replace(event, name=short.get(event.name, event.name)).sentence(
                 self.style.card
             )
             if event.kind in _HIGHLIGHTS and event.move != "pass":
@@ -128,7 +130,10 @@ class Screen:
                 totals.append((str(event.target or event.round), event.scores))
             totals[-1] = (totals[-1][0], event.scores)
         rows = [
-            ["target" if events[0].kind == "opening" else "round", *map(shortened, self._names)]
+            [
+                "target" if events[0].kind == "opening" else "round",
+                *short_labels(self._names, 20, ".."),
+            ]
         ]
         for (_, before), (label, after) in itertools.pairwise(totals):
             gains = (f"({b - a:+}) " if a != b else "" for a, b in zip(before, after, strict=True))

@@ -13,8 +13,9 @@ from scipy import ndimage
 from chicago_env.cards.notation import CARDS
 from chicago_env.rendering import render
 from chicago_env.rendering.deck import BACK
+from chicago_env.rendering.labels import columns_of
 from chicago_env.rendering.sprites import die_sprite, large_card
-from chicago_env.rendering.text import Style, columns_of, table_text
+from chicago_env.rendering.text import Style, table_text
 from support.playthroughs import played
 
 IMAGES = Path(__file__).parents[3] / "docs" / "images"
