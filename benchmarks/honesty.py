@@ -1,17 +1,22 @@
-"""How often the tournaments' intervals and sequential test are right, where the truth is known.
+"""How often the intervals and the sequential test are right, where the truth is known.
 
-    python benchmarks/honesty.py [dice] [cards] [sequential]
+    python benchmarks/honesty.py [dice] [cards] [sequential] [points] [sweeps]
 
 Seeds count from 0. On the card game the truth is a far longer tournament on another seed.
 """
 
 import argparse
+import tempfile
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 
-from chicago_lab import tournament
-from chicago_lab.statistics.intervals import rate_interval
+from chicago_lab import run, tournament
+from chicago_lab.statistics.intervals import mean_interval, paired_difference, rate_interval
+from chicago_lab.statistics.measures import WIN_RATE
+from chicago_lab.statistics.seeds import on_shared_deals
+from chicago_lab.tournaments.games_csv import read_deals
 
 TRUTH_SEED = 10**9
 
@@ -38,8 +43,8 @@ def dice() -> None:
         settings = {"game": "dice", "duplicate": False, "players": players, "games": games}
         runs = [play(["heuristic", "basic"], seed, **settings) for seed in range(2000)]
         label = f"dice, {players} players, {games} games"
-        show(f"{label}: win rate", [covers(first(run), 1 / players) for run in runs])
-        show(f"{label}: rating", [covers(first(run, "ratings"), 0) for run in runs])
+        show(f"{label}: win rate", [covers(first(one), 1 / players) for one in runs])
+        show(f"{label}: rating", [covers(first(one, "ratings"), 0) for one in runs])
 
 
 def cards() -> None:
@@ -55,9 +60,9 @@ def cards() -> None:
             settings = {"players": players, "games": games}
             runs = [play(["heuristic", "basic"], seed, **settings) for seed in range(1000)]
             label = f"cards, {players} players, {games} games"
-            show(f"{label}: win rate", [covers(first(run), best["win_rate"]) for run in runs])
+            show(f"{label}: win rate", [covers(first(one), best["win_rate"]) for one in runs])
             elo = first(truth, "ratings")["elo"]
-            show(f"{label}: rating", [covers(first(run, "ratings"), elo) for run in runs])
+            show(f"{label}: rating", [covers(first(one, "ratings"), elo) for one in runs])
 
 
 def sequential() -> None:
@@ -74,8 +79,60 @@ def sequential() -> None:
         print(f"sequential, {label}: {dict(verdicts)}, after a median of {games:,.0f} games")
 
 
+def points() -> None:
+    for rules, games in (("tiny", 20), ("tiny", 400), ("mini", 400)):
+        agents = ["heuristic", "random"]
+        truth = first(play(agents, TRUTH_SEED, rules=rules, games=2_000_000))["points"]
+        rows = [first(play(agents, seed, rules=rules, games=games)) for seed in range(1000)]
+        hits = [row["points_ci95"][0] <= truth <= row["points_ci95"][1] for row in rows]
+        show(f"{rules}, {games} games: a mean return of {truth:.3f}", hits)
+
+
+def trained_tables() -> list[np.ndarray]:
+    """For two variants of a real sweep, the win rates by seed and deal."""
+    config = {
+        "seeds": 20,
+        "train": {
+            "steps": 60_000,
+            "ppo": {"games": 256},
+            "checkpoints": 1,
+            "selection": {"games": 2},
+        },
+        "variants": {name: {"train.decisions": name} for name in ("trick", "call")},
+        "tournament": {"agents": ["basic"], "games": 10_000},
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        rows = sorted(run(config, folder)["standings"], key=lambda row: row["agent"], reverse=True)
+        places = [[Path(folder, one["folder"]) for one in row["runs"]] for row in rows]
+        return [np.array([read_deals(at).means(WIN_RATE, 0) for at in own]) for own in places]
+
+
+def sweeps() -> None:
+    """Small sweeps are drawn from a large one's seeds and deals, so its mean is their truth."""
+    trick, call = trained_tables()
+    chance = np.random.default_rng(0)
+    for seeds, deals in ((2, 50), (3, 500), (5, 500), (10, 50), (5, 5000)):
+        hits: dict[str, list[bool]] = {}
+        for _ in range(2000):
+            cells = np.ix_(*map(chance.integers, trick.shape, [None] * 2, (seeds, deals)))
+            one, other = trick[cells], call[cells]
+            paired = paired_difference(one.mean(axis=0), other.mean(axis=0))
+            for name, table, truth, over_deals, least in (
+                ("tricks", one, trick.mean(), rate_interval(one.mean(axis=0)), 0),
+                ("calls", other, call.mean(), rate_interval(other.mean(axis=0)), 0),
+                ("lead", one - other, trick.mean() - call.mean(), paired, -1),
+            ):
+                for method, (_, low, high) in (
+                    ("", on_shared_deals(table, over_deals, (least, 1))),
+                    (", across seeds alone", mean_interval(table.mean(axis=1))),
+                ):
+                    hits.setdefault(name + method, []).append(low <= truth <= high)
+        for name, found in hits.items():
+            show(f"{seeds} seeds, {2 * deals} games: {name}", found)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (dice, cards, sequential)}
+    parts = {part.__name__: part for part in (dice, cards, sequential, points, sweeps)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     for name in parser.parse_args().parts or parts:

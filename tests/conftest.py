@@ -16,5 +16,5 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 @pytest.fixture
 def no_reports(monkeypatch):
     """Drawing takes longer than a tiny run does, and has tests of its own."""
-    for job in ("run", "tune"):
+    for job in ("run", "tune", "batch"):
         monkeypatch.setattr(f"chicago_lab.runs.{job}.report", lambda folder: None)

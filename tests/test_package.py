@@ -5,9 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from ruamel.yaml import YAML
 
 ROOT = Path(__file__).parent.parent
 PACKAGES = ["chicago_env", "chicago_agents", "chicago_lab"]
@@ -63,3 +65,9 @@ def test_an_installed_copy_runs_the_quickstart_from_another_folder(source, tmp_p
 def test_every_public_name_exists(name):
     package = __import__(name)
     assert [public for public in package.__all__ if not hasattr(package, public)] == []
+
+
+def test_the_citation_is_of_this_release():
+    citation = YAML(typ="safe").load(ROOT / "CITATION.cff")
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert (citation["version"], citation["license"]) == (project["version"], project["license"])

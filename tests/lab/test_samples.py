@@ -13,6 +13,7 @@ from chicago_lab.runs.folder import stored_experiment
 from chicago_lab.runs.trainer import STATE_VERSION, Trainer
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import read_json, write_json
+from chicago_lab.storage.results import read_results
 from chicago_lab.storage.training import read_training
 from chicago_lab.terminal.runs import print_run
 from chicago_lab.tournaments.dealer import Dealer
@@ -98,10 +99,11 @@ def test_a_newer_training_checkpoint_is_refused(stopped_run):
 )
 def test_the_results_of_many_runs_are_printed_and_reported(tmp_path, capsys, sample, phrases):
     folder = copy_of(sample, tmp_path)
-    print_run(read_json(folder / layout.RESULTS, layout.VERSION))
-    for text in (capsys.readouterr().out, chicago_lab.report(folder).read_text(encoding="utf-8")):
+    print_run(read_results(folder))
+    page = chicago_lab.report(folder).read_text(encoding="utf-8")
+    for text in (capsys.readouterr().out, page.replace("<wbr>", "")):
         assert [phrase for phrase in phrases if phrase not in text] == []
 
-    amend(folder / layout.RESULTS, version=layout.VERSION + 1)
+    amend(folder / layout.RESULTS, version=layout.SWEEP_VERSION + 1)
     with pytest.raises(ValueError, match="upgrade chicago-lab"):
         chicago_lab.report(folder)

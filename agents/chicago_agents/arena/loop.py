@@ -99,6 +99,13 @@ def _count_round(public: Struct, table: Struct) -> None:
         table.calls_lost[public.caller] += public.best_seat != public.caller
 
 
+@compiled
+def count_unfinished_round(games: np.ndarray, tables: np.ndarray, row: int) -> None:
+    """Add to a table's totals the round in which a fault stopped its game."""
+    if tables[row].rounds_counted < games[row].public.round:
+        _count_round(games[row].public, tables[row])
+
+
 @inlined
 def _play_table(
     game: Struct, table: Struct, policies: np.ndarray, log: np.ndarray, row: int

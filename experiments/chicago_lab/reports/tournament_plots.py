@@ -5,54 +5,69 @@ from typing import Any
 
 import numpy as np
 from markupsafe import Markup
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from chicago_lab.reports.plots import new_plot, plain, save_plot
+from chicago_lab.reports.plots import interval_plot, measure_axis, row_plot, save_plot
+from chicago_lab.reports.tournament_tables import challenges
+from chicago_lab.statistics.measures import WIN_RATE, Measure, measure_of
 from chicago_lab.tournaments import summary
+from chicago_lab.tournaments.verdicts import first_entrant, has_challenger, sequential_lead
+
+Row = dict[str, Any]
+
+_ELO = Measure("elo", "ci95", "rating on the Elo scale")
 
 
-def _row_for_each(agents: list[str], extra_height: float = 0) -> tuple[Figure, Any]:
-    figure, axes = new_plot(height=0.8 + 0.3 * len(agents) + extra_height)
-    axes.set_yticks(range(len(agents)), [plain(agent) for agent in agents])
-    axes.set_ylim(len(agents) - 0.4, -0.6)
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axes.tick_params(axis="y", length=0)
-    axes.spines["left"].set_visible(False)
-    axes.grid(axis="x")
-    return figure, axes
-
-
-def _intervals(rows: list[dict[str, Any]], key: str, line: float) -> tuple[Figure, Any, list[dict]]:
-    figure, axes = _row_for_each([row["agent"] for row in rows])
-    data = [
-        {"agent": row["agent"], key: row[key], "low": row["ci95"][0], "high": row["ci95"][1]}
+def _data(rows: list[Row], measure: Measure, name: str = "agent") -> list[Row]:
+    return [
+        {name: row["agent"], measure.key: measure.value(row)}
+        | dict(zip(("low", "high"), measure.bounds(row), strict=True))
         for row in rows
     ]
-    values, lows, highs = (np.array([row[name] for row in data]) for name in (key, "low", "high"))
-    axes.axvline(line, color="#777777", linestyle="--", linewidth=1)
-    errors = np.maximum([values - lows, highs - values], 0)
-    axes.errorbar(values, range(len(rows)), xerr=errors, fmt="o", markersize=5, capsize=4)
-    return figure, axes, data
 
 
-def win_rates(folder: Path, results: dict[str, Any]) -> Markup:
-    figure, axes, data = _intervals(results["standings"], "win_rate", 1 / results["players"])
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.set_xlabel("win rate per seat")
-    caption = "Bars span 95% intervals over the deals. The dashed line is a fair share."
-    return save_plot(folder, "win-rates", figure, data, caption)
+def standings(folder: Path, results: Row) -> Markup:
+    if results["sequential"]:
+        return _lead(folder, results)
+    measure = measure_of(results["standings"][0])
+    if has_challenger(results):
+        data = _data(challenges(results), measure, "rival")
+        what = f"The {measure.title} of {first_entrant(results)['agent']} against each rival"
+    else:
+        data, what = _data(results["standings"], measure), f"Each agent's {measure.title} per seat"
+    figure, axes = interval_plot(data, measure.even(results["players"]))
+    measure_axis(axes.xaxis, measure)
+    caption = (
+        f"{what}; {summary.table_phrase(results)}. Bars span 95% intervals over the deals. "
+        "Equal agents would lie on the dashed line."
+    )
+    return save_plot(
+        folder, "win-rates" if measure is WIN_RATE else "returns", figure, data, caption
+    )
 
 
-def ratings(folder: Path, results: dict[str, Any]) -> Markup:
-    figure, axes, data = _intervals(results["ratings"], "elo", 0)
-    axes.set_xlabel("rating on the Elo scale")
-    return save_plot(folder, "ratings", figure, data, "Bars span 95% intervals over the deals.")
+def _lead(folder: Path, results: Row) -> Markup:
+    ahead, behind, (lead, low, high) = sequential_lead(results)
+    data = [{"agent": ahead["agent"], "lead": lead, "low": low, "high": high}]
+    figure, axes = interval_plot(data, 0)
+    measure_axis(axes.xaxis, WIN_RATE, "lead in ")
+    caption = (
+        f"The lead of {ahead['agent']} over {behind['agent']}; {summary.table_phrase(results)}. "
+        "The bar spans the sequential test's 95% interval, which allows for the early stop."
+    )
+    return save_plot(folder, "lead", figure, data, caption)
 
 
-def points(folder: Path, results: dict[str, Any]) -> Markup:
+def ratings(folder: Path, results: Row) -> Markup:
+    data = _data(results["ratings"], _ELO)
+    figure, axes = interval_plot(data, 0)
+    axes.set_xlabel(_ELO.title)
+    caption = f"Ratings; {summary.table_phrase(results)}. Bars span 95% intervals over the deals."
+    return save_plot(folder, "ratings", figure, data, caption)
+
+
+def points(folder: Path, results: Row) -> Markup:
     rows = summary.point_rows(results)
-    figure, axes = _row_for_each([row["agent"] for row in rows], extra_height=0.5)
+    figure, axes = row_plot([row["agent"] for row in rows], extra_height=0.5)
     gained, lost = np.zeros(len(rows)), np.zeros(len(rows))
     for source in (key for key in rows[0] if key not in ("agent", "total")):
         means = np.array([row[source] for row in rows])
@@ -63,6 +78,7 @@ def points(folder: Path, results: dict[str, Any]) -> Markup:
     axes.set_xlabel("points a game")
     figure.legend(loc="outside upper center", ncols=3, frameon=False, handlelength=1)
     caption = (
-        "Mean points in a game, by source. Calls that cost more than they won lie to the left."
+        "Mean points in a game, by source, over all of an agent's tables. "
+        "Calls that cost more than they won lie to the left."
     )
     return save_plot(folder, "points", figure, rows, caption)

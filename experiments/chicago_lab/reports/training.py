@@ -1,24 +1,30 @@
-"""A report's sections on training: variants or trials, learning curves, and what was learned."""
+"""A report's sections on training: what was trained, its learning curves, and what it learned."""
 
 import itertools
+import math
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import jinja2
 from markupsafe import Markup
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter
 
-from chicago_lab.reports.page import Section, render
-from chicago_lab.reports.plots import new_plot, plain, save_plot
-from chicago_lab.statistics.intervals import mean_interval, rate_bounds
-from chicago_lab.storage import layout
-from chicago_lab.storage.folders import read_json
+from chicago_agents.base.agent import DECISIONS
+from chicago_lab.configs.draft import CONFIG_FILE, Draft
+from chicago_lab.configs.schema import TRAINED, Config
+from chicago_lab.reports.lettering import as_label, labels_for
+from chicago_lab.reports.page import Section, paragraphs
+from chicago_lab.reports.plots import margins, measure_axis, new_plot, numbered, save_plot
+from chicago_lab.statistics.intervals import rate_bounds
+from chicago_lab.statistics.measures import WIN_RATE, measure_of
+from chicago_lab.statistics.seeds import on_own_deals
 from chicago_lab.storage.training import read_training
+from chicago_lab.tournaments.summary import count, listed, rules_phrase
 
 Row = dict[str, Any]
 
-_MOST_CURVES = 8
+_CURVES_A_PLOT = 6
+_MOST_CURVES = 48
 _FEWEST_CASES = 10
 _HABITS = {
     "calls": (
@@ -31,90 +37,132 @@ _HABITS = {
 }
 
 
-def sections(folder: Path) -> list[Section]:
-    """Empty unless the folder holds a training run, a sweep or a search."""
-    try:
-        return _sections(folder)
-    except (LookupError, TypeError, AttributeError, jinja2.UndefinedError) as error:
-        raise ValueError(
-            f"the results or training.json in {folder} are damaged: {error!r}"
-        ) from None
+class _Policy(NamedTuple):
+    name: str
+    seeds: list[Row]  # each one's training.json
+    config: Config | None
+
+    @property
+    def test(self) -> str:
+        """What its checkpoints were played against."""
+        rivals = self.seeds[0]["rivals"]
+        return f"{rivals}; {_tables(self.config)}" if self.config else rivals
 
 
-def _sections(folder: Path) -> list[Section]:
-    path = folder / layout.RESULTS
-    results = read_json(path, layout.VERSION) if path.is_file() else {}
-    found, runs = [], {"trained": [folder]}
-    if results.get("kind") == "sweep":
-        html = render("sweep.html", results=results, plot=_variants_plot(folder, results))
-        found.append(Section("Variants", html))
-        runs = {
-            row["agent"]: [folder / run["folder"] for run in row["runs"]]
-            for row in results["standings"][:_MOST_CURVES]
-        }
-    elif results.get("kind") == "tune":
-        html = render("tune.html", results=results, plot=_trials_plot(folder, results))
-        found.append(Section("Trials", html))
-        runs = {f"trial {results['best']['trial']}": [folder / results["best"]["folder"]]}
-    records = {name: list(filter(None, map(read_training, paths))) for name, paths in runs.items()}
-    if not (records := {name: seeds for name, seeds in records.items() if seeds}):
-        return found
-    found.append(Section("Learning", _curves_plot(folder, records)))
+def _config(folder: Path) -> Config | None:
+    return Draft.of(folder / CONFIG_FILE).config() if (folder / CONFIG_FILE).is_file() else None
+
+
+def _tables(config: Config) -> str:
+    sizes = listed(sorted(set(config.players)))
+    return f"{sizes} players, {rules_phrase(config.game, config.rules)}"
+
+
+def _what_was_trained(config: Config | None, kept: int) -> str:
+    chosen = f"The checkpoint after {count(kept, 'decision')} plays as {TRAINED}."
+    if config is None or (train := config.train) is None:
+        return chosen
+    learned = listed(f"{decision}s" for decision in train.decisions)
+    start = f", starting from {train.start}" if train.start else ""
+    if teacher := train.imitate and (train.imitate.agent or train.imitate.data):
+        start += f", after imitating {teacher}"
+    opponents = listed(one.agent for one in train.opponents if one.weight)
+    rest = [f"{decision}s" for decision in DECISIONS if decision not in train.decisions]
+    partner = (
+        f"Its partner, {train.partner}, plays the {listed(rest)}." if rest else "It has no partner."
+    )
+    return (
+        f"The policy learned the {learned} by {train.algorithm}{start}, against {opponents}; "
+        f"{_tables(config)}; seed {config.seed}. {partner} {chosen}"
+    )
+
+
+def run_sections(folder: Path) -> list[Section]:
+    """For the folder of one run. The first says what was trained."""
+    record = read_training(folder) or {}
+    about = paragraphs([_what_was_trained(_config(folder), record["best_step"])])
+    return [Section("The policy", [about]), *sections(folder, {TRAINED: [folder]})]
+
+
+def sections(folder: Path, runs: dict[str, list[Path]]) -> list[Section]:
+    """For the folders of each policy's seeds, the best policy first."""
+    policies = [
+        _Policy(name, seeds, _config(paths[0]))
+        for name, paths in runs.items()
+        if (seeds := list(filter(None, map(read_training, paths))))
+    ]
+    if not policies:
+        return []
+    found = [Section("Learning", _curves(folder, policies))]
     for habit, (title, *_) in _HABITS.items():
         # Of several variants, the best that makes this decision is shown.
-        for name, seeds in records.items():
-            if rows := _habit_rows(seeds, habit):
-                found.append(Section(title, _habit_plot(folder, habit, rows, name)))
+        for policy in policies:
+            if rows := _habit_rows(policy.seeds, habit):
+                found.append(Section(title, [_habit_plot(folder, habit, rows, policy)]))
                 break
     return found
 
 
-def _rate_axis(axis: Any, label: str) -> None:
-    axis.set_major_formatter(PercentFormatter(1))
-    axis.set_label_text(label)
-    axis.grid(True)
+def _curves(folder: Path, policies: list[_Policy]) -> list[Markup]:
+    """Only curves that measure the same thing share a plot."""
+    alike = defaultdict(list)
+    for policy in policies[:_MOST_CURVES]:
+        alike[policy.test].append(policy)
+    names = numbered("learning-curve")
+    parts = [
+        _curves_plot(folder, next(names), group[start:][:_CURVES_A_PLOT])
+        for group in alike.values()
+        for start in range(0, len(group), _CURVES_A_PLOT)
+    ]
+    if len(policies) > _MOST_CURVES:
+        left = f"These are the first {_MOST_CURVES} of {len(policies):,} variants."
+        parts.append(paragraphs([f"{left} Each run's own report has its curve."], "note"))
+    return parts
 
 
-def _columns(rows: list[Row], *names: str) -> list[list[Any]]:
-    return [[row[name] for row in rows] for name in names]
+def _curve(policy: _Policy) -> list[Row]:
+    rows = []
+    for points in zip(*(record["curve"] for record in policy.seeds), strict=False):
+        measure = measure_of(points[0])
+        limits = (0, 1) if measure is WIN_RATE else (-math.inf, math.inf)
+        mean = on_own_deals([[measure.value(one), *measure.bounds(one)] for one in points], limits)
+        row = {"policy": policy.name, "decisions": points[0]["step"], "stage": points[0]["stage"]}
+        rows.append(row | dict(zip(("rate", "low", "high"), mean, strict=True)))
+    return rows
 
 
-def _estimate(rate: float, bounds: Any) -> Row:
-    return {"rate": rate, "low": max(bounds[0], 0), "high": min(bounds[1], 1)}
-
-
-def _margins(rows: list[Row]) -> list[list[float]]:
-    return [[abs(row[side] - row["rate"]) for row in rows] for side in ("low", "high")]
-
-
-def _curves_plot(folder: Path, records: dict[str, list[Row]]) -> Markup:
-    figure, axes = new_plot(height=3.2)
-    rows: list[Row] = []
-    for name, seeds in records.items():
-        curve = []
-        for points in zip(*(record["curve"] for record in seeds), strict=False):
-            rate, *bounds = mean_interval([point["win_rate"] for point in points])
-            row = {"policy": name, "decisions": points[0]["step"], "stage": points[0]["stage"]}
-            curve.append(row | _estimate(rate, bounds if len(seeds) > 1 else points[0]["ci95"]))
-        steps, rates, lows, highs = _columns(curve, "decisions", "rate", "low", "high")
-        (line,) = axes.plot(steps, rates, marker=".", label=plain(name).lstrip("_"))
-        axes.fill_between(steps, lows, highs, color=line.get_color(), alpha=0.18, linewidth=0)
-        rows += curve
-    seeds = next(iter(records.values()))
+def _curves_plot(folder: Path, name: str, policies: list[_Policy]) -> Markup:
+    first, several = policies[0], len(policies) > 1
+    figure, axes = new_plot(height=3.2 + 0.2 * len(policies) * several)
+    curves = [_curve(policy) for policy in policies]
+    for curve in curves:
+        steps, values, lows, highs = (
+            [row[key] for row in curve] for key in ("decisions", "rate", "low", "high")
+        )
+        (line,) = axes.plot(steps, values, marker=".", label="curve")
+        axes.fill_between(steps, lows, highs, color=line.get_color(), alpha=0.15, linewidth=0)
+    measure, seeds = measure_of(first.seeds[0]["curve"][0]), len(first.seeds)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set_xlabel("decisions")
-    _rate_axis(axes.yaxis, "win rate")
-    caption = f"The win rate against {seeds[0]['rivals']} on the deals that select a checkpoint. "
-    if len(seeds) > 1:
-        caption += f"Bands are 95% intervals across {len(seeds)} training seeds."
+    measure_axis(axes.yaxis, measure)
+    whose = "" if several else f" of {first.name}"
+    caption = (
+        f"The {measure.title}{whose} on the deals that select a checkpoint, against {first.test}. "
+    )
+    if len(first.seeds[0]["curve"][0]["matches"]) > 1:
+        caption += "It is the mean over those tables. "
+    if seeds > 1:
+        caption += f"Bands are 95% intervals across {seeds} training seeds and their deals."
     else:
         caption += "Bands are 95% intervals over those deals, for one training seed."
-    if len(records) > 1:
-        axes.legend(frameon=False, fontsize="small")
-    elif len(seeds) == 1:
-        axes.axvline(seeds[0]["best_step"], color="#555555", linestyle=":", linewidth=1)
+    if several:
+        texts = figure.legend(loc="outside upper left", frameon=False, fontsize=9).get_texts()
+        for text, label in zip(texts, labels_for([one.name for one in policies]), strict=True):
+            as_label(text, label)
+    elif seeds == 1:
+        axes.axvline(first.seeds[0]["best_step"], color="#555555", linestyle=":", linewidth=1)
         caption += " The dotted line marks the checkpoint that was kept."
-    return save_plot(folder, "learning-curve", figure, rows, caption)
+    return save_plot(folder, name, figure, list(itertools.chain(*curves)), caption)
 
 
 def _habit_rows(seeds: list[Row], habit: str) -> list[Row]:
@@ -125,12 +173,13 @@ def _habit_rows(seeds: list[Row], habit: str) -> list[Row]:
     for (group, value), total in totals.items():
         if (cases := total["cases"]) >= _FEWEST_CASES:
             rate = total["done"] / cases
-            bounds = rate_bounds(rate, cases * rate * (1 - rate), cases, games_per_deal=1)
-            rows.append({"group": group, "value": value, "cases": cases} | _estimate(rate, bounds))
+            low, high = rate_bounds(rate, cases * rate * (1 - rate), cases, games_per_deal=1)
+            case = {"group": group, "value": value, "cases": cases}
+            rows.append(case | {"rate": rate, "low": low, "high": high})
     return rows
 
 
-def _habit_plot(folder: Path, habit: str, rows: list[Row], name: str) -> Markup:
+def _habit_plot(folder: Path, habit: str, rows: list[Row], policy: _Policy) -> Markup:
     _, across, upward, what = _HABITS[habit]
     figure, axes = new_plot(height=3.4)
     values = sorted({row["value"] for row in rows}, key="0123456789TJQKA".find)
@@ -139,48 +188,18 @@ def _habit_plot(folder: Path, habit: str, rows: list[Row], name: str) -> Markup:
             (r for r in rows if r["group"] == group), key=lambda r: values.index(r["value"])
         )
         places = [values.index(row["value"]) for row in own]
-        axes.errorbar(places, *_columns(own, "rate"), _margins(own), marker=".", label=plain(group))
-    axes.set_xticks(range(len(values)), map(plain, values))
-    axes.set(xlabel=across, ylim=(-0.03, 1.03))
-    _rate_axis(axes.yaxis, upward)
+        axes.errorbar(places, [row["rate"] for row in own], margins(own), marker=".", label=group)
+    axes.set_xticks(range(len(values)), values)
+    measure_axis(axes.yaxis, WIN_RATE)
+    axes.set(xlabel=across, ylabel=upward, ylim=(-0.03, 1.03))
     figure.legend(loc="outside upper center", ncols=2, frameon=False, fontsize="small")
+    where = ""
+    if (config := policy.config) and config.train:
+        rules = rules_phrase(config.game, config.rules)
+        where = f" against {config.train.selection.rivals[0]}; {config.table_size} players, {rules}"
     caption = (
-        f"{what} Counted for {name}, over {sum(row['cases'] for row in rows):,} cases. Bars are "
-        "95% binomial intervals over the cases, and leave out variation between training seeds."
+        f"{what} Counted for {policy.name} in {sum(row['cases'] for row in rows):,} cases{where}. "
+        "Bars are 95% binomial intervals over the cases, and leave out variation between "
+        "training seeds."
     )
     return save_plot(folder, habit, figure, rows, caption)
-
-
-def _variants_plot(folder: Path, results: Row) -> Markup:
-    standings = results["standings"]
-    rows = [
-        {"variant": row["agent"]} | _estimate(row["win_rate"], row["ci95"]) for row in standings
-    ]
-    figure, axes = new_plot(height=min(1 + 0.3 * len(rows), 40))
-    axes.errorbar(*_columns(rows, "rate"), range(len(rows)), xerr=_margins(rows), fmt="o")
-    for place, row in enumerate(standings):
-        rates = [run["win_rate"] for run in row["runs"]]
-        axes.plot(rates, [place] * len(rates), "|", color="#555555")
-    axes.set_yticks(range(len(rows)), [plain(row["variant"]) for row in rows])
-    axes.set_ylim(len(rows) - 0.5, -0.5)
-    _rate_axis(axes.xaxis, "win rate")
-    caption = f"Bars are 95% intervals across {results['intervals_span']}; each tick is one seed."
-    return save_plot(folder, "variants", figure, rows, caption)
-
-
-def _trials_plot(folder: Path, results: Row) -> Markup:
-    rows = [
-        {"trial": trial["trial"]} | _estimate(trial["win_rate"], trial["ci95"]) | trial["settings"]
-        for trial in results["trials"]
-    ]
-    figure, axes = new_plot()
-    numbers, rates = _columns(rows, "trial", "rate")
-    axes.errorbar(numbers, rates, _margins(rows), fmt="o")
-    axes.step(numbers, list(itertools.accumulate(rates, max)), where="post")
-    axes.set_xlabel("trial")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _rate_axis(axes.yaxis, "win rate")
-    caption = (
-        "Each trial and the best so far. Bars are 95% intervals over the trials' shared deals."
-    )
-    return save_plot(folder, "trials", figure, rows, caption)

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from chicago_env.files import write_atomically
 from chicago_lab.configs.experiment import Experiment
+from chicago_lab.reports.build import report
+from chicago_lab.reports.page import REPORT
 from chicago_lab.runs.folder import run_folder, stored_experiment
 from chicago_lab.runs.single import run_single
 from chicago_lab.storage import layout
@@ -22,7 +24,7 @@ class _Task(NamedTuple):
 
 
 def make_runs(runs: dict[Path, Experiment], how: Execution) -> Iterator[Path]:
-    """Each folder, in order, once its run is finished. Stopped runs are resumed."""
+    """Each folder, in order, once it has its results and its report. Stopped runs are resumed."""
     waiting = [folder for folder in runs if not (folder / layout.RESULTS).exists()]
 
     # Several progress bars at once would garble each other.
@@ -41,6 +43,8 @@ def make_runs(runs: dict[Path, Experiment], how: Execution) -> Iterator[Path]:
         for folder in runs:
             if folder in waiting and (files := next(finished)) is not None:
                 _unpack(files, folder)
+            if not (folder / REPORT).exists():
+                report(folder)
             yield folder
 
 

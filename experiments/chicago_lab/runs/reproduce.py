@@ -22,9 +22,10 @@ from chicago_lab.runs.inputs import INPUTS
 from chicago_lab.runs.run import Out, run_experiment
 from chicago_lab.runs.tournament import play_into
 from chicago_lab.runs.tune import tune_experiment
+from chicago_lab.statistics.measures import measure_of, measures_in
 from chicago_lab.storage import layout
-from chicago_lab.storage.folders import read_json
 from chicago_lab.storage.lineage import ACCEPTED, Lineage
+from chicago_lab.storage.results import read_results
 from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.settings import checked_settings
@@ -61,7 +62,7 @@ def reproduce(
         raise ValueError(f"{original} is unfinished; finish it with: {finish}")
     if out and any(Path(out, name).expanduser().exists() for name in (RUN_FILE, layout.SETTINGS)):
         raise ValueError(f"{out} already holds results; choose another folder")
-    before = read_json(original / layout.RESULTS, layout.VERSION)
+    before = read_results(original)
     rates_before = _rates(before, original)
     with contextlib.ExitStack() as stack:
         again = Path(out or stack.enter_context(tempfile.TemporaryDirectory(prefix="chicago-")))
@@ -77,7 +78,10 @@ def reproduce(
         {"agent": name, "then": then, "now": now, "agrees": _agree(then, now)}
         for name, (then, now) in pairs.items()
     ]
-    same_results = before == json.loads(json.dumps(after))
+    if before.get("kind") == "sweep" and before["version"] == 1:
+        before = _without_sweep_intervals(before)
+        changed.append("a sweep's intervals now count the luck of both its seeds and its deals")
+    same_results = _holds(json.loads(json.dumps(after)), before)
     if same_results and not weights:
         verdict = "identical"
     else:
@@ -89,6 +93,21 @@ def reproduce(
         "changed": changed,
         "comparison": standings,
     }
+
+
+def _holds(now: Any, then: Any) -> bool:
+    """Whether all that was stored is there again. Results gain keys from release to release."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return all(key in now and _holds(now[key], value) for key, value in then.items())
+    if isinstance(now, list) and isinstance(then, list):
+        return len(now) == len(then) and all(map(_holds, now, then))
+    return now == then
+
+
+def _without_sweep_intervals(results: dict[str, Any]) -> dict[str, Any]:
+    """What version 1 of a sweep's results has in common with later ones."""
+    keys = ("agent", "games", "wins", "runs")
+    return {"standings": [{key: row.get(key) for key in keys} for row in results["standings"]]}
 
 
 def _run_again(original: Path, again: Path, how: Execution) -> tuple[dict[str, Any], list[str]]:
@@ -115,8 +134,11 @@ def _rates(results: dict[str, Any], folder: Path) -> dict[str, dict[str, Any]]:
     try:
         return {
             str(row["agent"]): {
-                "win_rate": float(row["win_rate"]),
-                "ci95": [float(row["ci95"][0]), float(row["ci95"][1])],
+                key: figure
+                for one in measures_in(row)
+                for key, figure in one.fields(
+                    float(one.value(row)), float(one.bounds(row)[0]), float(one.bounds(row)[1])
+                ).items()
             }
             for row in results["standings"]
         }
@@ -130,11 +152,12 @@ def _agree(then: Any, now: Any) -> bool:
     """Whether the rates are no further apart than their two margins, as when intervals overlap."""
     if then is None or now is None:
         return False
-    low, high = sorted((then, now), key=lambda side: side["win_rate"])
-    reach = (low, low["ci95"][1] - low["win_rate"]), (high, high["win_rate"] - high["ci95"][0])
+    if (measure := measure_of(then)) is not measure_of(now):
+        return False
+    (low, under), (high, over) = sorted((measure.value(s), measure.bounds(s)) for s in (then, now))
+    reach = (under, under[1] - low), (over, high - over[0])
     # A margin is capped by its interval's width, in case a rate was edited and its interval not.
-    margins = (min(max(margin, 0), side["ci95"][1] - side["ci95"][0]) for side, margin in reach)
-    return high["win_rate"] - low["win_rate"] <= sum(margins)
+    return high - low <= sum(min(max(margin, 0), ends[1] - ends[0]) for ends, margin in reach)
 
 
 def _weight_differences(original: Path, again: Path) -> list[str]:

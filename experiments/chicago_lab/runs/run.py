@@ -11,7 +11,7 @@ from chicago_lab.runs.folder import RUN_FILE, default_folder, run_folder
 from chicago_lab.runs.single import run_single
 from chicago_lab.runs.sweep import run_sweep
 from chicago_lab.storage import layout
-from chicago_lab.storage.folders import read_json
+from chicago_lab.storage.results import read_results
 from chicago_lab.tournaments.execution import Execution
 
 Out = str | os.PathLike[str] | None
@@ -52,7 +52,7 @@ def folder_for(config: Source, name: str, out: Out, resume: bool) -> Path:
 def run_experiment(experiment: Experiment, path: Path, how: Execution) -> dict[str, Any]:
     with run_folder(experiment, path, "run", how) as (folder, stored):
         if (folder / layout.RESULTS).exists():
-            results = read_json(folder / layout.RESULTS, layout.VERSION)
+            results = read_results(folder)
         elif stored.variants:
             results = run_sweep(stored, folder, how)
         else:

@@ -31,6 +31,7 @@ from chicago_lab.runs.algorithms import new_algorithm, task_of
 from chicago_lab.runs.board import Board
 from chicago_lab.runs.habits import measure_habits
 from chicago_lab.runs.selection import evaluate
+from chicago_lab.statistics.measures import measure_of, measures_in, merit
 from chicago_lab.storage.folders import write_json
 from chicago_lab.storage.training import CHECKPOINTS, TRAINING_FILE, TRAINING_VERSION
 from chicago_lab.tournaments.execution import Execution
@@ -112,18 +113,18 @@ class Trainer:
         self._save(model, self._checkpoint_file(step))
         if self._best() is point:
             self._save(model, self.folder / MODEL_FILE)
-        self.board.add({"selection/win_rate": result["win_rate"]}, step)
+        self.board.add({f"selection/{m.key}": m.value(point) for m in measures_in(point)}, step)
         self.board.flush()
         saved = {"version": STATE_VERSION, "curve": self.curve, "seconds": self.seconds}
         write_tensors(self.state_file, self.algorithm.state_dict(), saved)
-        self.say(f"{step:>13,} decisions: wins {point['win_rate']:.1%} against {self.rivals}")
+        self.say(f"{step:>13,} decisions: {measure_of(point).phrase(point)} against {self.rivals}")
 
     def _best(self) -> dict[str, Any]:
         """The latest of the best. Untrained weights count only until there are others."""
         if self.train.selection.keep == "last":
             return self.curve[-1]
         points = self.curve if self.train.start else self.curve[1:] or self.curve
-        return max(reversed(points), key=lambda point: point["win_rate"])
+        return max(reversed(points), key=merit)
 
     def _finish(self) -> None:
         speed = self.steps / self.seconds["learning"]

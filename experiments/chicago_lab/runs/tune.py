@@ -31,11 +31,14 @@ from chicago_lab.reports.build import report
 from chicago_lab.runs.batch import make_runs
 from chicago_lab.runs.folder import run_folder
 from chicago_lab.runs.run import Out, folder_for
-from chicago_lab.runs.sweep import result_of, seeded_run
+from chicago_lab.runs.sweep import outcome, seeded_run
+from chicago_lab.statistics.measures import estimates, measure_of, merit
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import write_json
+from chicago_lab.storage.results import read_results
 from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.run import play_tournament
+from chicago_lab.tournaments.verdicts import first_entrant
 
 _RANDOM_TRIALS = 8  # before Optuna's TPE has enough to go on
 
@@ -81,7 +84,7 @@ def _optuna() -> Any:
 def tune_experiment(experiment: Experiment, path: Path, how: Execution) -> dict[str, Any]:
     with run_folder(experiment, path, "tune", how) as (folder, stored):
         trials, runs = _search(stored, folder, how)
-        best = max(trials, key=lambda trial: trial["win_rate"])
+        best = max(trials, key=merit)
         winner = runs[folder / best["folder"]]
         _write_best(winner, folder)
         # The best of many win rates is too high, since it was chosen for its luck too.
@@ -121,15 +124,17 @@ def _search(
             asked[place] = trial, settings
             runs[place] = seeded_run(experiment, checked(draft).config, seed)
         for place in make_runs({place: runs[place] for place in asked}, how):
-            (trial, settings), row = asked[place], result_of(place)
-            study.tell(trial, row["win_rate"])
+            (trial, settings), results = asked[place], read_results(place)
+            row = first_entrant(results)
+            if trials and measure_of(row) is not measure_of(trials[0]):
+                raise ValueError("a search cannot compare wins with points; do not vary 'rounds'")
+            study.tell(trial, merit(row))
             trials.append(
                 {"trial": trial.number + 1, "folder": place.relative_to(folder).as_posix()}
-                | {"settings": settings, "win_rate": row["win_rate"], "ci95": row["ci95"]}
+                | {"settings": settings, **estimates(row), "forfeited": results["forfeited"]}
             )
             if how.progress:
-                rate = row["win_rate"]
-                print(f"Trial {len(trials)} of {search.trials} wins {rate:.1%}", file=sys.stderr)
+                print(f"Trial {len(trials)} of {search.trials} {outcome(place)}", file=sys.stderr)
     return trials, runs
 
 

@@ -65,13 +65,43 @@ def paired_difference(first: ArrayLike, second: ArrayLike) -> Estimate:
     return Estimate(*(2 * np.array(halved) - 1).tolist())
 
 
-def mean_interval(values: ArrayLike) -> Estimate:
-    """Student's interval, as across training seeds. One value has none."""
+def _student(samples: int) -> float:
     from scipy.special import stdtrit
 
+    return float(stdtrit(samples - 1, 0.975))
+
+
+def mean_interval(values: ArrayLike) -> Estimate:
+    """Student's interval, as across training seeds. One value has none."""
     samples = _samples(values)
     mean = float(samples.mean())
     if len(samples) == 1:
         return Estimate(mean, None, None)
-    half = float(stdtrit(len(samples) - 1, 0.975) * samples.std(ddof=1) / math.sqrt(len(samples)))
+    half = _student(len(samples)) * float(samples.std(ddof=1)) / math.sqrt(len(samples))
     return Estimate(mean, mean - half, mean + half)
+
+
+class Stakes(NamedTuple):
+    """The size of a large award in a game played for points, and a bound on any return."""
+
+    award: float
+    most: float
+
+
+def points_bounds(
+    mean: float, squares: float, deals: int, games_per_deal: float, stakes: Stakes
+) -> tuple[float, float]:
+    """Student's interval for a mean return. `squares` is as for `rate_bounds`."""
+    if deals < 2:
+        return -stakes.most, stakes.most
+    unseen = _unseen_spread(games_per_deal) * stakes.award**2
+    half = _student(deals) * math.sqrt((max(squares, 0.0) + unseen) / (deals * (deals - 1)))
+    return max(-stakes.most, mean - half), min(stakes.most, mean + half)
+
+
+def points_interval(returns: ArrayLike, games_per_deal: float, stakes: Stakes) -> Estimate:
+    """The mean of the deals' returns."""
+    samples = _samples(returns)
+    mean = float(samples.mean())
+    squares = float(((samples - mean) ** 2).sum())
+    return Estimate(mean, *points_bounds(mean, squares, len(samples), games_per_deal, stakes))

@@ -2,6 +2,7 @@
 
 VERSION = 1
 SETTINGS_VERSION = 2
+SWEEP_VERSION = 2  # of a sweep's results
 
 SETTINGS = "tournament.json"
 RESULTS = "results.json"

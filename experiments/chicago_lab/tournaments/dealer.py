@@ -15,7 +15,6 @@ from chicago_lab.tournaments.block import TIMES, Block, Offence
 from chicago_lab.tournaments.games import CardGames, DiceGames
 from chicago_lab.tournaments.plan import Plan
 
-SAMPLE_GAMES = 4
 MOST_OFFENCES_KEPT = 20
 
 _LONGEST_REASON = 500
@@ -35,14 +34,14 @@ def batch_of(plan: Plan) -> int | None:
 
 
 class Dealer:
-    def __init__(self, plan: Plan, records: int) -> None:
-        self.plan, self._records = plan, records
+    def __init__(self, plan: Plan, recording: bool) -> None:
+        self.plan, self._recording = plan, recording
         self.caller = Caller(plan.settings.time_limit, seeding=True)
         # Each table of a plug-in with memory holds an instance of it.
         self._size = batch_of(plan) or (128 if plan.plugins else 1024)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.plan, self._records)
+        return type(self), (self.plan, self._recording)
 
     @functools.cached_property
     def tables(self) -> CardGames | DiceGames:
@@ -79,11 +78,16 @@ class Dealer:
                 break
             games["offender"][index] = fault.seat
             games["winner"][index] = _heir(fault.seat, seats[index], games["score"][index])
-        for index in np.flatnonzero(numbers[: len(games)] < self._records).tolist():
+        for index in self._to_record(numbers[: len(games)]):
             number = int(numbers[index])
             note = f"Forfeited: {_reason(faults[index])}" if index in faults else ""
             block.records[number] = self._record(index, number, note)
         return games
+
+    def _to_record(self, numbers: np.ndarray) -> list[int]:
+        samples, first = self.plan.schedule.possible_samples, self.plan.settings.records
+        wanted = (numbers < first) | np.isin(numbers, samples)
+        return np.flatnonzero(wanted & self._recording).tolist()
 
     def _offence(self, index: int, number: int, fault: Fault) -> Offence:
         trace = "" if fault.error is None else user_traceback(fault.error)

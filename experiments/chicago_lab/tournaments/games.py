@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chicago_agents.arena.arena import Arena
+from chicago_agents.arena.loop import count_unfinished_round
 from chicago_agents.arena.plugin_seats import checked_move
 from chicago_agents.arena.timing import time_compiled_moves
 from chicago_agents.plugins.agents import Plugin
@@ -39,6 +40,8 @@ class CardGames:
         rows, seats = np.arange(len(numbers)), plan.schedule.seats(numbers)
         arena.start(rows, seats, plan.deal_keys(numbers), plan.agent_keys(numbers))
         arena.advance()
+        for row in arena.faults:
+            count_unfinished_round(arena.games, arena.tables, row)
         public, tables = arena.games["public"][: len(rows)], arena.tables[: len(rows)]
         games = blank_games(len(rows), players)
         games["winner"], games["rounds"] = public["winner"], public["round"]

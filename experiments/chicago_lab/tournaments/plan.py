@@ -18,6 +18,7 @@ from chicago_env.checks import suggestion, whole_number
 from chicago_env.dice.rules import as_dice_rules
 from chicago_env.records.events import printable
 from chicago_lab.storage.lineage import Lineage
+from chicago_lab.tournaments.returns import stakes_of
 from chicago_lab.tournaments.schedule import Schedule
 from chicago_lab.tournaments.settings import TournamentSettings
 
@@ -58,6 +59,12 @@ class Plan:
             self.players = checked_players(settings.players)
         else:
             self.players = whole_number("players", settings.players, 2, MAX_DICE_SEATS)
+        self.stakes = stakes_of(vars(self.rules))
+        if self.stakes and settings.sequential:
+            raise ValueError(
+                "a sequential test compares win rates, and a game with 'rounds' is ranked by "
+                "points; give a number of games instead"
+            )
         self.schedule = Schedule(
             len(settings.agents), self.players, settings.format, settings.games_wanted
         )

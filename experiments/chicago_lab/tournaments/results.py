@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from chicago_env.cards.state import SOURCES
-from chicago_lab.statistics.intervals import rate_bounds
+from chicago_lab.statistics.intervals import points_bounds, rate_bounds
+from chicago_lab.statistics.measures import POINTS, merit
 from chicago_lab.statistics.ratings import bradley_terry
 from chicago_lab.storage import layout
 from chicago_lab.tournaments.plan import Plan
+from chicago_lab.tournaments.returns import ends_in_ties
 from chicago_lab.tournaments.stopping import Stopping
 from chicago_lab.tournaments.tally import Tally
 
@@ -32,6 +34,20 @@ def _win_rate(plan: Plan, deals: int, wins: int, squares: int, games: int, seats
     return {"games": deals * seats, "wins": wins, "win_rate": rate, "ci95": interval}
 
 
+def _points(plan: Plan, deals: int, total: float, squares: float, games: int, terms: int) -> dict:
+    """The mean of so many `terms` in each deal, from the sum and the squares of the deals' sums."""
+    assert plan.stakes is not None
+    mean, spread = float(total / (deals * terms)), (squares - total**2 / deals) / terms**2
+    low, high = _rounded(points_bounds(mean, spread, deals, games, plan.stakes))
+    return POINTS.fields(mean, min(low, mean), max(high, mean))
+
+
+def _without_winner(plan: Plan, count: Any) -> dict[str, int]:
+    if ends_in_ties(vars(plan.rules)):
+        return {"truncated": 0, "tied": int(count)}
+    return {"truncated": int(count)} | ({"tied": 0} if plan.stakes else {})
+
+
 def _variance_removed(plan: Plan, tally: Tally, entrant: int) -> float | None:
     """By how much an entrant's wins in a deal vary less than they would on separate deals."""
     deals, orders = tally.deals, plan.schedule.orders
@@ -45,47 +61,54 @@ def _variance_removed(plan: Plan, tally: Tally, entrant: int) -> float | None:
 
 
 def _standing(plan: Plan, tally: Tally, entrant: int) -> dict[str, Any]:
-    schedule = plan.schedule
-    return {
-        "agent": plan.labels[entrant],
-        **_win_rate(
-            plan,
-            tally.deals,
-            int(tally["lineup_wins"][:, entrant].sum()),
-            int(tally["win_squares"][entrant]),
-            int(schedule.games_a_deal[entrant]),
-            int(schedule.seats_a_deal[entrant]),
-        ),
+    schedule, deals = plan.schedule, tally.deals
+    games, seats = int(schedule.games_a_deal[entrant]), int(schedule.seats_a_deal[entrant])
+    wins, squares = int(tally["lineup_wins"][:, entrant].sum()), int(tally["win_squares"][entrant])
+    row = {"agent": plan.labels[entrant]} | _win_rate(plan, deals, wins, squares, games, seats)
+    if plan.stakes:
+        sums = tally["lineup_returns"][:, entrant].sum(), tally["return_squares"][entrant]
+        row |= _points(plan, deals, *sums, games, seats * (plan.players - 1))
+    return row | {
         "entrant": entrant,
-        "truncated": int(tally["lineup_truncated"] @ schedule.copies[:, entrant]),
+        **_without_winner(plan, tally["lineup_truncated"] @ schedule.copies[:, entrant]),
         "forfeits": int(tally["forfeits"][entrant]),
         "variance_removed": _variance_removed(plan, tally, entrant),
     }
 
 
+def _in_lineup(plan: Plan, tally: Tally, index: int, entrant: int) -> dict[str, Any]:
+    at, deals, games = (index, entrant), tally.deals, plan.schedule.orders
+    seats = games * int(plan.schedule.copies[at])
+    wins, squares = int(tally["lineup_wins"][at]), int(tally["lineup_squares"][at])
+    row = {"agent": plan.labels[entrant]} | _win_rate(plan, deals, wins, squares, games, seats)
+    if plan.stakes:
+        sums = tally["lineup_returns"][at], tally["lineup_return_squares"][at]
+        row |= _points(plan, deals, *sums, games, seats * (plan.players - 1))
+    return row
+
+
 def _lineup(plan: Plan, tally: Tally, index: int) -> dict[str, Any]:
-    schedule, lineup = plan.schedule, plan.schedule.lineups[index]
-    standings = [
-        {"agent": plan.labels[entrant]}
-        | _win_rate(
-            plan,
-            tally.deals,
-            int(tally["lineup_wins"][index, entrant]),
-            int(tally["lineup_squares"][index, entrant]),
-            schedule.orders,
-            schedule.orders * lineup.count(entrant),
-        )
-        for entrant in dict.fromkeys(lineup)
-    ]
+    lineup = plan.schedule.lineups[index]
     return {
         "agents": [plan.labels[entrant] for entrant in lineup],
-        "games": tally.deals * schedule.orders,
-        "truncated": int(tally["lineup_truncated"][index]),
-        "standings": standings,
+        "games": tally.deals * plan.schedule.orders,
+        **_without_winner(plan, tally["lineup_truncated"][index]),
+        "standings": [_in_lineup(plan, tally, index, one) for one in dict.fromkeys(lineup)],
     }
 
 
 def _meeting(plan: Plan, tally: Tally, one: int, other: int) -> dict[str, Any] | None:
+    share, schedule = _share(plan, tally, one, other), plan.schedule
+    pairs = schedule.orders * schedule.copies[:, one] * schedule.copies[:, other]
+    if not plan.stakes or one == other or not pairs.any():
+        return share
+    sums = tally["leads"][one, other], tally["lead_squares"][one, other]
+    games = schedule.orders * int(np.count_nonzero(pairs))
+    lead = _points(plan, tally.deals, *sums, games, int(pairs.sum()))
+    return (share or {"share": None, "ci95": None}) | lead
+
+
+def _share(plan: Plan, tally: Tally, one: int, other: int) -> dict[str, Any] | None:
     """Seat against seat: of the games that either won, the share that `one` did."""
     won, lost = int(tally["beat"][one, other]), int(tally["beat"][other, one])
     if won + lost == 0:
@@ -137,7 +160,7 @@ def _why(plan: Plan, tally: Tally, entrant: int) -> dict[str, Any]:
 def results_of(plan: Plan, tally: Tally) -> dict[str, Any]:
     settings, schedule, described = plan.settings, plan.schedule, plan.describe()
     standings = [_standing(plan, tally, entrant) for entrant in range(schedule.entrants)]
-    standings.sort(key=lambda row: -row["win_rate"])
+    standings.sort(key=merit, reverse=True)
     order = [row["entrant"] for row in standings]
     games = tally.deals * schedule.slots
     test = settings.sequential and Stopping(schedule, settings.sequential)
@@ -148,7 +171,7 @@ def results_of(plan: Plan, tally: Tally) -> dict[str, Any]:
         "duplicate": settings.duplicate,
         "games": games,
         "deals": tally.deals * len(schedule.lineups) if settings.duplicate else games,
-        "truncated": int(tally["lineup_truncated"].sum()),
+        **_without_winner(plan, tally["lineup_truncated"].sum()),
         "forfeited": int(tally["forfeits"].sum()),
         "mean_rounds": _rounded(tally["rounds"] / games),
         "sequential": test.describe(tally, plan.labels) if test else None,

@@ -15,7 +15,7 @@ from chicago_env.records import Record
 from chicago_lab.progress import show_progress
 from chicago_lab.storage import layout
 from chicago_lab.tournaments.block import Block, Offence
-from chicago_lab.tournaments.dealer import SAMPLE_GAMES, Dealer, batch_of, play_block
+from chicago_lab.tournaments.dealer import Dealer, batch_of, play_block
 from chicago_lab.tournaments.execution import IN_PROCESS, Execution
 from chicago_lab.tournaments.pacing import Pacer
 from chicago_lab.tournaments.plan import Plan
@@ -44,7 +44,7 @@ class _Run:
     """What has been played so far, in memory and, given a store, on disk."""
 
     def __init__(self, plan: Plan, store: Store | None) -> None:
-        self.plan, self.store, self.tally = plan, store, Tally(plan.schedule)
+        self.plan, self.store, self.tally = plan, store, Tally(plan.schedule, plan.stakes)
         test = plan.settings.sequential
         self.stopping = test and Stopping(plan.schedule, test)
         if store:
@@ -94,10 +94,9 @@ class _Run:
 
 
 def _new_dealer(plan: Plan, stored: bool) -> Dealer:
-    records = max(SAMPLE_GAMES, plan.settings.records) if stored else 0
     if plan.settings.time_limit and plan.plugins:
-        return WatchedDealer(plan, records)
-    return Dealer(plan, records)
+        return WatchedDealer(plan, stored)
+    return Dealer(plan, stored)
 
 
 def _play(run: _Run, how: Execution) -> None:

@@ -5,6 +5,7 @@ is played once in each slot: one line-up in one order of the seats. So a game's 
 what it is, and any worker can play any range.
 """
 
+import functools
 import itertools
 import math
 
@@ -13,6 +14,7 @@ import numpy as np
 # Beyond this many seats, which only dice has, all orders are too many and rotations do as well.
 _MOST_SEATS_PERMUTED = 4
 MAX_GAMES_A_DEAL = 100_000
+SAMPLE_GAMES = 4
 
 
 def _round_robin(entrants: int, players: int) -> list[tuple[int, ...]]:
@@ -61,6 +63,25 @@ class Schedule:
     def seats(self, numbers: np.ndarray) -> np.ndarray:
         """For each of these games, the entrant in each seat."""
         return self.seating[numbers % self.slots]
+
+    def by_lineup(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each seat of whole deals' games: sums by deal, line-up and entrant."""
+        values = values.reshape(-1, self.slots * self.players)
+        lineup = np.arange(self.slots)[:, None] % len(self.lineups)
+        cells = (lineup * self.entrants + self.seating).ravel()
+        cells = np.arange(len(values))[:, None] * self.copies.size + cells
+        sums = np.bincount(cells.ravel(), values.ravel(), len(values) * self.copies.size)
+        return sums.reshape(-1, *self.copies.shape)
+
+    def samples(self, one: int, other: int) -> set[int]:
+        """The games to keep if these two come out on top: the first few, and their first two."""
+        met = np.flatnonzero(self.copies[:, one] * self.copies[:, other])[:1].tolist()
+        return {*range(SAMPLE_GAMES), *met, *(first + len(self.lineups) for first in met)}
+
+    @functools.cached_property
+    def possible_samples(self) -> list[int]:
+        pairs = itertools.combinations(range(self.entrants), 2)
+        return sorted(set().union(*itertools.starmap(self.samples, pairs)))
 
     @property
     def seats_a_deal(self) -> np.ndarray:

@@ -21,9 +21,10 @@ from chicago_lab.storage.folders import read_json, write_json
 from chicago_lab.storage.lineage import checked_lineage, is_built_in
 from chicago_lab.tournaments import games_csv
 from chicago_lab.tournaments.block import Block, Offence
-from chicago_lab.tournaments.dealer import MOST_OFFENCES_KEPT, SAMPLE_GAMES
+from chicago_lab.tournaments.dealer import MOST_OFFENCES_KEPT
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.tally import Tally
+from chicago_lab.tournaments.verdicts import top_two
 
 _CHECKPOINT_SECONDS = 1.0
 _CHUNK_BYTES = 1 << 22
@@ -161,7 +162,7 @@ class Store:
         self._append(games_csv.rows(self._plan, block.start, block.games))
         kept = range(block.start, block.start + len(block.games))
         for number in (number for number in block.records if number in kept):
-            if number < SAMPLE_GAMES:
+            if number in self._plan.schedule.possible_samples:
                 self._write(layout.SAMPLES, layout.record_name(number), block.records[number])
             if number < self._plan.settings.records:
                 self._write(layout.RECORDS, layout.record_name(number), block.records[number])
@@ -198,6 +199,11 @@ class Store:
 
     def finish(self, results: dict[str, Any], times: dict[str, Any]) -> None:
         self._sync_games()
+        schedule, (one, other) = self._plan.schedule, top_two(results)
+        for number in {*schedule.possible_samples} - schedule.samples(
+            one["entrant"], other["entrant"]
+        ):
+            (self.folder / layout.SAMPLES / layout.record_name(number)).unlink(missing_ok=True)
         write_json(self.folder / layout.TIMES, times)
         write_json(self.folder / layout.RESULTS, results)
         (self.folder / layout.CHECKPOINT).unlink(missing_ok=True)

@@ -1,6 +1,12 @@
 """Results in words and rows, for the terminal and the report alike."""
 
+import dataclasses
+import json
+from collections.abc import Iterable, Mapping
 from typing import Any
+
+from chicago_env.cards.rules import PRESETS, Rules
+from chicago_env.dice.rules import DiceRules
 
 _SOURCE_TITLES = {
     "first_hand": "1st hand",
@@ -11,17 +17,40 @@ _SOURCE_TITLES = {
 }
 
 
-def _count(number: int, noun: str) -> str:
+def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def listed(names: Iterable[object], last: str = "and") -> str:
+    *first, final = map(str, names)
+    return f"{', '.join(first)} {last} {final}" if first else final
+
+
+def rules_phrase(game: str, rules: Mapping[str, Any]) -> str:
+    """The nearest preset, and each rule that differs from it."""
+
+    def changes(preset: Any) -> list[str]:
+        usual = {name: json.dumps(value) for name, value in dataclasses.asdict(preset).items()}
+        given = {name: json.dumps(value) for name, value in rules.items()}
+        return [f"{name}={value}" for name, value in given.items() if value != usual.get(name)]
+
+    cards = {name: Rules.preset(name) for name in PRESETS}
+    presets: Mapping[str, Any] = cards if game == "cards" else {"standard": DiceRules()}
+    name = min(presets, key=lambda name: len(changes(presets[name])))
+    changed = ", ".join(changes(presets[name]))
+    return f"{name}{' dice' * (game == 'dice')} rules{' with ' * bool(changed)}{changed}"
+
+
+def table_phrase(results: Mapping[str, Any]) -> str:
+    return f"{results['players']} players, {rules_phrase(results['game'], results['rules'])}"
 
 
 def headline(results: dict[str, Any]) -> str:
     game = "the card game" if results["game"] == "cards" else "the dice game"
-    deals = _count(results["deals"], "duplicate deal") if results["duplicate"] else "separate deals"
+    deals = count(results["deals"], "duplicate deal") if results["duplicate"] else "separate deals"
     return (
-        f"{_count(results['games'], 'game')} of {game} on {deals}; "
-        f"{results['players']} players, {results['format'].replace('_', ' ')}, "
-        f"seed {results['seed']}."
+        f"{count(results['games'], 'game')} of {game} on {deals}; {table_phrase(results)}; "
+        f"{results['format'].replace('_', ' ')}, seed {results['seed']}."
     )
 
 
@@ -30,38 +59,14 @@ def mishaps(results: dict[str, Any]) -> list[str]:
     sentences = []
     if results["truncated"]:
         sentences.append(
-            f"Truncated: {_count(results['truncated'], 'game')} reached the limit of "
-            f"{_count(results['rules']['max_rounds'], 'round')}, with no winner."
+            f"Truncated: {count(results['truncated'], 'game')} reached the limit of "
+            f"{count(results['rules']['max_rounds'], 'round')}, with no winner."
         )
     if results["forfeited"]:
         rows = (row for row in results["standings"] if row["forfeits"])
         culprits = ", ".join(f"{row['forfeits']:,} by {row['agent']}" for row in rows)
-        sentences.append(f"Forfeited: {_count(results['forfeited'], 'game')} ({culprits}).")
+        sentences.append(f"Forfeited: {count(results['forfeited'], 'game')} ({culprits}).")
     return sentences
-
-
-def verdict(results: dict[str, Any]) -> str | None:
-    """What the sequential test found; or, between two agents, what their interval shows."""
-    test, standings = results["sequential"], results["standings"]
-    if len(standings) != 2:
-        return None
-    if not test:
-        meeting = results["head_to_head"]["matrix"][0][1]
-        if meeting and meeting["ci95"][0] > 0.5:
-            return f"{standings[0]['agent']} is better than {standings[1]['agent']} (95% level)."
-        return "These games do not show that either is better (95% level)."
-    first, second = (row["agent"] for row in sorted(standings, key=lambda row: row["entrant"]))
-    finding = {
-        "first": f"{first} is better than {second} (alpha {test['alpha']:g})",
-        "second": f"{second} is better than {first} (alpha {test['alpha']:g})",
-        "equal": f"they are within {100 * test['margin']:g} points (beta {test['beta']:g})",
-        "undecided": "still undecided, so allow more games",
-    }[test["verdict"]]
-    low, high = test["ci95"]
-    return (
-        f"Sequential test: {finding}. The lead of {first} is {100 * test['lead']:+.1f} points; "
-        f"allowing for the early stop, its 95% interval is {100 * low:+.1f} to {100 * high:+.1f}."
-    )
 
 
 def duration(seconds: float | None) -> str:
@@ -75,11 +80,24 @@ def duration(seconds: float | None) -> str:
 
 def point_rows(results: dict[str, Any]) -> list[dict[str, Any]]:
     """Each entrant's mean points in a game, by source."""
-    return [
-        {"agent": why["agent"]}
-        | {_SOURCE_TITLES[source]: mean for source, mean in why.get("mean_points", {}).items()}
-        | {"total": why["mean_score"]}
+    sources = [
+        {_SOURCE_TITLES[source]: mean for source, mean in why.get("mean_points", {}).items()}
         for why in results["why"]
+    ]
+    # The first release left a forfeited game's last round out of the sources.
+    rest = [
+        why["mean_score"] - sum(own.values())
+        for why, own in zip(results["why"], sources, strict=True)
+    ]
+    has_rest = any(sources) and max(map(abs, rest)) > 1e-6
+    return [
+        {
+            "agent": why["agent"],
+            **own,
+            **({"other": other} if has_rest else {}),
+            "total": why["mean_score"],
+        }
+        for why, own, other in zip(results["why"], sources, rest, strict=True)
     ]
 
 

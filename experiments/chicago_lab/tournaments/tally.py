@@ -7,24 +7,23 @@ size does not grow with the number of games.
 import numpy as np
 
 from chicago_env.cards.state import NOBODY, SOURCES
+from chicago_lab.statistics.intervals import Stakes
 from chicago_lab.tournaments.block import COUNTS, TIMES, game_dtype
+from chicago_lab.tournaments.returns import counted_scores, whole_returns
 from chicago_lab.tournaments.schedule import Schedule
 
 
 def wins_by_deal(schedule: Schedule, winners: np.ndarray) -> np.ndarray:
     """From the winning seats of whole deals: wins by deal, line-up and entrant."""
-    won = winners.reshape(-1, schedule.slots)
-    deal, slot = np.nonzero(won != NOBODY)
-    shape = (len(won), *schedule.copies.shape)
-    cells = (deal, slot % len(schedule.lineups), schedule.seating[slot, won[deal, slot]])
-    return np.bincount(np.ravel_multi_index(cells, shape), minlength=np.prod(shape)).reshape(shape)
+    won = winners[..., None] == np.arange(schedule.players)
+    return schedule.by_lineup(won).astype(np.int64)
 
 
 class Tally:
     """Its arrays cover the whole deals so far. The games of a deal under way wait in `pending`."""
 
-    def __init__(self, schedule: Schedule) -> None:
-        self._schedule = schedule
+    def __init__(self, schedule: Schedule, stakes: Stakes | None = None) -> None:
+        self._schedule, self._stakes = schedule, stakes
         entrants, lineups = schedule.entrants, len(schedule.lineups)
         shapes = {
             "deals": (),
@@ -45,6 +44,18 @@ class Tally:
             **dict.fromkeys(COUNTS, (entrants,)),
         }
         self.sums = {name: np.zeros(shape, np.int64) for name, shape in shapes.items()}
+        if stakes:
+            shapes = {
+                # Of `whole_returns`.
+                "lineup_returns": (lineups, entrants),
+                "lineup_return_squares": (lineups, entrants),
+                "return_squares": (entrants,),
+                # One entrant's score less another's, over each pair of their seats at a table.
+                "leads": (entrants, entrants),
+                "lead_squares": (entrants, entrants),
+            }
+            # Floats hold whole numbers exactly up to 2**53, and beyond that do not overflow.
+            self.sums |= {name: np.zeros(shape) for name, shape in shapes.items()}
         self.pending = np.zeros(0, game_dtype(schedule.players))
         self.times = np.zeros(entrants, TIMES)
 
@@ -73,6 +84,9 @@ class Tally:
             deals = games[:whole].reshape(-1, self._schedule.slots)
             self._add_wins(wins_by_deal(self._schedule, deals["winner"]))
             self._add_counts(deals)
+            if self._stakes:
+                ends = deals["score"], deals["winner"], deals["offender"]
+                self._add_returns(counted_scores(*ends, self._stakes))
 
     def _add_wins(self, wins: np.ndarray) -> None:
         sums, schedule = self.sums, self._schedule
@@ -89,6 +103,17 @@ class Tally:
         sums["deals_decided"] += (beat + beat.swapaxes(1, 2) > 0).sum(axis=0)
         flat = beat.reshape(len(beat), -1)
         sums["beat_products"] += flat.T @ flat
+
+    def _add_returns(self, scores: np.ndarray) -> None:
+        sums, schedule = self.sums, self._schedule
+        returns = schedule.by_lineup(whole_returns(scores))
+        sums["lineup_returns"] += returns.sum(axis=0)
+        sums["lineup_return_squares"] += (returns**2).sum(axis=0)
+        sums["return_squares"] += (returns.sum(axis=1) ** 2).sum(axis=0)
+        scored = schedule.by_lineup(scores).swapaxes(1, 2) @ schedule.copies
+        leads = scored - scored.swapaxes(1, 2)
+        sums["leads"] += leads.sum(axis=0)
+        sums["lead_squares"] += (leads**2).sum(axis=0)
 
     def _add_counts(self, deals: np.ndarray) -> None:
         seating = self._schedule.seating

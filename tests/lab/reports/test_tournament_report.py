@@ -2,12 +2,14 @@
 
 import csv
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 from chicago_lab import report, tournament
+from support.bots import BOTS
 from support.browser import chromium
 from support.command import chicago
 
@@ -29,7 +31,7 @@ def folder(tmp_path_factory):
     return folder
 
 
-def test_the_page_in_a_browser(folder):
+def test_the_page_in_a_browser(folder, tmp_path):
     results = json.loads((folder / "results.json").read_text())
     with chromium() as browser:
         page, troubles = browser.new_page(), []
@@ -40,22 +42,36 @@ def test_the_page_in_a_browser(folder):
             "request", lambda asked: asked.is_navigation_request() or troubles.append(asked.url)
         )
         page.goto((folder / "report.html").as_uri())
-        rows = page.locator("#standings tbody tr")
+        rows = page.locator(".standings tbody tr")
         assert rows.locator("th").all_inner_texts() == [
             row["agent"] for row in results["standings"]
         ]
         assert f"{results['standings'][0]['win_rate']:.1%}" in rows.first.inner_text()
-        assert page.locator(".matrix tbody td").count() == 16
-        assert page.locator("#ratings tbody tr").count() == 4
+        assert page.locator(".matrix tbody td strong").count() == 12
+        assert page.locator(".ratings tbody tr").count() == 4
         assert "Truncated: " in page.inner_text(".warning")
         assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 3
         for width in (1200, 360):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert page.locator("#standings").bounding_box()["width"] <= 360
+        assert page.locator(".standings table").bounding_box()["width"] <= 360
         assert troubles == []
         page.click("text=Game 1")
         page.get_by_text(NAMES[0]).first.wait_for(state="attached")
+
+        agents = [f"heuristic(boldness={number}, tricks=greedy)" for number in range(12)]
+        results = tournament(agents, games=2, rules={"target": 5})
+        (tmp_path / "results.json").write_text(json.dumps(results))
+        page.goto(report(tmp_path).as_uri())
+        assert len(set(page.locator(".matrix tbody th").all_inner_texts())) == 12
+        for media, width in (("screen", 1920), ("screen", 1024), ("print", 700)):
+            page.emulate_media(media=media)
+            page.set_viewport_size({"width": width, "height": 800})
+            hidden = (
+                "[...document.querySelectorAll('.scroll')].map(t => t.scrollWidth - t.clientWidth)"
+            )
+            assert max(page.evaluate(hidden)) == 0
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 @pytest.mark.parametrize(
@@ -80,6 +96,20 @@ def test_the_command_rebuilds_the_same_page(folder, capfd):
 def test_a_stored_folder_of_version_1(tmp_path):
     shutil.copytree(SAMPLE, tmp_path / "old")
     assert "heuristic" in report(tmp_path / "old").read_text(encoding="utf-8")
+
+
+def test_forfeited_games_are_marked_and_listed_once(tmp_path):
+    agents = [f"{BOTS}:Faulty", "basic"]
+    tournament(agents, games=24, seed=1, rules={"target": 10}, forfeit=True, out=tmp_path)
+    with (tmp_path / "games.csv").open(encoding="utf-8") as file:
+        lost = [row["game"] for row in csv.DictReader(file) if "forfeited" in row["outcome"]]
+    listed = re.findall(
+        r"Game (\d+)</a>( .forfeited.)?", (tmp_path / "report.html").read_text("utf-8")
+    )
+    assert int(lost[0]) <= 4
+    assert listed == [
+        (n, " (forfeited)" * (n in lost)) for n in sorted({*"1234", *lost[:4]}, key=int)
+    ]
 
 
 def test_dice_with_a_sequential_test(tmp_path):

@@ -12,7 +12,8 @@ from chicago_agents import make
 from chicago_env.records import Record
 from chicago_lab import tournament
 from chicago_lab.statistics.intervals import rate_interval
-from chicago_lab.tournaments.games_csv import read_deal_rates
+from chicago_lab.statistics.measures import WIN_RATE
+from chicago_lab.tournaments.games_csv import read_deals
 from chicago_lab.tournaments.run import play_tournament
 from chicago_lab.tournaments.schedule import Schedule
 from chicago_lab.tournaments.settings import TournamentSettings
@@ -57,11 +58,11 @@ def test_the_standings_are_those_of_the_listed_games(tmp_path, players):
     results, games = play(tmp_path, agents=FIELD[:3], players=players, games=100, seed=players)
     assert [int(game["game"]) for game in games] == list(range(1, results["games"] + 1))
     seats = Counter(game[f"agent_{seat}"] for game in games for seat in range(players))
-    wins, rates = Counter(game["winner"] for game in games), read_deal_rates(tmp_path)
+    wins, deals = Counter(game["winner"] for game in games), read_deals(tmp_path)
     for row in results["standings"]:
         assert (row["games"], row["wins"]) == (seats[row["agent"]], wins[row["agent"]])
         assert row["win_rate"] == row["wins"] / row["games"]
-        assert row["win_rate"] == pytest.approx(rates[:, row["entrant"]].mean())
+        assert row["win_rate"] == pytest.approx(deals.means(WIN_RATE, row["entrant"]).mean())
         assert 0 <= row["ci95"][0] <= row["win_rate"] <= row["ci95"][1] <= 1
     assert [row["agent"] for row in results["standings"]] == FIELD[:3]
     assert [row["agent"] for row in results["ratings"]] == FIELD[:3]
@@ -70,7 +71,7 @@ def test_the_standings_are_those_of_the_listed_games(tmp_path, players):
 
 def test_the_interval_and_the_variance_removed_are_those_of_the_deals(tmp_path):
     played = play_tournament(TournamentSettings(agents=FIELD[:2], games=2000), tmp_path)
-    best, rates = played.results["standings"][0], read_deal_rates(tmp_path)[:, 0]
+    best, rates = played.results["standings"][0], read_deals(tmp_path).means(WIN_RATE, 0)
     assert best["ci95"] == pytest.approx(rate_interval(rates)[1:])
     assert played.results["head_to_head"]["matrix"][0][1]["ci95"] == pytest.approx(best["ci95"])
     separate = rates.mean() * (1 - rates.mean()) / 2

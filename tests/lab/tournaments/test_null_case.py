@@ -1,4 +1,4 @@
-"""Many seeded tournaments whose truth is known. benchmarks/coverage.py runs far more."""
+"""Many seeded tournaments whose truth is known. benchmarks/honesty.py runs far more."""
 
 from collections import Counter
 
