@@ -15,7 +15,7 @@ import numpy as np
 from chicago_lab import run, tournament
 from chicago_lab.statistics.intervals import mean_interval, paired_difference, rate_interval
 from chicago_lab.statistics.measures import WIN_RATE
-from chicago_lab.statistics.seeds import on_shared_deals
+from chicago_lab.statistics.seeds import on_own_deals, on_shared_deals
 from chicago_lab.tournaments.games_csv import read_deals
 
 TRUTH_SEED = 10**9
@@ -114,7 +114,8 @@ def sweeps() -> None:
     for seeds, deals in ((2, 50), (3, 500), (5, 500), (10, 50), (5, 5000)):
         hits: dict[str, list[bool]] = {}
         for _ in range(2000):
-            cells = np.ix_(*map(chance.integers, trick.shape, [None] * 2, (seeds, deals)))
+            rows = chance.integers(len(trick), size=seeds)
+            cells = np.ix_(rows, chance.integers(trick.shape[1], size=deals))
             one, other = trick[cells], call[cells]
             paired = paired_difference(one.mean(axis=0), other.mean(axis=0))
             for name, table, truth, over_deals, least in (
@@ -127,6 +128,9 @@ def sweeps() -> None:
                     (", across seeds alone", mean_interval(table.mean(axis=1))),
                 ):
                     hits.setdefault(name + method, []).append(low <= truth <= high)
+            own_deals = [rate_interval(chance.choice(trick[row], deals)) for row in rows]
+            _, low, high = on_own_deals(own_deals, (0, 1))
+            hits.setdefault("tricks, as a learning curve", []).append(low <= trick.mean() <= high)
         for name, found in hits.items():
             show(f"{seeds} seeds, {2 * deals} games: {name}", found)
 

@@ -1,5 +1,6 @@
 """Checkpoints and summaries that an earlier release wrote can still be read."""
 
+import contextlib
 import json
 import shutil
 from pathlib import Path
@@ -107,3 +108,32 @@ def test_the_results_of_many_runs_are_printed_and_reported(tmp_path, capsys, sam
     amend(folder / layout.RESULTS, version=layout.SWEEP_VERSION + 1)
     with pytest.raises(ValueError, match="upgrade chicago-lab"):
         chicago_lab.report(folder)
+
+
+@pytest.mark.parametrize("sample", ["tournament-v1", "untrained-sweep-v1", "sweep-v2"])
+def test_stored_results_reproduce_whatever_keys_have_been_added(sample, no_reports, tmp_path):
+    folder = copy_of(sample, tmp_path)
+    assert chicago_lab.reproduce(folder)["verdict"] == "identical"
+    results = read_results(folder)
+    results["standings"][0]["wins"] += 1
+    amend(folder / layout.RESULTS, **results)
+    assert chicago_lab.reproduce(folder)["verdict"] == "agrees"
+
+
+def test_a_sweep_keeps_its_released_keys():
+    then, now = (read_results(SAMPLES / name) for name in ("untrained-sweep-v1", "sweep-v2"))
+    assert then.keys() <= now.keys()
+    for part in ("standings", "differences"):
+        assert then[part][0].keys() <= now[part][0].keys()
+    (before,), (after,) = then["differences"], now["differences"]
+    assert after["ci95_seeds"] == pytest.approx(np.clip(before["ci95_seeds"], -1, 1))
+
+
+def test_points_that_the_first_release_left_out_are_shown_and_not_compared(tmp_path, capsys):
+    folder = copy_of("forfeited-tournament-v1", tmp_path)
+    print_run(read_results(folder))
+    assert " other " in capsys.readouterr().out
+    with contextlib.chdir(folder):
+        outcome = chicago_lab.reproduce(".")
+    assert outcome["verdict"] == "identical"
+    assert "a forfeited game's last round" in outcome["changed"][-1]

@@ -7,6 +7,7 @@ from chicago_lab.reports.tables import Cell, Table
 from chicago_lab.reports.tournament_tables import INTERVAL, RETURNS
 from chicago_lab.statistics.measures import POINTS, Measure, measure_of, measures_in, percent
 from chicago_lab.tournaments.summary import count, listed, rules_phrase, table_phrase
+from chicago_lab.tournaments.verdicts import LUCK
 
 Row = dict[str, Any]
 
@@ -74,7 +75,7 @@ def variants(results: Row, group: list[Row]) -> Table:
 
 
 def mishaps(group: list[Row]) -> list[str]:
-    sentences = []
+    sentences = [LUCK] if group[0].get("game") == "dice" else []
     for row in group:
         name, games = row["agent"], count(row["games"], "game")
         if row.get("forfeits"):
@@ -110,7 +111,7 @@ def leads(results: Row, group: list[Row]) -> Table:
     measure, names = measure_of(group[0]), {row["agent"] for row in group}
     prefix = "points_" * (measure is POINTS)
     spans = {INTERVAL: "ci95"} if results["version"] > 1 else {}
-    if len(results["seeds"]) > 1 or not spans:
+    if not spans or len(results["seeds"]) > len(group[0]["deal_seeds"]):
         spans["over deals alone"] = "ci95_deals"
     rows = [
         {"pair": (" over " if row[f"{prefix}difference"] else " level with ").join(_pair(row))}

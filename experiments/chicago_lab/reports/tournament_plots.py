@@ -79,6 +79,6 @@ def points(folder: Path, results: Row) -> Markup:
     figure.legend(loc="outside upper center", ncols=3, frameon=False, handlelength=1)
     caption = (
         "Mean points in a game, by source, over all of an agent's tables. "
-        "Calls that cost more than they won lie to the left."
+        "Net losses, as from failed calls, lie to the left."
     )
     return save_plot(folder, "points", figure, rows, caption)

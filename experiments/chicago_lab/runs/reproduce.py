@@ -30,8 +30,16 @@ from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.settings import checked_settings
 from chicago_lab.tournaments.store import read_description, stored_settings
+from chicago_lab.tournaments.summary import unexplained_points
 
 EXIT_CODES = {"identical": 0, "agrees": 3, "differs": 1}
+
+_SWEEP_INTERVALS = (
+    "a sweep's intervals and leads now count both seeds and deals, so they were not compared"
+)
+_FORFEITED_POINTS = (
+    "the points by source now hold a forfeited game's last round, so they were not compared"
+)
 
 
 def reproduce(
@@ -78,10 +86,8 @@ def reproduce(
         {"agent": name, "then": then, "now": now, "agrees": _agree(then, now)}
         for name, (then, now) in pairs.items()
     ]
-    if before.get("kind") == "sweep" and before["version"] == 1:
-        before = _without_sweep_intervals(before)
-        changed.append("a sweep's intervals now count the luck of both its seeds and its deals")
-    same_results = _holds(json.loads(json.dumps(after)), before)
+    comparable, corrections = _comparable(before)
+    same_results = _holds(json.loads(json.dumps(after)), comparable)
     if same_results and not weights:
         verdict = "identical"
     else:
@@ -90,7 +96,7 @@ def reproduce(
         "verdict": verdict,
         "same_results": same_results,
         "weight_differences": weights,
-        "changed": changed,
+        "changed": changed + corrections,
         "comparison": standings,
     }
 
@@ -104,10 +110,19 @@ def _holds(now: Any, then: Any) -> bool:
     return now == then
 
 
-def _without_sweep_intervals(results: dict[str, Any]) -> dict[str, Any]:
-    """What version 1 of a sweep's results has in common with later ones."""
-    keys = ("agent", "games", "wins", "runs")
-    return {"standings": [{key: row.get(key) for key in keys} for row in results["standings"]]}
+def _comparable(results: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """Stored results without the figures that have been corrected since, and what those are."""
+    if results.get("kind") == "sweep" and results["version"] == 1:
+        rows = [_without(row, "ci95") for row in results["standings"]]
+        return {"standings": rows}, [_SWEEP_INTERVALS]
+    if results.get("forfeited") and any(map(unexplained_points, results.get("why", ()))):
+        rows = [_without(row, "mean_points") for row in results["why"]]
+        return results | {"why": rows}, [_FORFEITED_POINTS]
+    return results, []
+
+
+def _without(row: dict[str, Any], left_out: str) -> dict[str, Any]:
+    return {key: value for key, value in row.items() if key != left_out}
 
 
 def _run_again(original: Path, again: Path, how: Execution) -> tuple[dict[str, Any], list[str]]:

@@ -64,9 +64,10 @@ class Variant:
             row = {"games": seats * sum(map(len, wins)), "wins": int(sum(map(np.sum, wins)))}
             tables = {}
             for measure in measures:
-                by_seed = [one.means(measure, 0, lineups) for one in deals]
-                tables[measure] = self._table(by_seed)
-                mean = float(np.mean([means.mean() for means in by_seed]))
+                sums = [one.totals[measure][:, lineups, 0].sum(axis=1) for one in deals]
+                tables[measure] = self._table(sums) / seats
+                # Whole sums first, so that equal results tie exactly.
+                mean = float(np.mean([own.sum() / (seats * len(own)) for own in sums]))
                 games = schedule.orders * len(lineups)
                 row |= self._estimate(measure, mean, tables[measure], games)
             return row, tables
@@ -99,7 +100,7 @@ class Variant:
     def _table(self, by_seed: list[np.ndarray]) -> np.ndarray:
         """By seed and deal. Where nothing is trained, another seed only brings more deals."""
         shared = min(map(len, by_seed))  # a sequential test ends each run at a deal of its own
-        table = np.array([means[:shared] for means in by_seed])
+        table = np.array([own[:shared] for own in by_seed])
         return table.T.reshape(1, -1) if len(self.conditions["deal_seeds"]) > 1 else table
 
     def _estimate(self, measure: Measure, mean: float, table: np.ndarray, games: int) -> Row:
@@ -169,7 +170,8 @@ def _lead(*pair: Variant) -> Row:
         else:
             prefix, most = "", 1.0
             over_deals = paired_difference(ahead.mean(axis=0), behind.mean(axis=0))
-        lead, low, high = mean_interval((ahead - behind).mean(axis=1))
+        by_seed = (ahead - behind).T.reshape(-1, len(first.folders)).mean(axis=0)
+        lead, low, high = mean_interval(by_seed)
         over_seeds = None if low is None or high is None else [max(low, -most), min(high, most)]
         figures = {
             "difference": lead,

@@ -56,11 +56,9 @@ class Deals(NamedTuple):
     schedule: Schedule
     totals: dict[Measure, np.ndarray]
 
-    def means(self, measure: Measure, entrant: int, lineups: list[int] | None = None) -> np.ndarray:
-        """An entrant's result per seat on each deal, in all its line-ups or in these."""
-        chosen = slice(None) if lineups is None else lineups
-        seats = self.schedule.orders * self.schedule.copies[chosen, entrant].sum()
-        return self.totals[measure][:, chosen, entrant].sum(axis=1) / seats
+    def means(self, measure: Measure, entrant: int) -> np.ndarray:
+        """An entrant's result per seat on each deal."""
+        return self.totals[measure][..., entrant].sum(axis=1) / self.schedule.seats_a_deal[entrant]
 
 
 def read_deals(folder: str | os.PathLike) -> Deals:

@@ -147,8 +147,11 @@ def _why(plan: Plan, tally: Tally, entrant: int) -> dict[str, Any]:
     if not plan.cards:
         return why
     calls, lost = int(tally["calls"][entrant]), int(tally["calls_lost"][entrant])
+    points = dict(zip(SOURCES, tally["points"][entrant], strict=True))
+    if vars(plan.rules).get("four_of_a_kind", "points") != "points":
+        points["resets"] = tally["score"][entrant] - sum(points.values())  # nothing else moves it
     return why | {
-        "mean_points": dict(zip(SOURCES, _rounded(tally["points"][entrant] / seats), strict=True)),
+        "mean_points": {source: _rounded(total / seats) for source, total in points.items()},
         "calls": calls,
         "calls_made": calls - lost,
         "calls_lost": lost,

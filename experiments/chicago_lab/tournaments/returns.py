@@ -5,26 +5,27 @@ from typing import Any
 
 import numpy as np
 
+from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import HAND_SIZE, NOBODY
 from chicago_lab.statistics.intervals import Stakes
 
 # Of the hands that count among fewer than five cards: index in `hand_points`, cards and suits.
 _SETS = ((0, 2, 2), (1, 4, 2), (2, 3, 3), (6, 4, 4))
-_SCORINGS = 3
 
 
 def stakes_of(rules: Mapping[str, Any]) -> Stakes | None:
     """From the rules' fields. There are none unless the game is played for points."""
     if not rules.get("rounds"):
         return None
+    rules = vars(Rules()) | dict(rules)  # a file leaves out some that are standard
     hands, size = rules["hand_points"], rules["hand_size"]
     if size < HAND_SIZE:
         hands = [
             hands[at] for at, cards, suits in _SETS if cards <= size and suits <= rules["suits"]
         ]
     tricks, call = rules["last_trick_points"] + rules["deuce_bonus"], rules["chicago_points"]
-    a_round = _SCORINGS * max(hands) + tricks + call
-    most = min(rules["rounds"] * a_round, rules["target"] + a_round)
+    # The target bounds no return, since failed calls can take a rival ever further below zero.
+    most = rules["rounds"] * (rules["draws"] * max(hands) + tricks + call)
     return Stakes(min(max(tricks, call, hands[0], 1), most), most)
 
 

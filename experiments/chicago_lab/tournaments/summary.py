@@ -1,6 +1,5 @@
 """Results in words and rows, for the terminal and the report alike."""
 
-import dataclasses
 import json
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -14,6 +13,7 @@ _SOURCE_TITLES = {
     "last_trick": "last trick",
     "chicago": "calls",
     "final_hand": "final hand",
+    "resets": "resets",
 }
 
 
@@ -30,12 +30,13 @@ def rules_phrase(game: str, rules: Mapping[str, Any]) -> str:
     """The nearest preset, and each rule that differs from it."""
 
     def changes(preset: Any) -> list[str]:
-        usual = {name: json.dumps(value) for name, value in dataclasses.asdict(preset).items()}
-        given = {name: json.dumps(value) for name, value in rules.items()}
+        usual = {name: json.dumps(value) for name, value in vars(preset).items()}
         return [f"{name}={value}" for name, value in given.items() if value != usual.get(name)]
 
     cards = {name: Rules.preset(name) for name in PRESETS}
     presets: Mapping[str, Any] = cards if game == "cards" else {"standard": DiceRules()}
+    fields = vars(presets["standard"]) | dict(rules)  # a file leaves out some that are standard
+    given = {name: json.dumps(value) for name, value in fields.items()}
     name = min(presets, key=lambda name: len(changes(presets[name])))
     changed = ", ".join(changes(presets[name]))
     return f"{name}{' dice' * (game == 'dice')} rules{' with ' * bool(changed)}{changed}"
@@ -78,26 +79,22 @@ def duration(seconds: float | None) -> str:
     return f"{seconds * 1e9:.0f} ns"
 
 
+def unexplained_points(why: Mapping[str, Any]) -> float:
+    """The first release left a forfeited game's last round out of the sources."""
+    if "mean_points" not in why:
+        return 0.0
+    return round(why["mean_score"] - sum(why["mean_points"].values()), 6)
+
+
 def point_rows(results: dict[str, Any]) -> list[dict[str, Any]]:
     """Each entrant's mean points in a game, by source."""
-    sources = [
-        {_SOURCE_TITLES[source]: mean for source, mean in why.get("mean_points", {}).items()}
-        for why in results["why"]
-    ]
-    # The first release left a forfeited game's last round out of the sources.
-    rest = [
-        why["mean_score"] - sum(own.values())
-        for why, own in zip(results["why"], sources, strict=True)
-    ]
-    has_rest = any(sources) and max(map(abs, rest)) > 1e-6
+    has_rest = any(map(unexplained_points, results["why"]))
     return [
-        {
-            "agent": why["agent"],
-            **own,
-            **({"other": other} if has_rest else {}),
-            "total": why["mean_score"],
-        }
-        for why, own, other in zip(results["why"], sources, rest, strict=True)
+        {"agent": why["agent"]}
+        | {_SOURCE_TITLES[source]: mean for source, mean in why.get("mean_points", {}).items()}
+        | ({"other": unexplained_points(why)} if has_rest else {})
+        | {"total": why["mean_score"]}
+        for why in results["why"]
     ]
 
 

@@ -8,6 +8,8 @@ from chicago_lab.tournaments.summary import count, listed
 
 Row = dict[str, Any]
 
+LUCK = "The dice game is pure luck: no agent plays it better than another."
+
 
 def has_challenger(results: Row) -> bool:
     """Whether the first entrant met several rivals, who never met each other."""
@@ -121,8 +123,7 @@ def _sequential(results: Row) -> str:
 
 
 def _luck(results: Row) -> str:
-    luck = "The dice game is pure luck: no agent plays it better than another."
-    return f"{luck} {_sequential(results)}" if results["sequential"] else luck
+    return f"{LUCK} {_sequential(results)}" if results["sequential"] else LUCK
 
 
 def _won_in_play(results: Row) -> tuple[int, int] | None:
