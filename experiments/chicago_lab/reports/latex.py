@@ -1,12 +1,16 @@
 """Tables for a paper, set with booktabs."""
 
+import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from chicago_env.records.events import printable
-from chicago_lab.reports.tables import Cell, Table
+from chicago_env.rendering.labels import columns_of
+from chicago_lab.reports.tables import CONTINUED, Cell, Table
 
 _MOST_COLUMNS = 4
+_MOST_LINES = 26  # which leaves room for a long caption on a page of the class `article`
+_LETTERS_A_LINE = 16  # of a name that wraps
 _PREAMBLE = (
     "% Needs \\usepackage{booktabs}. Labels in other scripts than Latin need XeLaTeX or LuaLaTeX,\n"
     "% and a font that has them.\n"
@@ -42,20 +46,23 @@ def _figure(text: str) -> str:
 def _cell(cell: Cell) -> str:
     if not cell.bounds:
         return _figure(cell.text)
-    return rf"\shortstack[r]{{{_figure(cell.text)}\\\scriptsize {_figure(cell.bounds)}}}"
+    lines = rf"{_figure(cell.text)}\\\scriptsize {_figure(cell.bounds)}"
+    return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{lines}\end{{tabular}}"
 
 
-def _box(text: str, width: float, side: str) -> str:
+def _box(text: str, width: float, side: str, edge: str) -> str:
     """A long label wraps, at its spaces and after its signs."""
-    if len(text) <= 80 * width:
+    if columns_of(text) <= 70 * width:
         return as_text(text)
-    breakable = r"\allowbreak{}".join(map(as_text, re.split(r"(?<=[/\\:=_(.])", text)))
-    return rf"\parbox[b]{{{width}\linewidth}}{{\ragged{side} {breakable}}}"
+    breakable = r"\allowbreak{}".join(map(as_text, re.split(r"(?=\()|(?<=[/\\:=_.])(?!\d)", text)))
+    return rf"\parbox[{edge}]{{{width}\linewidth}}{{\ragged{side} {breakable}\strut}}"
 
 
 def _tabular(table: Table) -> list[str]:
-    heads = [table.columns[0], *(_box(column, 0.13, "left") for column in table.columns[1:])]
-    rows = [[_box(name.text, 0.3, "right"), *map(_cell, cells)] for name, *cells in table.cells]
+    heads = [table.columns[0], *(_box(column, 0.15, "left", "b") for column in table.columns[1:])]
+    rows = [
+        [_box(name.text, 0.27, "right", "t"), *map(_cell, cells)] for name, *cells in table.cells
+    ]
     return [
         rf"\begin{{tabular}}{{l{'r' * (len(heads) - 1)}}}",
         r"\toprule",
@@ -67,18 +74,31 @@ def _tabular(table: Table) -> list[str]:
     ]
 
 
+def _pages(table: Table) -> Iterator[Table]:
+    """A float cannot break, so the rows that overflowed its page would be lost."""
+    start = lines = 0
+    title = table.title
+    for end, (name, *_) in enumerate(table.cells):
+        height = max(2, -(-columns_of(name.text) // _LETTERS_A_LINE))
+        if lines and lines + height > _MOST_LINES:
+            yield dataclasses.replace(table, title=title, rows=table.rows[start:end])
+            start, lines, title = end, 0, table.title.removesuffix(CONTINUED) + CONTINUED
+        lines += height
+    yield dataclasses.replace(table, title=title, rows=table.rows[start:])
+
+
 def latex(tables: Sequence[Table]) -> str:
-    """A float for each table, or for each part of one that is too wide."""
+    """A float for each table, or for each part of one that is too wide or too long."""
     lines = []
     for table in tables:
-        for block in table.blocks(_MOST_COLUMNS):
-            caption = rf"\caption{{{as_text(f'{block.title}. {table.note}')}}}"
+        for part in (page for block in table.blocks(_MOST_COLUMNS) for page in _pages(block)):
+            caption = as_text(f"{part.title}. {table.note}")
             lines += [
                 "",
                 r"\begin{table}",
-                r"\centering",
-                caption,
-                *_tabular(block),
+                rf"\caption{{{caption}}}",
+                r"\smallskip\centering\small\setlength{\tabcolsep}{4pt}",
+                *_tabular(part),
                 r"\end{table}",
             ]
     return _PREAMBLE + "\n".join(lines) + "\n"

@@ -22,7 +22,7 @@ class Section(NamedTuple):
 
 def breakable(name: str) -> Markup:
     """An agent's name, which a narrow screen may wrap at its brackets, slashes and colons."""
-    return Markup("<wbr>").join(re.split(r"(?=\()|(?<=[/\\:=.])(?!\d)", name))
+    return Markup("<wbr>").join(re.split(r"(?=\()|(?<=[/\\:=._])(?!\d)", name))
 
 
 @functools.cache

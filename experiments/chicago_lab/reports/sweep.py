@@ -64,8 +64,10 @@ def _plot(folder: Path, name: str, results: Row, group: list[Row]) -> Markup:
     measure_axis(axes.xaxis, measure)
     caption = (
         f"{tables.title(results, group)}. Bars are 95% intervals across "
-        f"{results['intervals_span']}, for all rivals together; each tick is one seed."
+        f"{results['intervals_span']}, for all rivals together."
     )
+    caption += " Each tick is one seed." * (len(results["seeds"]) > 1)
+    caption += " The dashed line marks a fair share." * bool(players)
     return save_plot(folder, name, figure, data, caption)
 
 

@@ -50,6 +50,8 @@ def _method(results: Row, group: list[Row]) -> str:
     note += f" Each rival's figure rests on {played}, on {deals}."
     if any(" + " in one["rival"] for one in first["rivals"]):
         note += " Rivals joined by + sat at one table."
+    if first["format"] == "round_robin" and first["players"] > 2:
+        note += " A game counts once for each seat that the variant had."
     if measure_of(first) is POINTS:
         return f"{note} {RETURNS}"
     return f"{note} A fair share is {percent(1 / first['players'])}."
@@ -123,6 +125,8 @@ def leads(results: Row, group: list[Row]) -> Table:
     note = f"The lead in {measure.title} against all rivals, paired by seed and deal."
     if len(spans) > 1:
         note += " The first interval allows for other seeds; the second is for these very runs."
+    if len(results["seeds"]) == 1:
+        note += " With one seed, the interval covers only the luck of the deals."
     if len(rows) < len(names) * (len(names) - 1) // 2:
         note += " Each variant is compared only with the config's first."
     return Table.of("Paired differences", rows, note=note, minor=tuple(spans)[1:])

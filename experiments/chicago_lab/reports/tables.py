@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from chicago_lab.statistics.measures import Measure
 
+CONTINUED = ", continued"
+
 
 class Cell(NamedTuple):
     text: str
@@ -46,7 +48,7 @@ class Table:
         return [
             dataclasses.replace(
                 self,
-                title=self.title + ", continued" * (start > kept),
+                title=self.title + CONTINUED * (start > kept),
                 columns=self.columns[:kept] + self.columns[start : start + size],
                 rows=[[*row[:kept], *row[start : start + size]] for row in self.rows],
                 note=self.note * (start + size >= len(self.columns)),

@@ -35,7 +35,7 @@ def standings(folder: Path, results: Row) -> Markup:
     else:
         data, what = _data(results["standings"], measure), f"Each agent's {measure.title} per seat"
     figure, axes = interval_plot(data, measure.even(results["players"]))
-    measure_axis(axes.xaxis, measure)
+    measure_axis(axes.xaxis, measure, "challenger's " * has_challenger(results))
     caption = (
         f"{what}; {summary.table_phrase(results)}. Bars span 95% intervals over the deals. "
         "Equal agents would lie on the dashed line."

@@ -133,10 +133,12 @@ def lineups(results: Row) -> Table:
 
 
 def points(results: Row) -> Table:
-    note = "A forfeited game counts with the points that it had when it stopped."
-    return Table.of(
-        "Points a game", summary.point_rows(results), note=note * bool(results["forfeited"])
-    )
+    notes = []
+    if has_challenger(results):
+        notes.append("The challenger's row spans all its tables, so the rows do not rank anyone.")
+    if results["forfeited"]:
+        notes.append("A forfeited game counts with the points that it had when it stopped.")
+    return Table.of("Points a game", summary.point_rows(results), note=" ".join(notes))
 
 
 def play(results: Row, times: Row | None) -> Table:

@@ -39,6 +39,7 @@ _HABITS = {
 
 class _Policy(NamedTuple):
     name: str
+    label: str  # tells it from those in other plots too
     seeds: list[Row]  # each one's training.json
     config: Config | None
 
@@ -59,7 +60,7 @@ def _tables(config: Config) -> str:
 
 
 def _what_was_trained(config: Config | None, kept: int) -> str:
-    chosen = f"The checkpoint after {count(kept, 'decision')} plays as {TRAINED}."
+    chosen = f"The agent named {TRAINED} is its checkpoint after {count(kept, 'decision')}."
     if config is None or (train := config.train) is None:
         return chosen
     learned = listed(f"{decision}s" for decision in train.decisions)
@@ -87,8 +88,8 @@ def run_sections(folder: Path) -> list[Section]:
 def sections(folder: Path, runs: dict[str, list[Path]]) -> list[Section]:
     """For the folders of each policy's seeds, the best policy first."""
     policies = [
-        _Policy(name, seeds, _config(paths[0]))
-        for name, paths in runs.items()
+        _Policy(name, label, seeds, _config(paths[0]))
+        for (name, paths), label in zip(runs.items(), labels_for(list(runs)), strict=True)
         if (seeds := list(filter(None, map(read_training, paths))))
     ]
     if not policies:
@@ -157,8 +158,8 @@ def _curves_plot(folder: Path, name: str, policies: list[_Policy]) -> Markup:
         caption += "Bands are 95% intervals over those deals, for one training seed."
     if several:
         texts = figure.legend(loc="outside upper left", frameon=False, fontsize=9).get_texts()
-        for text, label in zip(texts, labels_for([one.name for one in policies]), strict=True):
-            as_label(text, label)
+        for text, policy in zip(texts, policies, strict=True):
+            as_label(text, policy.label)
     elif seeds == 1:
         axes.axvline(first.seeds[0]["best_step"], color="#555555", linestyle=":", linewidth=1)
         caption += " The dotted line marks the checkpoint that was kept."

@@ -30,7 +30,6 @@ from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.settings import checked_settings
 from chicago_lab.tournaments.store import read_description, stored_settings
-from chicago_lab.tournaments.summary import unexplained_points
 
 EXIT_CODES = {"identical": 0, "agrees": 3, "differs": 1}
 
@@ -38,7 +37,7 @@ _SWEEP_INTERVALS = (
     "a sweep's intervals and leads now count both seeds and deals, so they were not compared"
 )
 _FORFEITED_POINTS = (
-    "the points by source now hold a forfeited game's last round, so they were not compared"
+    "the points and cards drawn now count a forfeited game's last round, so they were not compared"
 )
 
 
@@ -86,7 +85,8 @@ def reproduce(
         {"agent": name, "then": then, "now": now, "agrees": _agree(then, now)}
         for name, (then, now) in pairs.items()
     ]
-    comparable, corrections = _comparable(before)
+    is_first_release = (read_run if is_run else read_description)(original)["version"] == 1
+    comparable, corrections = _comparable(before) if is_first_release else (before, [])
     same_results = _holds(json.loads(json.dumps(after)), comparable)
     if same_results and not weights:
         verdict = "identical"
@@ -111,18 +111,18 @@ def _holds(now: Any, then: Any) -> bool:
 
 
 def _comparable(results: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """Stored results without the figures that have been corrected since, and what those are."""
+    """The first release's results without the figures that it got wrong, and what those are."""
     if results.get("kind") == "sweep" and results["version"] == 1:
         rows = [_without(row, "ci95") for row in results["standings"]]
         return {"standings": rows}, [_SWEEP_INTERVALS]
-    if results.get("forfeited") and any(map(unexplained_points, results.get("why", ()))):
-        rows = [_without(row, "mean_points") for row in results["why"]]
+    if results.get("forfeited"):
+        rows = [_without(row, "mean_points", "mean_cards_drawn") for row in results.get("why", ())]
         return results | {"why": rows}, [_FORFEITED_POINTS]
     return results, []
 
 
-def _without(row: dict[str, Any], left_out: str) -> dict[str, Any]:
-    return {key: value for key, value in row.items() if key != left_out}
+def _without(row: dict[str, Any], *left_out: str) -> dict[str, Any]:
+    return {key: value for key, value in row.items() if key not in left_out}
 
 
 def _run_again(original: Path, again: Path, how: Execution) -> tuple[dict[str, Any], list[str]]:

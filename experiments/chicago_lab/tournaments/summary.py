@@ -79,7 +79,7 @@ def duration(seconds: float | None) -> str:
     return f"{seconds * 1e9:.0f} ns"
 
 
-def unexplained_points(why: Mapping[str, Any]) -> float:
+def _unexplained(why: Mapping[str, Any]) -> float:
     """The first release left a forfeited game's last round out of the sources."""
     if "mean_points" not in why:
         return 0.0
@@ -88,11 +88,11 @@ def unexplained_points(why: Mapping[str, Any]) -> float:
 
 def point_rows(results: dict[str, Any]) -> list[dict[str, Any]]:
     """Each entrant's mean points in a game, by source."""
-    has_rest = any(map(unexplained_points, results["why"]))
+    has_rest = any(map(_unexplained, results["why"]))
     return [
         {"agent": why["agent"]}
         | {_SOURCE_TITLES[source]: mean for source, mean in why.get("mean_points", {}).items()}
-        | ({"other": unexplained_points(why)} if has_rest else {})
+        | ({"other": _unexplained(why)} if has_rest else {})
         | {"total": why["mean_score"]}
         for why in results["why"]
     ]

@@ -74,9 +74,10 @@ def _field(results: Row) -> str:
         opening = f"{listed(level)} tied for the highest {title}."
     else:
         opening = f"{one} has the highest {title}, and {other} the next."
+    either = f"either of {one} and {other}" if len(level) > 2 else "either"
     finding = {
         1: f"{one} is better than {other}",
-        0: f"these games do not show that either of {one} and {other} is better",
+        0: f"these games do not show that {either} is better",
         -1: f"{other} is better than {one}",
     }[_finding(results, first, second)]
     return f"{opening} Head to head, {finding} (95% level)."

@@ -33,7 +33,9 @@ def test_all_curves_are_drawn_and_only_like_ones_together(tmp_path):
     for name in ("config.yaml", "training.json"):
         text = (other / name).read_text().replace("basic", "odds")
         (other / name).write_text(text.replace("players: [2]", "players: [2, 4]"))
-    runs = {f"variant {number}": [RUN] for number in range(11)} | {"other": [other]}
+    small, large = (f"experiments/2026/sweep-{x}/checkpoints/model" for x in ("small", "large"))
+    names = [small, *(f"variant {number}" for number in range(9)), large]
+    runs = {name: [RUN] for name in names} | {"other": [other]}
     plots = training.sections(tmp_path, runs)[0].parts
     tests = [re.search(r"against (.*) players", plot)[1].split(" players")[0] for plot in plots]
     assert tests == ["basic; 2", "basic; 2", "odds; 2 and 4"]
@@ -41,3 +43,5 @@ def test_all_curves_are_drawn_and_only_like_ones_together(tmp_path):
     for path in tmp_path.glob("plots/learning-curve*.csv"):
         drawn |= {row["policy"] for row in csv.DictReader(path.read_text().splitlines())}
     assert drawn == set(runs)
+    legends = [base64.b64decode(re.search('base64,([^"]*)', plot)[1]) for plot in plots]
+    assert (b"small" in legends[0], b"large" in legends[1]) == (True, True)

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 import chicago_lab
-from chicago_lab.reports.latex import as_text
+from chicago_lab.reports.latex import as_text, latex
 from chicago_lab.reports.search_tables import verdict
+from chicago_lab.reports.tables import Cell, Table
 from chicago_lab.terminal.runs import print_run
 from support.bots import BOTS
 
@@ -97,15 +98,18 @@ def test_labels_stay_text_in_latex(sweep):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="there is no pdflatex on PATH")
-def test_the_latex_compiles(sweep, tmp_path):
-    shutil.copy(sweep[0] / "table.tex", tmp_path)
-    paper = (
-        r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
-    )
-    (tmp_path / "paper.tex").write_text(paper)
+def test_the_latex_compiles_and_fits_its_pages(sweep, tmp_path):
+    names = [f"experiments/2026/sweep-{number}/checkpoints/model" for number in range(30)]
+    rivals = [f"heuristic(boldness={number / 2}, tricks=greedy)" for number in range(4)]
+    rows = [[name, *[Cell("100.0%", "86.5 to 100.0%")] * 4] for name in [*names, *"a" * 30]]
+    large = latex([Table("Win rate " * 40, ["variant", *rivals], rows)])
+    assert large.count("100.0\\%\\\\") == 60 * 4
+    tables = (sweep[0] / "table.tex").read_text("utf-8") + large
+    paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}%s\end{document}"
+    (tmp_path / "paper.tex").write_text(paper % tables)
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"]
     log = subprocess.check_output(command, cwd=tmp_path, stdin=subprocess.DEVNULL)
-    assert b"Overfull" not in log
+    assert re.findall(rb"Overfull.*|Float too large.*", log) == []
 
 
 def test_tied_trials_are_called_tied():
@@ -113,3 +117,12 @@ def test_tied_trials_are_called_tied():
     assert "Trial 2 had the highest win rate, 30.0%. Its interval overlaps" in verdict(results)
     results["trials"][0]["win_rate"] = 0.3
     assert "Trials 1 and 2 tied for the highest win rate" in verdict(results)
+
+
+def test_a_lead_at_dice_is_called_luck(tmp_path, no_reports, capsys):
+    variants = {"basic": None, "heuristic": {"tournament.agents.0": "heuristic"}}
+    closing = {"agents": ["basic", "random"], "games": 10, "duplicate": False}
+    print_run(
+        chicago_lab.run({"game": "dice", "tournament": closing, "variants": variants}, tmp_path)
+    )
+    assert "pure luck" in capsys.readouterr().out
