@@ -22,15 +22,23 @@ from chicago_lab.runs.inputs import INPUTS
 from chicago_lab.runs.run import Out, run_experiment
 from chicago_lab.runs.tournament import play_into
 from chicago_lab.runs.tune import tune_experiment
+from chicago_lab.statistics.measures import measure_of, measures_in
 from chicago_lab.storage import layout
-from chicago_lab.storage.folders import read_json
 from chicago_lab.storage.lineage import ACCEPTED, Lineage
+from chicago_lab.storage.results import read_results
 from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.settings import checked_settings
 from chicago_lab.tournaments.store import read_description, stored_settings
 
 EXIT_CODES = {"identical": 0, "agrees": 3, "differs": 1}
+
+_SWEEP_INTERVALS = (
+    "a sweep's intervals and leads now count both seeds and deals, so they were not compared"
+)
+_FORFEITED_POINTS = (
+    "the points and cards drawn now count a forfeited game's last round, so they were not compared"
+)
 
 
 def reproduce(
@@ -61,7 +69,7 @@ def reproduce(
         raise ValueError(f"{original} is unfinished; finish it with: {finish}")
     if out and any(Path(out, name).expanduser().exists() for name in (RUN_FILE, layout.SETTINGS)):
         raise ValueError(f"{out} already holds results; choose another folder")
-    before = read_json(original / layout.RESULTS, layout.VERSION)
+    before = read_results(original)
     rates_before = _rates(before, original)
     with contextlib.ExitStack() as stack:
         again = Path(out or stack.enter_context(tempfile.TemporaryDirectory(prefix="chicago-")))
@@ -77,7 +85,9 @@ def reproduce(
         {"agent": name, "then": then, "now": now, "agrees": _agree(then, now)}
         for name, (then, now) in pairs.items()
     ]
-    same_results = before == json.loads(json.dumps(after))
+    is_first_release = (read_run if is_run else read_description)(original)["version"] == 1
+    comparable, corrections = _comparable(before) if is_first_release else (before, [])
+    same_results = _holds(json.loads(json.dumps(after)), comparable)
     if same_results and not weights:
         verdict = "identical"
     else:
@@ -86,9 +96,33 @@ def reproduce(
         "verdict": verdict,
         "same_results": same_results,
         "weight_differences": weights,
-        "changed": changed,
+        "changed": changed + corrections,
         "comparison": standings,
     }
+
+
+def _holds(now: Any, then: Any) -> bool:
+    """Whether all that was stored is there again. Results gain keys from release to release."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return all(key in now and _holds(now[key], value) for key, value in then.items())
+    if isinstance(now, list) and isinstance(then, list):
+        return len(now) == len(then) and all(map(_holds, now, then))
+    return now == then
+
+
+def _comparable(results: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """The first release's results without the figures that it got wrong, and what those are."""
+    if results.get("kind") == "sweep" and results["version"] == 1:
+        rows = [_without(row, "ci95") for row in results["standings"]]
+        return {"standings": rows}, [_SWEEP_INTERVALS]
+    if results.get("forfeited"):
+        rows = [_without(row, "mean_points", "mean_cards_drawn") for row in results.get("why", ())]
+        return results | {"why": rows}, [_FORFEITED_POINTS]
+    return results, []
+
+
+def _without(row: dict[str, Any], *left_out: str) -> dict[str, Any]:
+    return {key: value for key, value in row.items() if key not in left_out}
 
 
 def _run_again(original: Path, again: Path, how: Execution) -> tuple[dict[str, Any], list[str]]:
@@ -115,8 +149,11 @@ def _rates(results: dict[str, Any], folder: Path) -> dict[str, dict[str, Any]]:
     try:
         return {
             str(row["agent"]): {
-                "win_rate": float(row["win_rate"]),
-                "ci95": [float(row["ci95"][0]), float(row["ci95"][1])],
+                key: figure
+                for one in measures_in(row)
+                for key, figure in one.fields(
+                    float(one.value(row)), float(one.bounds(row)[0]), float(one.bounds(row)[1])
+                ).items()
             }
             for row in results["standings"]
         }
@@ -130,11 +167,12 @@ def _agree(then: Any, now: Any) -> bool:
     """Whether the rates are no further apart than their two margins, as when intervals overlap."""
     if then is None or now is None:
         return False
-    low, high = sorted((then, now), key=lambda side: side["win_rate"])
-    reach = (low, low["ci95"][1] - low["win_rate"]), (high, high["win_rate"] - high["ci95"][0])
+    if (measure := measure_of(then)) is not measure_of(now):
+        return False
+    (low, under), (high, over) = sorted((measure.value(s), measure.bounds(s)) for s in (then, now))
+    reach = (under, under[1] - low), (over, high - over[0])
     # A margin is capped by its interval's width, in case a rate was edited and its interval not.
-    margins = (min(max(margin, 0), side["ci95"][1] - side["ci95"][0]) for side, margin in reach)
-    return high["win_rate"] - low["win_rate"] <= sum(margins)
+    return high - low <= sum(min(max(margin, 0), ends[1] - ends[0]) for ends, margin in reach)
 
 
 def _weight_differences(original: Path, again: Path) -> list[str]:
