@@ -45,10 +45,10 @@ def test_any_rules_can_be_its_parameter():
 
 
 def test_its_cfr_and_ours_are_measured_alike_by_both():
-    game = load(NO_DRAWS)
-    theirs, ours = cfr.CFRPlusSolver(game), Solver(form_of(game.root.rules))
-    for _ in range(2):
-        theirs.evaluate_and_update_policy()
+    game = load(f"{NO_DRAWS} chicago_minimum:1")
+    theirs, ours = cfr.CFRPlusSolver(game), Solver(form_of(game.root.rules, 2))
+    theirs.evaluate_and_update_policy()
+    for _ in range(3):
         ours.iterate()
     solved = theirs.average_policy()
     found = best_response(resolve(PolicyPlayer(solved)), game.root.rules)

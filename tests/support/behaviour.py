@@ -95,6 +95,12 @@ def learner(config, **train):
     return [float(np.abs(last[name] - first[name]).sum()) for name in sorted(last)]
 
 
+def solver():
+    with tempfile.TemporaryDirectory() as folder:
+        curve = chicago_lab.solve("tiny", folder, iterations=8)["curve"]
+    return [100 * point[key] for point in curve for key in ("exploitability", "value")]
+
+
 PLAYTHROUGHS = {
     "card game": card_game,
     "dice game": dice_game,
@@ -110,6 +116,7 @@ PLAYTHROUGHS = {
     ),
     "policy iteration": lambda: learner(tiny_iteration, opponents=["basic", "self", "snapshots"]),
     "all-seats environment": lambda: [all_seats("game"), all_seats("round")],
+    "solver": solver,
     "random": agent("random"),
     "basic": agent("basic", rules=(None, HOUSE)),
     "heuristic": agent(

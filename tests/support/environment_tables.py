@@ -23,15 +23,18 @@ def actions():
         (KEEP, "discard", "discard nothing", KEEP),
         (f"{KEEP + 1} to {PLAY - 1}", "discard", "discard slot `i` if bit `i` is set", 0b01001),
         (f"{PLAY} to {PLAY + HAND_SIZE - 1}", "trick", f"play slot `action - {PLAY}`", PLAY + 4),
-        (PASS, "call", "do not call", PASS),
-        (CHICAGO, "call", "call Chicago", CHICAGO),
+        (PASS, "call, open, choice", "`pass`, `take` or `score`", PASS),
+        (CHICAGO, "call, open, choice", "`chicago`, `refuse` or `reset`", CHICAGO),
     ]
     header = ("action", "phase", "meaning", f"holding `{' '.join(HAND)}`")
     return table(header, [(*row, f"{n} is `{move_name(HAND, n)}`") for *row, n in rows])
 
 
 def feature_row(feature):
-    first = layout.OBSERVATION.fields[feature.name][1] // 4
+    if feature in layout.FEATURES:
+        first = layout.OBSERVATION.fields[feature.name][1] // 4
+    else:
+        first = layout.OBSERVATION_SIZE + layout.CUSTOMS.fields[feature.name][1] // 4
     last = first + math.prod(feature.shape) - 1
     where = first if last == first else f"{first} to {last}"
     return where, f"`{feature.name}`", " × ".join(map(str, feature.shape)) or 1, feature.meaning
@@ -44,12 +47,15 @@ def observation():
         "**The table.**": layout.TABLE_FEATURES,
         "**The round so far.** A card is (4 × rank + suit + 1) / 52, counting both from 0; "
         "no card is 0. Seats are again from the observer.": layout.HISTORY_FEATURES,
+        "**The table customs**, in version 2 only.": layout.CUSTOM_FEATURES,
     }
     header = ("index", "name", "shape", "meaning")
     parts = (
         f"{title}\n\n{table(header, map(feature_row, rows))}" for title, rows in groups.items()
     )
-    size = f"Version {1} has {layout.OBSERVATION_SIZE} float32 values."
+    size = (
+        f"Version 1 has {layout.SIZES[1]} float32 values. Version 2 goes on to {layout.SIZES[2]}."
+    )
     return "\n\n".join([size, *parts])
 
 

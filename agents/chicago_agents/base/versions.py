@@ -7,7 +7,7 @@ stored playthrough, which fails until the change is described here.
 CARD_GAME, DICE_GAME = "card game", "dice game"
 SINGLE_SEAT, CHANCE_OF_WINNING = "single-seat environment", "chance of winning"
 PPO_LEARNER, POLICY_ITERATION_LEARNER = "PPO learner", "policy iteration"
-ALL_SEATS = "all-seats environment"
+ALL_SEATS, SOLVER = "all-seats environment", "solver"
 
 # By part, what each version after the first does differently. An agent's part is its class's name.
 CHANGES: dict[str, list[str]] = {
@@ -18,6 +18,7 @@ CHANGES: dict[str, list[str]] = {
     CHANCE_OF_WINNING: [],
     PPO_LEARNER: [],
     POLICY_ITERATION_LEARNER: [],
+    SOLVER: [],
     "random": [],
     "basic": [],
     "heuristic": [],

@@ -38,7 +38,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print the results as one JSO
 
 
 @contextlib.contextmanager
-def resumable(command: str, folder: Path) -> Iterator[None]:
+def resumable(command: str, folder: Path, marker: str = "config.yaml") -> Iterator[None]:
     """Work in a folder, with standard output kept clean, and say after Ctrl-C how to go on."""
     try:
         with stdout_to_stderr():
@@ -46,7 +46,7 @@ def resumable(command: str, folder: Path) -> Iterator[None]:
     except (KeyboardInterrupt, SystemError) as error:
         if not is_ctrl_c(error):
             raise
-        if (folder / "config.yaml").exists():
+        if (folder / marker).exists():
             print(f'\nStopped. To go on: chicago {command} "{folder}" --resume', file=sys.stderr)
         raise typer.Exit(130) from None
 
@@ -61,4 +61,8 @@ def show(results: dict[str, Any], folder: Path, as_json: bool) -> None:
     else:
         times = folder / layout.TIMES
         print_run(results, read_json(times, layout.VERSION) if times.is_file() else None)
+    say_saved(folder, as_json)
+
+
+def say_saved(folder: Path, as_json: bool) -> None:
     print(f"Saved in {folder}; see {folder / 'report.html'}", file=sys.stderr if as_json else None)

@@ -172,6 +172,9 @@ class Selection(Section):
     keep: _choice("best", "last") = Field(
         "best", description="`best` or `last`. With few games, the best may only be the luckiest."
     )
+    exploitability: bool = Field(
+        True, description="In a [small game](small-games.md), also measure each one exactly."
+    )
 
 
 class Train(Section):

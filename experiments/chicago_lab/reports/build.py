@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from chicago_env.files import write_atomically
-from chicago_lab.reports import search, sweep, tournament, training
+from chicago_lab.reports import exact, search, sweep, tournament, training
 from chicago_lab.reports.page import REPORT, Section, render
 from chicago_lab.storage import layout
 from chicago_lab.storage.results import read_results
@@ -37,6 +37,8 @@ def report(folder: str | os.PathLike) -> Path:
 
 
 def _sections(folder: Path, results: dict[str, Any], trained: bool) -> tuple[str, list[Section]]:
+    if results.get("kind") in ("solve", "exploit"):
+        return results["kind"], exact.sections(folder, results)
     if results.get("kind") == "sweep":
         _report_runs(folder, [run for row in results["standings"] for run in row["runs"]])
         return "sweep", sweep.sections(folder, results)

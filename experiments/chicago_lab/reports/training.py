@@ -12,6 +12,7 @@ from matplotlib.ticker import EngFormatter
 from chicago_agents.base.agent import DECISIONS
 from chicago_lab.configs.draft import CONFIG_FILE, Draft
 from chicago_lab.configs.schema import TRAINED, Config
+from chicago_lab.reports.exact import learning_plot
 from chicago_lab.reports.lettering import as_label, labels_for
 from chicago_lab.reports.page import Section, paragraphs
 from chicago_lab.reports.plots import margins, measure_axis, new_plot, numbered, save_plot
@@ -109,12 +110,18 @@ def _curves(folder: Path, policies: list[_Policy]) -> list[Markup]:
     alike = defaultdict(list)
     for policy in policies[:_MOST_CURVES]:
         alike[policy.test].append(policy)
-    names = numbered("learning-curve")
-    parts = [
-        _curves_plot(folder, next(names), group[start:][:_CURVES_A_PLOT])
-        for group in alike.values()
-        for start in range(0, len(group), _CURVES_A_PLOT)
-    ]
+    names, exact_names, parts = numbered("learning-curve"), numbered("exploitability"), []
+    for group in alike.values():
+        for start in range(0, len(group), _CURVES_A_PLOT):
+            shown = group[start:][:_CURVES_A_PLOT]
+            curves = {one.label: [seed["curve"] for seed in one.seeds] for one in shown}
+            if exact := {label: c for label, c in curves.items() if "exploitability" in c[0][0]}:
+                config = shown[0].config
+                game = (
+                    f"2 players, {rules_phrase('cards', config.rules)}" if config else "2 players"
+                )
+                parts.append(learning_plot(folder, next(exact_names), exact, game))
+            parts.append(_curves_plot(folder, next(names), shown))
     if len(policies) > _MOST_CURVES:
         left = f"These are the first {_MOST_CURVES} of {len(policies):,} variants."
         parts.append(paragraphs([f"{left} Each run's own report has its curve."], "note"))

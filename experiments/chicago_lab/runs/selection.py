@@ -1,15 +1,22 @@
-"""The win rate or mean return by which a run chooses its best checkpoint."""
+"""Testing a checkpoint: the result by which the best is chosen, and its exploitability."""
 
 import itertools
 from typing import Any
 
+from chicago_agents.algorithms.cfr.exploit import best_response
+from chicago_agents.algorithms.cfr.form import form_of
+from chicago_agents.algorithms.cfr.size import objection
 from chicago_agents.base.agent import Agent
+from chicago_env.cards.rules import as_rules
 from chicago_lab.configs.experiment import Experiment
 from chicago_lab.statistics.measures import measures_in
 from chicago_lab.statistics.seeds import pooled
 from chicago_lab.tournaments.run import play_tournament
 from chicago_lab.tournaments.settings import checked_settings
 from chicago_lab.tournaments.verdicts import first_entrant
+
+# A model that samples has to be asked in every state, which takes minutes in a larger game.
+_QUICK_ENDINGS = 10**7
 
 
 def evaluate(experiment: Experiment, agent: Agent, seed: int) -> dict[str, Any]:
@@ -31,3 +38,17 @@ def evaluate(experiment: Experiment, agent: Agent, seed: int) -> dict[str, Any]:
     for measure in measures_in(matches[0]):
         means |= measure.fields(*pooled([[measure.value(m), *measure.bounds(m)] for m in matches]))
     return means | {"matches": [match["win_rate"] for match in matches]}
+
+
+def exploitabilities(
+    experiment: Experiment, agent: Agent, sampling: Agent | None
+) -> dict[str, float]:
+    """Of the agent, and of the same model sampling its moves, if the game is small enough."""
+    config, rules = experiment.config, as_rules(experiment.config.rules)
+    assert config.train is not None
+    if not config.train.selection.exploitability or 2 not in config.players or objection(rules, 2):
+        return {}
+    found = {"exploitability": best_response(agent, rules).exploitability}
+    if sampling is not None and form_of(rules, 2).endings < _QUICK_ENDINGS:
+        found["sampled_exploitability"] = best_response(sampling, rules).exploitability
+    return found

@@ -30,7 +30,7 @@ from chicago_lab.progress import show_progress
 from chicago_lab.runs.algorithms import new_algorithm, task_of
 from chicago_lab.runs.board import Board
 from chicago_lab.runs.habits import measure_habits
-from chicago_lab.runs.selection import evaluate
+from chicago_lab.runs.selection import evaluate, exploitabilities
 from chicago_lab.statistics.measures import measure_of, measures_in, merit
 from chicago_lab.storage.folders import write_json
 from chicago_lab.storage.training import CHECKPOINTS, TRAINING_FILE, TRAINING_VERSION
@@ -108,16 +108,22 @@ class Trainer:
         step, model = self.steps, self.algorithm.model()
         with self._timed("selection"):
             result = evaluate(self.experiment, self._agent(model), self._seed("selection"))
+            samples = self.train.algorithm == PPO
+            sampling = self.algorithm.agent(model, 1) if samples else None  # type: ignore[call-arg]
+            result |= exploitabilities(self.experiment, self._agent(model), sampling)
         point = {"step": step, "stage": stage} | result
         self.curve.append(point)
         self._save(model, self._checkpoint_file(step))
         if self._best() is point:
             self._save(model, self.folder / MODEL_FILE)
         self.board.add({f"selection/{m.key}": m.value(point) for m in measures_in(point)}, step)
+        self.board.add({f"selection/{k}": v for k, v in point.items() if "exploitab" in k}, step)
         self.board.flush()
         saved = {"version": STATE_VERSION, "curve": self.curve, "seconds": self.seconds}
         write_tensors(self.state_file, self.algorithm.state_dict(), saved)
-        self.say(f"{step:>13,} decisions: {measure_of(point).phrase(point)} against {self.rivals}")
+        line = f"{step:>13,} decisions: {measure_of(point).phrase(point)} against {self.rivals}"
+        exact = point.get("exploitability")
+        self.say(line if exact is None else f"{line}; exploitability {exact:.4f}")
 
     def _best(self) -> dict[str, Any]:
         """The latest of the best. Untrained weights count only until there are others."""

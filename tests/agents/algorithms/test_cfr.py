@@ -94,7 +94,7 @@ def test_forgetting_which_cards_were_drawn_changes_no_value(monkeypatch):
     "rules", [TINY, Rules.preset("tiny", suits=3, open_card=True, caller_leads=True), FORGETFUL]
 )
 def test_the_solver_converges_and_its_table_plays_what_it_measured(rules):
-    solver = Solver(form_of(rules))
+    solver = Solver(form_of(rules, 2))
     first = solver.measure()["exploitability"]
     assert first == pytest.approx(best_response(resolve("random"), rules).exploitability)
     for _ in range(150):
@@ -110,14 +110,14 @@ def test_playing_the_best_response_gives_its_computed_value():
     results = chicago_lab.tournament(
         [TableAgent(found.table), "heuristic"], rules=FORGETFUL, games=60_000
     )
-    low, high = next(row for row in results["standings"] if row["entrant"] == 0)["return_ci95"]
+    low, high = next(row for row in results["standings"] if row["entrant"] == 0)["points_ci95"]
     assert low < found.exploitability < high and high - low < 0.1
 
 
 def test_the_estimated_size_counts_every_way_to_the_calls():
     for rules in (TINY, Rules.preset("tiny", ranks=4, open_card=True)):
         deals, draws, _ = size_of(rules, 2)
-        meetings = form_of(rules)._meetings
+        meetings = form_of(rules, 2)._meetings
         assert len(meetings) == deals * draws
 
 

@@ -276,7 +276,7 @@ def _check_room(counts: np.void) -> None:
 
 
 @functools.lru_cache(maxsize=2)
-def form_of(rules: Rules, players: int = 2) -> Form:
+def form_of(rules: Rules, players: int) -> Form:
     if why := objection(rules, players):
         raise ValueError(why)
     return Form(rules)
