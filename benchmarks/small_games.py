@@ -189,7 +189,8 @@ def mini(scratch: Path) -> None:
         started, found = clock(), chicago_lab.exploit("ppo", exact=True, rules=rules)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # KB on Linux
         print(
-            f"ppo on {rules}: {found['exploitability']:.4f}, {clock() - started:.2f} s, {peak:.1f} GB"
+            f"ppo on {rules}: {found['exploitability']:.4f},",
+            f"{clock() - started:.2f} s, {peak:.1f} GB",
         )
     found = chicago_lab.exploit("heuristic", scratch / "reply", exact=True, rules="mini")
     rows = chicago_lab.tournament(
@@ -197,7 +198,8 @@ def mini(scratch: Path) -> None:
     )
     row = next(row for row in rows["standings"] if row["entrant"] == 0)
     print(
-        f"reply to heuristic: {found['exploitability']:.4f}, played {row['points']:.4f} {row['points_ci95']}"
+        f"reply to heuristic: {found['exploitability']:.4f},",
+        f"played {row['points']:.4f} {row['points_ci95']}",
     )
     for rules in ("tiny", "mini"):
         describe(rules, scratch / rules)

@@ -43,6 +43,20 @@ STORED = {
         "scores": [20, 0, 40, 3],
         "whim": 1,
     },
+    "two-swedish-club": {
+        "players": 2,
+        "seed": 3,
+        "rules": "swedish-club",
+        "dealer": 1,
+        "scores": [5, 30],
+        "deck": "9c Ac 9d Ad 9h Ks 9s Kh 2c 3d",
+    },
+    "three-small": {
+        "players": 3,
+        "seed": 1,
+        "rules": {"preset": "mini", "rounds": 3, "draws": 2},
+        "whim": 0.5,
+    },
     "dice-standard": {"game": "dice", "players": 3, "seed": 8},
     "dice-house-rules": {
         "game": "dice",

@@ -1,11 +1,13 @@
 import json
 import pickle
+import random
 from pathlib import Path
 
 import pytest
 
-from chicago_env import hand_category
+from chicago_env import cards_env, hand_category
 from chicago_env.records import Record, card_record, dice_record, documents
+from support.card_tables import later_rules, random_move
 from support.playthroughs import HOUSE, played
 
 SAMPLES = Path(__file__).parents[2] / "samples" / "records"
@@ -48,6 +50,29 @@ def test_a_game_survives_its_file_and_its_events_add_up(players, rules, tmp_path
             assert event.scores == tuple(scores)
         assert [set(view.hand) for view in loaded.views] == [hands[s] for s in range(players)]
         assert tuple(scores) == loaded.scores
+
+
+def test_the_events_of_customs_and_small_games_add_up_and_show_only_the_open_card():
+    rng, kinds = random.Random(0), set()
+    for _ in range(40):
+        players = rng.randint(2, 4)
+        env = cards_env(players, later_rules(rng, players))
+        env.reset(seed=rng.getrandbits(32))
+        while not (view := env.view(env.agent_selection)).finished:
+            env.step(random_move(view, rng))
+        record, scores = Record.from_json(env.record().to_json()), [0] * players
+        assert record == env.record() and record.to_dict()["version"] == 2
+        for event, seen in zip(record.events(), record.events(seat=0), strict=True):
+            if event.kind == "reset":
+                scores = [s if seat == event.seat else min(s, 0) for seat, s in enumerate(scores)]
+            elif event.points:
+                scores[event.seat] += event.points
+            assert event.scores == tuple(scores) and str(seen)
+            if event.seat and event.kind in ("deal", "draw", "open"):
+                assert (seen.cards, seen.discarded) == (event.cards * (event.kind == "open"), ())
+            kinds.add(event.source if event.kind == "end" else event.kind)
+        assert tuple(scores) == view.scores
+    assert kinds >= {"open", "answer", "choice", "reset", "tie"}
 
 
 def test_a_card_drawn_twice_in_the_first_round_replays_whatever_the_key():
