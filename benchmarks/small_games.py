@@ -4,6 +4,7 @@ Usage: python benchmarks/small_games.py PART...
 The parts are child, agreement, race, mini and curves, which draws the page's plot.
 """
 
+import functools
 import json
 import resource
 import sys
@@ -55,6 +56,7 @@ def outcomes(state: State) -> list[tuple[State, float]]:
     return list(found.values())
 
 
+@functools.cache
 def native_tiny() -> pyspiel.Game:
     """`tiny` in Gambit's format, which OpenSpiel plays in C++ without calling back to Python."""
     lines, numbers = ['EFG 2 R "tiny" { "0" "1" } ""'], [dict[str, int](), dict[str, int]()]
@@ -115,12 +117,13 @@ def race(_: Path) -> None:
         print(f"{name}: {len(points)} iterations, {points[-1][0]:.4f} s")
     print(f"{theirs[-1][0] / ours[-1][0]:,.0f} times as fast")
     try:
-        import LiteEFG
+        import LiteEFG.baselines.CFRplus
+        import LiteEFG.baselines.DCFR
     except ImportError:
         return print("LiteEFG is not installed")
     for name in ("CFRplus", "DCFR"):
         env, graph = (
-            LiteEFG.OpenSpielEnv(native_tiny(), regenerate=True),
+            LiteEFG.OpenSpielEnv(native_tiny(), regenerate=name == "CFRplus"),
             getattr(LiteEFG.baselines, name).graph(),
         )
         env.set_graph(graph)

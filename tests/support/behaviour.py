@@ -17,7 +17,7 @@ import chicago_agents
 import chicago_env
 import chicago_lab
 from support.playthroughs import HOUSE
-from support.runs import tiny, tiny_iteration
+from support.runs import tiny
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -95,6 +95,21 @@ def learner(config, **train):
     return [float(np.abs(last[name] - first[name]).sum()) for name in sorted(last)]
 
 
+def policy_iteration():
+    """A shard's gradient and a layer's updates. A whole run amplifies each processor's rounding."""
+    from chicago_agents.algorithms.policy_iteration.optimiser import _Layer
+    from chicago_agents.algorithms.policy_iteration.shards import Shard, ShardPlayer
+    from chicago_agents.models.values.brain import Weights
+
+    model, basic = chicago_agents.make("champion").model, chicago_agents.make("basic")
+    player = ShardPlayer(model.shape, model.rules, model.decisions, basic, [basic], 64, 0.3)
+    fitted = player.fit(Shard(Weights(model.shape, model.tensors).flat, 1, [0, None]))
+    layer, slopes = _Layer(2, 3), np.random.RandomState(0).randn(45, 3, 3).astype(np.float32)
+    steps = [layer.direction(slope, count) for count, slope in enumerate(slopes, 1)]
+    sums = [np.abs(part).sum() for part in (*np.array_split(fitted.gradient, 8), *steps[19::5])]
+    return [*fitted.losses.values(), *map(float, sums)]
+
+
 def solver():
     with tempfile.TemporaryDirectory() as folder:
         curve = chicago_lab.solve("tiny", folder, iterations=8)["curve"]
@@ -114,7 +129,7 @@ PLAYTHROUGHS = {
         opponents=["basic", "self", "snapshots"],
         imitate={"agent": "basic", "steps": 256},
     ),
-    "policy iteration": lambda: learner(tiny_iteration, opponents=["basic", "self", "snapshots"]),
+    "policy iteration": policy_iteration,
     "all-seats environment": lambda: [all_seats("game"), all_seats("round")],
     "solver": solver,
     "random": agent("random"),
