@@ -54,7 +54,9 @@ def _box(text: str, width: float, side: str, edge: str) -> str:
     """A long label wraps, at its spaces and after its signs."""
     if columns_of(text) <= 70 * width:
         return as_text(text)
-    breakable = r"\allowbreak{}".join(map(as_text, re.split(r"(?=\()|(?<=[/\\:=_.])(?!\d)", text)))
+    breakable = r"\allowbreak{}".join(
+        map(as_text, re.split(r"(?=\()|(?<=[/\\:=_])|(?<=\.)(?!\d)", text))
+    )
     return rf"\parbox[{edge}]{{{width}\linewidth}}{{\ragged{side} {breakable}\strut}}"
 
 

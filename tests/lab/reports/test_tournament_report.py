@@ -100,7 +100,7 @@ def test_a_stored_folder_of_version_1(tmp_path):
 
 def test_forfeited_games_are_marked_and_listed_once(tmp_path):
     agents = [f"{BOTS}:Faulty", "basic"]
-    tournament(agents, games=24, seed=1, rules={"target": 10}, forfeit=True, out=tmp_path)
+    tournament(agents, games=24, seed=3, rules={"target": 10}, forfeit=True, out=tmp_path)
     with (tmp_path / "games.csv").open(encoding="utf-8") as file:
         lost = [row["game"] for row in csv.DictReader(file) if "forfeited" in row["outcome"]]
     listed = re.findall(

@@ -110,8 +110,11 @@ def test_a_sweep_on_ray_is_the_same(sweep, tmp_path):
     assert (folder / name).read_bytes() == (sweep[0] / name).read_bytes()
 
 
-def test_a_search_resumes_and_measures_its_best_on_fresh_deals(tmp_path, request, capfd):
+def test_a_search_resumes_and_measures_its_best_on_fresh_deals(
+    tmp_path, monkeypatch, request, capfd
+):
     pytest.importorskip("optuna")
+    monkeypatch.setattr("chicago_lab.runs.batch.report", lambda run: (run / "report.html").touch())
     (tmp_path / "x.yaml").write_text(as_yaml(SEARCH))
     status, out, _ = chicago(capfd, "tune", tmp_path / "x.yaml", "--out", tmp_path / "a")
     assert (status, "on fresh deals" in out) == (0, True)

@@ -43,7 +43,7 @@ def test_the_table_and_the_rules_are_named(capsys):
 
 def test_a_challenger_is_set_against_each_rival_and_the_rivals_are_not_ranked(capsys):
     agents = ["basic", "random", "heuristic", "basic"]
-    results, out = printed(capsys, agents, players=4, games=400, format="challenger")
+    results, out = printed(capsys, agents, players=4, games=3000, format="challenger")
     rate = results["lineups"][1]["standings"][0]["win_rate"]
     assert re.search(rf"\nheuristic +{rate:.1%}", out)
     assert "Standings" not in out
