@@ -29,7 +29,7 @@ ONE_ROUND = {"rounds": 1, "chicago_minimum": None}
 
 
 class Gambler:
-    """Always calls, so it wins few games and loses by a lot."""
+    """Always calls, so its score falls ever further below zero."""
 
     def act(self, view):
         return "chicago" if "chicago" in view.moves else next(iter(view.moves))
@@ -74,14 +74,14 @@ def test_a_tie_is_no_truncation(tmp_path, max_rounds, outcome):
 
 
 def test_a_lead_beyond_the_target_keeps_its_interval():
-    rules = {"preset": "tiny", "rounds": 40, "target": 50, "chicago_points": 100}
+    rules = ONE_ROUND | {"rounds": 10, "target": 100, "chicago_points": 100}
     best = chicago_lab.tournament(["basic", Gambler], rules=rules, games=40)["standings"][0]
-    assert 200 < best["points_ci95"][0] < best["points"] < best["points_ci95"][1]
+    assert 400 < best["points_ci95"][0] < best["points"] < best["points_ci95"][1]
 
 
 def test_a_forfeit_costs_more_than_any_game_could(tmp_path):
     results, games = play(
-        tmp_path, [f"{BOTS}:Faulty", "basic"], rules="mini", forfeit=True, games=60
+        tmp_path, [f"{BOTS}:Faulty(card=Ac)", "basic"], rules="mini", forfeit=True, games=60
     )
     played = [game for game in games if "forfeited" not in game["outcome"]]
     most = stakes_of(results["rules"]).most
