@@ -22,7 +22,7 @@ except ModuleNotFoundError as error:
 
 __all__ = ["ChicagoGame", "ChicagoState", "rules_parameter"]
 
-_DEFAULTS = {"players": 2, "rules": "standard"}
+_DEFAULTS: dict[str, Any] = {"players": 2, "rules": "standard"}
 _TYPE = pyspiel.GameType(
     short_name="chicago",
     long_name="Chicago",

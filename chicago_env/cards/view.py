@@ -218,7 +218,9 @@ class View:
             for seat in seats
             if cards[seat]
         ]
-        return (*found[:-1], (*found[-1][:3], None)) if self.phase == "open" else tuple(found)
+        if self.phase == "open":
+            found[-1] = (*found[-1][:3], None)
+        return tuple(found)
 
     @cached_property
     def shown(self) -> tuple[tuple[int, Cards], ...]:

@@ -144,7 +144,7 @@ class _Job:
         self._seconds.append(self._spent)
 
     def _save(self) -> None:
-        saved = {"version": SOLVE_VERSION, "iterations": self._solver.iterations}
+        saved: dict[str, Any] = {"version": SOLVE_VERSION, "iterations": self._solver.iterations}
         saved |= {"curve": self._curve, "seconds": self._seconds, "spent": self._spent}
         write_tensors(self._folder / _STATE_FILE, self._solver.state_dict(), saved)
 

@@ -110,20 +110,19 @@ class Trainer:
             result = evaluate(self.experiment, self._agent(model), self._seed("selection"))
             samples = self.train.algorithm == PPO
             sampling = self.algorithm.agent(model, 1) if samples else None  # type: ignore[call-arg]
-            result |= exploitabilities(self.experiment, self._agent(model), sampling)
-        point = {"step": step, "stage": stage} | result
+            exact = exploitabilities(self.experiment, self._agent(model), sampling)
+        point = {"step": step, "stage": stage} | result | exact
         self.curve.append(point)
         self._save(model, self._checkpoint_file(step))
         if self._best() is point:
             self._save(model, self.folder / MODEL_FILE)
         self.board.add({f"selection/{m.key}": m.value(point) for m in measures_in(point)}, step)
-        self.board.add({f"selection/{k}": v for k, v in point.items() if "exploitab" in k}, step)
+        self.board.add({f"selection/{k}": v for k, v in exact.items()}, step)
         self.board.flush()
         saved = {"version": STATE_VERSION, "curve": self.curve, "seconds": self.seconds}
         write_tensors(self.state_file, self.algorithm.state_dict(), saved)
         line = f"{step:>13,} decisions: {measure_of(point).phrase(point)} against {self.rivals}"
-        exact = point.get("exploitability")
-        self.say(line if exact is None else f"{line}; exploitability {exact:.4f}")
+        self.say(f"{line}; exploitability {exact['exploitability']:.4f}" if exact else line)
 
     def _best(self) -> dict[str, Any]:
         """The latest of the best. Untrained weights count only until there are others."""

@@ -55,7 +55,7 @@ class Plan:
         self.cards = settings.game == "cards"
         self.rules: Any = (as_rules if self.cards else as_dice_rules)(settings.rules)
         if self.cards:
-            self.players = checked_players(settings.players, self.rules)
+            self.players = checked_players(settings.players, as_rules(settings.rules))
         else:
             self.players = whole_number("players", settings.players, 2, MAX_DICE_SEATS)
         self.stakes = stakes_of(vars(self.rules))

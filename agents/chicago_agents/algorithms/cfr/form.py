@@ -189,8 +189,10 @@ class Form:
             among = np.cumsum(mine) - 1
             own_links = links[mine[links[:, 1]]]
             own_links[:, 1] = among[own_links[:, 1]]
-            points = (p[p["know"]["seat"] == seat] for p in (draws, plays))
-            side = Side(*points, positions[mine], hands[mine], own_links, self.ways, self.recall)
+            early, late = (p[p["know"]["seat"] == seat] for p in (draws, plays))
+            side = Side(
+                early, late, positions[mine], hands[mine], own_links, self.ways, self.recall
+            )
             places = side.places[among]
             pairs["starts"][:, seat] = side.starts[places[examples[:, seat]]]
             pairs["widths"][:, seat] = side.widths[places[examples[:, seat]]]
