@@ -17,6 +17,7 @@ ON_PLAIN = {
     "back_ends/on_plain.py": [],
     "env/test_referee.py": [
         "test_the_core_agrees_with_the_referee[4]",
+        "test_the_core_agrees_with_the_referee_on_customs_and_small_games[3]",
         "test_all_52_cards_are_somewhere_through_reshuffles",
     ],
     "env/test_observation.py": [
@@ -26,6 +27,7 @@ ON_PLAIN = {
     "agents/scripted/test_heuristic.py": ["test_every_style_moves_legally_under_any_rules"],
     "agents/estimates/test_beliefs.py": [
         "test_every_sample_gives_back_the_same_view[random-None-4]",
+        "test_samples_give_back_the_view_under_table_customs_and_in_small_games",
     ],
     "agents/bots/test_search.py": ["test_it_calls_with_a_sure_thing_and_not_with_a_weak_hand"],
 }

@@ -17,6 +17,7 @@ from chicago_env.rendering.labels import columns_of
 from chicago_env.rendering.sprites import die_sprite, large_card
 from chicago_env.rendering.text import Style, table_text
 from support.playthroughs import played
+from support.positions import dealt
 
 IMAGES = Path(__file__).parents[3] / "docs" / "images"
 
@@ -116,3 +117,21 @@ def test_the_readme_s_picture_is_what_the_environment_draws():
 def test_pillow_is_imported_only_for_a_picture():
     code = "import sys, chicago_env.rendering, chicago_env.records; sys.exit('PIL' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_table_customs_and_small_games_are_rendered():
+    env = dealt(
+        "9c 9d 9h 2s 5c", "3d 4d 8c Ts Qs", stock="9s", rules="swedish-club", scores=[0, 30]
+    )
+    texts, pictures = [], set()
+    for move in ("discard 2s", "take", "keep", "reset"):
+        env.step(move)
+        views = [env.view(agent) for agent in env.possible_agents]
+        texts.append(render("ansi", views))
+        pictures.add(render("rgb_array", views).tobytes())
+    assert len(pictures) == 4
+    expected = ("player_0 is offered 9s", "player_0 took 9s", "score or reset?", "quads reset")
+    assert all(words in text for words, text in zip(expected, texts, strict=True))
+    small = dealt("Qc Kd", "Ac Ad", rules="tiny")
+    views = [small.view(agent) for agent in small.possible_agents]
+    assert "Playing to" not in render("ansi", views) and render("rgb_array", views).any()

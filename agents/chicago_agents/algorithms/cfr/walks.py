@@ -178,7 +178,9 @@ def walk_draws(
             _stack(game, deals[deal, seat], seat, 2)
         core.deal(game)
         while top:
-            if max(counts.points, counts.links) + 2 > len(points):
+            if max(counts.points, counts.links) + 2 > len(points) or counts.meetings == len(
+                meetings
+            ):
                 counts.full = True
                 return
             top -= 1
