@@ -10,6 +10,7 @@ from chicago_env.cards import core
 from chicago_env.cards.hands import (
     FLUSH,
     PAIR,
+    ROYAL_FLUSH,
     STRAIGHT,
     STRAIGHT_FLUSH,
     category_of,
@@ -35,6 +36,8 @@ STAGES = 1 + MAX_DRAWS
 IN, OUT, REFUSED = range(3)
 # More faults than any guess that could have happened at all.
 IMPOSSIBLE = 1000
+# In place of an announcement or a scorer that the seat has not told of.
+UNSTATED = -2
 # By category: the fewest ranks' worth of matching, which guides the search for a claimed hand.
 _RANKS_OF_CATEGORY = np.array([5, 4, 3, 3, 5, 5, 2, 2, 5, 5])
 
@@ -108,7 +111,8 @@ def read_clues(know: Struct, habits: int, recall: bool, clues: Struct) -> None:
         for _ in range(public.players):
             seat = core.left_of(public, seat)
             clues.claims_below[scoring, seat] = least
-            least = max(least, public.announced[scoring, seat])
+            claim = public.announced[scoring, seat]
+            least = ROYAL_FLUSH if claim == UNSTATED else max(least, claim)
 
 
 @compiled
@@ -193,7 +197,7 @@ def judge(know: Struct, clues: Struct, seat: int, guess: Struct, weigh: bool) ->
         if draw < public.scorings:
             guess.strengths[draw] = strength(hand)
             category, claim = category_of(guess.strengths[draw]), public.announced[draw, seat]
-            if claim and category != claim:
+            if claim > 0 and category != claim:
                 guess.faults += 1 if weigh else _distance(hand, claim)
             guess.faults += not claim and category >= clues.claims_below[draw, seat]
     guess.hand = hand
@@ -217,7 +221,7 @@ def table_faults(know: Struct, clues: Struct, history: Struct) -> int:
             value = history.seats[seat].strengths[scoring]
             if value >= best:
                 best, scorer = value, seat if value > best else NOBODY
-        faults += scorer != public.awarded_to[scoring]
+        faults += public.awarded_to[scoring] not in (scorer, UNSTATED)
     if public.reshuffled and not _fits_the_stocks(public, history):
         faults += IMPOSSIBLE
     return faults

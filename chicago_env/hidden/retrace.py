@@ -39,7 +39,7 @@ def rewind(public: Struct, key: int, game: Struct) -> None:
     for seat in range(players):
         game.public.scores[seat] = public.scores[seat] + public.wiped[seat]
     for source in range(_SOURCE_COUNT):
-        if public.awarded_to[source] != NOBODY:
+        if public.awarded_to[source] >= 0:
             game.public.scores[public.awarded_to[source]] -= public.awards[source]
 
 

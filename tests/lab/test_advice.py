@@ -1,9 +1,18 @@
 import json
+from pathlib import Path
 
 import pytest
 
+from chicago_agents.bots.champion import Champion
+from chicago_env import Rules
+from chicago_env.cards.view import view_of
 from chicago_lab import advise
+from chicago_lab.analysis.advice import _games_that_fit
+from chicago_lab.analysis.question import Table, question_of
 from support.command import chicago
+from support.positions import dealt
+
+SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 def test_the_discards_come_ranked_with_exact_odds():
@@ -67,3 +76,95 @@ def test_the_command(capfd):
     assert code == 0 and "Call Chicago." in out
     code, _, error = chicago(capfd, "advise", "As Ah Ad 4c 2h", "--scores", "a,b")
     assert code == 2 and "20,35" in error
+
+
+def chances(advice):
+    return {move["move"]: move["win_chance"] for move in advice["moves"]}
+
+
+def test_a_hand_that_wins_the_game_is_kept():
+    royal = advise("As Ks Qs Js Ts", scores=[45, 51])
+    assert (royal["moves"][0]["move"], royal["moves"][0]["win_chance"], royal["reason"]) == (
+        "keep",
+        1,
+        None,
+    )
+    aces = chances(advise("Ac Ad Ah As Kd", scores=[45, 51]))
+    assert next(iter(aces)) in ("keep", "discard Kd") and aces["keep"] > 0.99
+    assert aces["discard Ah"] == pytest.approx(0.64, abs=0.08)
+
+
+def test_it_says_why_to_make_a_call_that_must_fail():
+    advice = advise("2c 3d 5h 7s 8d", call=True, scores=[46, 20], discarded="")
+    assert advice["moves"][0]["move"] == "chicago" and "barred from drawing" in advice["reason"]
+
+
+def test_which_card_now(capfd):
+    table = ["--scores", "20,47", "--dealer", "0", "--caller", "1", "--played", "Kh"]
+    code, out, _ = chicago(capfd, "advise", "Ah 8h 2c 3c 4d", *table)
+    assert code == 0 and "Play Ah." in out and max(map(len, out.splitlines())) <= 80
+    later = advise("Ah 2c", played="3d 9d Ks 4s 5c Qc 7h", scores=[10, 10])
+    assert list(chances(later)) == ["play Ah"] and later["category"] == "high_card"
+
+
+def test_what_the_rivals_did_counts():
+    hand, table = "Qs Qd 7c 4h 2s", {"scores": [30, 30], "draw": 3}
+    weak, strong = (
+        advise(hand, drawn={1: drawn}, announced={1: claims}, **table)["moves"][0]["win_chance"]
+        for drawn, claims in (([4, 4], [None, None]), ([1, 0], ["Full house", "full_house"]))
+    )
+    assert weak > strong + 0.05
+
+
+def test_the_made_up_games_hold_all_that_was_said():
+    said = {
+        "drawn": {1: [3, 2, 1], 0: [1, 0, 2]},
+        "announced": {1: ["two_pair"], 2: [None, "pair"]},
+    }
+    table = Table(players=3, shown={1: "9c 9d 4h 4s Kc"}, played="2c 9c Ac 5d", seat=0, **said)
+    question = question_of("As Kd 7d 7h", table, Rules())
+    games = _games_that_fit(question, table, Rules(), Champion().brain(Rules(), 3))
+    assert len(games) > 500
+    for view in (view_of(games, row, 0, Rules()) for row in range(0, len(games), 7)):
+        assert (view.drawn[:2], view.hand, view.scores) == (
+            ((1, 0, 2), (3, 2, 1)),
+            ("7d", "7h", "Kd", "As"),
+            (0, 0, 0),
+        )
+        assert (view.announced[0][1:], view.announced[1][2]) == (("two_pair", None), "pair")
+        assert view.shown[0] == (1, ("4h", "4s", "9c", "9d", "Kc"))
+        assert view.plays == ((0, "2c"), (1, "9c"), (2, "Ac"), (2, "5d")) and view.turn == 0
+
+
+@pytest.mark.parametrize(
+    ("cards", "options", "message"),
+    [
+        ("As Kd 7c 7h", {"played": "2c"}, "seat 1 is to play"),
+        ("As Kd 7c 7h 2s", {"played": "3c 2c"}, "you hold 4 cards, not 5"),
+        ("As Kd 7c 7h", {"played": "3c 2h 4d", "dealer": 0}, "played 2h while it held 7c"),
+        ("As Kd 7c 7h", {"played": "2c Ac", "caller": 0}, "the round is over"),
+        ("As Kd 7c 7h 2s", {"played": "As", "dealer": 0}, "As has been played"),
+        ("As Kd 7c 7h 2s", {"caller": 1, "scores": [20, 3]}, "seat 1 has 3"),
+        ("As Kd 7c 7h 2s", {"drawn": {1: [2]}, "draw": 1}, "has drawn 0 times"),
+        ("As Kd 7c 7h 2s", {"announced": {1: ["par"]}}, "did you mean 'pair'"),
+        ("As Kd 7c 7h 2s", {"shown": {1: "9c 9d 2h 5s Kc"}, "draw": 2}, "shows a hand only"),
+        ("As Ad Kc Kh Ts", {"drawn": {0: [0]}, "announced": {0: ["flush"]}}, "no deal fits"),
+        (None, {}, "either your cards"),
+    ],
+)
+def test_a_table_that_cannot_arise_is_refused(cards, options, message):
+    with pytest.raises(ValueError, match=message):
+        advise(cards, **options)
+
+
+def test_a_record_is_advised_for_the_seat_to_move(capfd, tmp_path):
+    env = dealt("2h 5h 8h Kh 7s", "3d 4d 9c Ts Qs", stock="Jh", rules="swedish-club")
+    env.step("discard 7s")
+    code, out, _ = chicago(
+        capfd, "advise", "--record", env.record().save(tmp_path / "game.json"), "--json"
+    )
+    assert (code, list(chances(json.loads(out)))) == (0, ["take", "refuse"])
+    code, _, error = chicago(
+        capfd, "advise", "--record", SAMPLES / "playthroughs/two-standard.json"
+    )
+    assert code == 2 and "nobody is to move" in error

@@ -7,7 +7,7 @@ from chicago_agents.models.model import load_model
 
 
 class Ppo(PolicyAgent):
-    """A small network for 2 to 4 players, trained by imitating champion and then by PPO.
+    """An imitation of a champion: a small network for 2 to 4 players, then polished by PPO.
 
     temperature: 0 plays its best move, and 1 samples moves as in training
     """

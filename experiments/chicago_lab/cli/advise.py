@@ -2,7 +2,9 @@
 
 import contextlib
 import re
-from typing import Annotated
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
@@ -11,7 +13,12 @@ from chicago_lab.cli.rule_options import HouseRules, Preset, chosen_rules
 
 
 def command(
-    cards: Annotated[list[str], typer.Argument(help="Your five cards, as in As Kd 7c 7h 2s.")],
+    cards: Annotated[
+        list[str] | None, typer.Argument(help="The cards that you hold, as in As Kd 7c 7h 2s.")
+    ] = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="In their place, a record or a saved game.")
+    ] = None,
     draw: Annotated[int | None, typer.Option(help="Which draw this is.  [default: 1]")] = None,
     call: Annotated[bool, typer.Option("--call", help="Ask: should I call Chicago?")] = False,
     players: Annotated[int | None, typer.Option(help="2 to 4.  [default: 2]")] = None,
@@ -24,23 +31,48 @@ def command(
         list[str] | None,
         typer.Option(metavar="CARDS", help='Your discards so far this round, as in "3c 9d".'),
     ] = None,
+    drawn: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SEAT=N,N", help="How many cards it took at each draw."),
+    ] = None,
+    announced: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SEAT=HAND,HAND", help="By scoring, as in 1=pass,two_pair."),
+    ] = None,
+    shown: Annotated[
+        list[str] | None, typer.Option(metavar="SEAT=CARDS", help="The hand that it broke up.")
+    ] = None,
+    caller: Annotated[int | None, typer.Option(metavar="SEAT", help="Who called Chicago.")] = None,
+    played: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CARDS", help="Ask for a card, after all these in order, or after 'none'."
+        ),
+    ] = None,
     rules: Preset = None,
     rule: HouseRules = None,
     top: Annotated[int, typer.Option(min=1, help="How many of the 32 discards to show.")] = 8,
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Rank the discards for a hand, or say whether to call."""
-    from chicago_lab.analysis.advice import advice_text, advise
+    """Rank the moves of a position: a draw, a call or a card."""
+    from chicago_lab.analysis.advice import advise
+    from chicago_lab.analysis.advice_text import advice_text
 
     advice = advise(
-        cards,
+        cards or None,
+        record=record,
         draw=draw,
         call=call,
         players=players,
         seat=seat,
         dealer=dealer,
         scores=None if scores is None else _numbers(scores),
-        discarded=discarded,
+        discarded=discarded or None,
+        drawn=_by_seat("drawn", drawn, "1=3,0", lambda text: list(map(int, _items(text)))),
+        announced=_by_seat("announced", announced, "1=pass,pair", _items),
+        shown=_by_seat("shown", shown, '1="9c 9d 2h 5s Kc"', str),
+        caller=caller,
+        played="" if played and played.strip().lower() == "none" else played,
         rules=chosen_rules(rules, rule),
     )
     if json:
@@ -55,3 +87,20 @@ def _numbers(text: str) -> list[int]:
         if len(scores) > 1:
             return scores
     raise ValueError(f"give the scores by seat, as in 20,35, not {text!r}")
+
+
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in re.split("[,;]", text)]
+
+
+def _by_seat(name: str, given: list[str] | None, example: str, read: Callable[[str], Any]) -> Any:
+    found = {}
+    for text in given or ():
+        seat, _, value = text.partition("=")
+        try:
+            number, value = int(seat), read(value)
+        except ValueError:
+            raise ValueError(f"write --{name} as in {example}, not {text!r}") from None
+        if found.setdefault(number, value) != value:
+            raise ValueError(f"--{name} names seat {number} twice; for more, use --record")
+    return found or None
