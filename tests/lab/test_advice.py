@@ -103,7 +103,7 @@ def test_which_card_now(capfd):
     table = ["--scores", "20,47", "--dealer", "0", "--caller", "1", "--played", "Kh"]
     code, out, _ = chicago(capfd, "advise", "Ah 8h 2c 3c 4d", *table)
     assert code == 0 and "Play Ah." in out and max(map(len, out.splitlines())) <= 80
-    later = advise("Ah 2c", played="3d 9d Ks 4s 5c Qc 7h", scores=[10, 10])
+    later = advise("Ah 2c", played="3d 9d Ks 4s Qc 5c 7h", scores=[10, 10])
     assert list(chances(later)) == ["play Ah"] and later["category"] == "high_card"
 
 

@@ -29,6 +29,7 @@ _GAMES, _GAMES_FOR_A_DISCARD = 4000, 800
 _FIRST_GAMES, _BEST_OF_EACH = 100, 3
 # The standard errors by which play-outs must differ from the networks before they count.
 _DOUBT = 2.5
+_ALMOST_SURE = 0.999  # the most for a discard that did not win in every play-out
 _KEY = root_key(0, "advice")
 
 
@@ -147,22 +148,23 @@ def _discards(
     """The networks rank close discards more steadily, and play-outs correct them where they err."""
     judged = np.zeros(PLAY)
     unit = judge_discards(games, brain.policy, _KEY, judged)
-    outcomes = list(_played(games[:: max(len(games) // _FIRST_GAMES, 1)], list(range(PLAY)), brain))
-    first = np.array([one["chance"].mean() for one in outcomes])
-    best = sorted(
-        {
-            int(a)
-            for guess in (judged, first)
-            for a in np.argsort(-guess, kind="stable")[:_BEST_OF_EACH]
-        }
-    )
-    for action, played in zip(best, _played(games, best, brain), strict=True):
-        outcomes[action] = played
-    means = np.array([one["chance"].mean() for one in outcomes])
-    errors = np.array([one["chance"].std() / len(one) ** 0.5 for one in outcomes])
+    stride = max(len(games) // _FIRST_GAMES, 1)
+    outcomes = list(_played(np.ascontiguousarray(games[::stride]), list(range(PLAY)), brain))
+    guesses = judged, np.array([one["chance"].mean() for one in outcomes])
+    best = sorted({int(a) for g in guesses for a in np.argsort(-g, kind="stable")[:_BEST_OF_EACH]})
+    played = _played(games, best, brain)
+    # Each is measured from the best ones' mean in the same games, which cancels much of the luck.
+    level = played["chance"].mean(axis=0)
+    gaps = [one["chance"] - level[::stride] for one in outcomes]
+    for action, one in zip(best, played, strict=True):
+        outcomes[action], gaps[action] = one, one["chance"] - level
+    means = np.array([level.mean() + gap.mean() for gap in gaps])
+    doubts = np.array([_DOUBT * gap.std() / len(gap) ** 0.5 for gap in gaps])
     expected = judged + np.median((means - judged)[best])
-    chances = np.clip(expected, means - _DOUBT * errors, means + _DOUBT * errors)
-    chances = np.where(abs(expected - means) > 2 * _DOUBT * errors, means, chances)
+    chances = np.clip(expected, means - doubts, means + doubts)
+    chances = np.where(abs(expected - means) > 2 * doubts, means, chances)
+    sure = np.array([one["chance"].min() == 1 for one in outcomes])
+    chances = np.where(sure, 1, np.minimum(chances, _ALMOST_SURE))
     odds = draw_odds(view.hand, [card for card in dict.fromkeys(gone) if card not in view.hand])
     moves = [
         {

@@ -193,7 +193,7 @@ def _category(name: Any) -> int:
 
 
 def _read_shown(question: np.void, table: Table) -> None:
-    """A hand is taken to have scored at the latest scoring that fits."""
+    """A hand is taken to have scored at the latest scoring that fits, or at one where it was said."""
     for seat, cards in _by_seat(question, "shown", table.shown).items():
         hand = parse_hand(cards)
         category = CATEGORIES.index(hand_category(names_of(hand)))
@@ -212,8 +212,9 @@ def _read_shown(question: np.void, table: Table) -> None:
                 f"seat {seat} shows a hand only when it has just scored with it and then draws; "
                 "check the cards, the draw and what it announced"
             )
-        question["scorers"][fitting[-1]], question["shown"][fitting[-1]] = seat, hand
-        question["announced"][fitting[-1], seat] = category
+        scoring = max(fitting, key=lambda one: (question["announced"][one, seat], one))
+        question["scorers"][scoring], question["shown"][scoring] = seat, hand
+        question["announced"][scoring, seat] = category
         question["seen"] |= hand
 
 

@@ -26,9 +26,7 @@ def _natural(view: View, outcomes: Mapping[str, np.ndarray]) -> tuple[list[str],
     moves = list(view.moves)
     if view.phase == "call":
         if outcomes["chicago"]["call_made"].mean() < 0.5:
-            return [
-                "pass"
-            ], "The call will more likely fail than not, and a failed call ends the round"
+            return ["pass"], "The call will probably fail, which ends the round at once"
         return ["chicago"], "The call would more likely be made than not"
     if view.phase == "discard":
         hand, category = mask_of(parse_cards(view.hand)), category_name(view.hand)
