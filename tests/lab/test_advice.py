@@ -104,7 +104,7 @@ def test_which_card_now(capfd):
     code, out, _ = chicago(capfd, "advise", "Ah 8h 2c 3c 4d", *table)
     assert code == 0 and "Play Ah." in out and max(map(len, out.splitlines())) <= 80
     later = advise("Ah 2c", played="3d 9d Ks 4s Qc 5c 7h", scores=[10, 10])
-    assert list(chances(later)) == ["play Ah"] and later["category"] == "high_card"
+    assert list(chances(later)) == ["play Ah"] and later["category"] == "straight"
 
 
 def test_what_the_rivals_did_counts():

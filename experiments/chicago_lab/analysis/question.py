@@ -193,7 +193,7 @@ def _category(name: Any) -> int:
 
 
 def _read_shown(question: np.void, table: Table) -> None:
-    """A hand is taken to have scored at the latest scoring that fits, or at one where it was said."""
+    """A hand is put at a scoring where it was announced, or else at the latest that fits."""
     for seat, cards in _by_seat(question, "shown", table.shown).items():
         hand = parse_hand(cards)
         category = CATEGORIES.index(hand_category(names_of(hand)))
