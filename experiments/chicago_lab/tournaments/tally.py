@@ -43,7 +43,9 @@ class Tally:
             "points": (entrants, len(SOURCES)),
             **dict.fromkeys(COUNTS, (entrants,)),
         }
-        self.sums = {name: np.zeros(shape, np.int64) for name, shape in shapes.items()}
+        self.sums: dict[str, np.ndarray] = {
+            name: np.zeros(shape, np.int64) for name, shape in shapes.items()
+        }
         if stakes:
             shapes = {
                 # Of `whole_returns`.
