@@ -1,5 +1,6 @@
 """An agent at one seat of a single game: a rival, an adviser or a reviewer."""
 
+import copy
 import math
 from collections.abc import Callable, Mapping
 from numbers import Real
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.plugins.errors import PluginError
+from chicago_env.cards.rules import Rules
 from chicago_env.cards.view import View
 from chicago_env.chance import root_key
 from chicago_env.records.events import printable
@@ -39,6 +41,18 @@ class Opinion(NamedTuple):
         return f"{self.figure(value)} {self.unit}"
 
 
+def is_compiled(agent: Agent) -> bool:
+    """Whether it runs none of a user's code."""
+    return all(isinstance(part, CompiledAgent) for part in agent.parts())
+
+
+def check_game(agent: Agent, rules: Any, players: int) -> None:
+    """Raise `ValueError` if the agent cannot play this game, and else build its tables."""
+    for part in dict.fromkeys(agent.parts()) if isinstance(rules, Rules) else ():
+        # The agent itself would keep the tables of every game that it was ever asked about.
+        copy.copy(part).check_game(rules, players)
+
+
 class Bot:
     """Its moves follow from the seed and the game so far, so a game can be left and taken up."""
 
@@ -47,7 +61,7 @@ class Bot:
         self._agent, self._seed = agent, seed
         self._moments = 0
         # A built-in gets a fresh stream for each decision. Only plug-ins need their past again.
-        self._remembers = not all(isinstance(part, CompiledAgent) for part in agent.parts())
+        self._remembers = not is_compiled(agent)
         self._player = self._new_player() if self._remembers else None
 
     def _new_player(self) -> Any:

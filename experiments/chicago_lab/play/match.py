@@ -17,8 +17,9 @@ from chicago_env.records import Event, Record
 from chicago_env.records.cards import LoggedCardGame
 from chicago_env.records.dice import LoggedDiceGame
 from chicago_env.records.record import LoggedGame, Moment
-from chicago_lab.play.bots import Bot, Opinion
-from chicago_lab.play.saved import SavedGame
+from chicago_lab.play.bots import Bot, Opinion, check_game
+from chicago_lab.play.remarks import Commentator
+from chicago_lab.play.saved import PERSON, SavedGame
 
 DEFAULT_RIVALS = {"cards": "heuristic", "dice": "random"}
 
@@ -37,90 +38,128 @@ def _seated(rivals: Sequence[Any], players: int) -> list[Agent]:
     return [resolve(rival) for rival in rivals] * ((players - 1) // len(rivals))
 
 
-class Match:
-    """`saved` always holds a whole number of moves, wherever an interruption comes."""
+def _names(rivals: Sequence[str], seat: int) -> list[str]:
+    return [*rivals[:seat], PERSON, *rivals[seat:]]
 
-    def __init__(self, saved: SavedGame, agents: Sequence[Agent]) -> None:
+
+def _moves(record: Any) -> list[str | None]:
+    """Those of a card game in one list, with `None` for each deal after the first."""
+    return [move for played in record.rounds for move in (None, *played.moves)][1:]
+
+
+def new_game(
+    rivals: Sequence[Any], game: str, players: int | None, rules: Any, seat: int, seed: int
+) -> tuple[SavedGame, list[Agent]]:
+    """A game at its first deal, and the agents for its other seats."""
+    game = one_of("game", game, DEFAULT_RIVALS)
+    rivals = rivals or [DEFAULT_RIVALS[game]]
+    players = len(rivals) + 1 if players is None else players
+    logged: LoggedGame
+    if game == "cards":
+        logged = LoggedCardGame(as_rules(rules), checked_players(players), _deal_key(seed))
+    else:
+        logged = LoggedDiceGame(rules, checked_dice_players(players), _deal_key(seed))
+    seat = whole_number("seat", seat, 0, players - 1)
+    agents = _seated(rivals, players)
+    names = tuple(agent.name for agent in agents)
+    record = logged.record(_names(names, seat))
+    return SavedGame(record, int(seed), seat, names, str(Path.cwd())), agents
+
+
+def resumed_game(saved: SavedGame, rivals: Sequence[Any]) -> tuple[SavedGame, list[Agent]]:
+    """`rivals` stand in for the saved ones, which are looked for where the game began."""
+    folder = Path(saved.folder) if not rivals and Path(saved.folder).is_dir() else Path.cwd()
+    with contextlib.chdir(folder):
+        try:
+            agents = _seated(rivals or saved.rivals, saved.record.players)
+        except ValueError as error:
+            fix = "" if rivals else "; to seat others, name them along with --resume"
+            raise ValueError(f"{error}{fix}") from None
+    names = tuple(agent.name for agent in agents)
+    if names != saved.rivals:
+        record = saved.record.renamed(_names(names, saved.seat))
+        saved = dataclasses.replace(saved, record=record, rivals=names, folder=str(folder))
+    return saved, agents
+
+
+class Match:
+    """`saved` always holds a whole number of moves, wherever an interruption comes.
+
+    Without `agents`, the rivals think elsewhere, and their moves are given to `advance`.
+    """
+
+    def __init__(self, saved: SavedGame, agents: Sequence[Agent] = (), gap: str = "…") -> None:
         self.saved, self.seat = saved, saved.seat
         seats = [seat for seat in range(saved.record.players) if seat != saved.seat]
-        self._bots = {s: Bot(agent, s, saved.seed) for s, agent in zip(seats, agents, strict=True)}
+        self._bots = {s: Bot(agent, s, saved.seed) for s, agent in zip(seats, agents, strict=False)}
         self._game: Any = saved.record.reopen(_deal_key(saved.seed))
-        self.events: list[Event] = []
+        self._commentator = Commentator(saved.record, gap)
+        self.labels = self._commentator.labels
+        self.seen: list[list[Event]] = []  # by the person, at each moment
         self.changed_rivals: set[str] = set()  # those that would now have played otherwise
         for moment in saved.record.moments():
             self.changed_rivals |= {b.name for b in self._bots.values() if not b.recall(moment)}
-            self.events += self._seen(moment)
-
-    @classmethod
-    def new(
-        cls,
-        rivals: Sequence[Any],
-        game: str,
-        players: int | None,
-        rules: Any,
-        seat: int,
-        seed: int,
-    ) -> "Match":
-        game = one_of("game", game, DEFAULT_RIVALS)
-        rivals = rivals or [DEFAULT_RIVALS[game]]
-        players = len(rivals) + 1 if players is None else players
-        logged: LoggedGame
-        if game == "cards":
-            logged = LoggedCardGame(as_rules(rules), checked_players(players), _deal_key(seed))
-        else:
-            logged = LoggedDiceGame(rules, checked_dice_players(players), _deal_key(seed))
-        seat = whole_number("seat", seat, 0, players - 1)
-        agents = _seated(rivals, players)
-        names = tuple(agent.name for agent in agents)
-        record = logged.record([*names[:seat], "You", *names[seat:]])
-        return cls(SavedGame(record, int(seed), seat, names, str(Path.cwd())), agents)
-
-    @classmethod
-    def resumed(cls, saved: SavedGame, rivals: Sequence[Any]) -> "Match":
-        """`rivals` stand in for the saved ones, which are looked for where the game began."""
-        folder = Path(saved.folder) if not rivals and Path(saved.folder).is_dir() else Path.cwd()
-        with contextlib.chdir(folder):
-            try:
-                agents = _seated(rivals or saved.rivals, saved.record.players)
-            except ValueError as error:
-                fix = "" if rivals else "; to seat others, name them along with --resume"
-                raise ValueError(f"{error}{fix}") from None
-        names = tuple(agent.name for agent in agents)
-        if names != saved.rivals:
-            record = saved.record.renamed([*names[: saved.seat], "You", *names[saved.seat :]])
-            saved = dataclasses.replace(saved, record=record, rivals=names, folder=str(folder))
-        return cls(saved, agents)
+            self._see(moment)
 
     @property
     def record(self) -> Record:
         return self.saved.record
 
     @property
-    def view(self) -> Any:
-        return self._game.moment.views[self.seat]
+    def moment(self) -> Moment:
+        """The latest."""
+        return self._game.moment
 
-    def _seen(self, moment: Moment) -> list[Event]:
-        return [event.seen_by(self.seat) for event in self.record.events_of(moment)]
+    @property
+    def view(self) -> Any:
+        return self.moment.views[self.seat]
+
+    @property
+    def events(self) -> list[Event]:
+        return [event for events in self.seen for event in events]
+
+    def _see(self, moment: Moment) -> None:
+        self.seen.append([e.seen_by(self.seat) for e in self._commentator.events_of(moment)])
+
+    def _make(self, move: str | None) -> Moment:
+        moment = self._game.deal() if move is None else self._game.move(move)
+        self._see(moment)
+        record = self._game.record(self.record.names, self.record.note)
+        vars(record)["views"] = moment.views  # or else saving it would replay the whole game
+        self.saved = dataclasses.replace(self.saved, record=record)
+        return moment
 
     def advance(self, move: str | None = None) -> list[Event]:
-        """Make the person's move, or else a rival's or the next deal, and say what happened."""
+        """Make this move, or else a rival's or the next deal, and say what happened."""
         turn = self.view.turn
-        if turn is None:
-            moment = self._game.deal()
-        elif move is None:
-            moment = self._game.move(self._bots[turn].choose(self._game.moment.views[turn]))
-        else:
-            moment = self._game.move(move)
-        events = self._seen(moment)
-        self.events += events
-        self.saved = dataclasses.replace(self.saved, record=self._game.record(self.record.names))
+        if move is None and turn is not None:
+            move = self._bots[turn].choose(self.moment.views[turn])
+        moment = self._make(move)
         for bot in self._bots.values():
             bot.watch(moment)
-        return events
+        return self.seen[-1]
 
-    def advice(self, adviser: Agent) -> Opinion:
-        """From an adviser that has seen what the person has, and no more."""
-        bot = Bot(adviser, self.seat, self.saved.seed)
-        for moment in self.record.moments():
-            bot.recall(moment)
-        return bot.opinion(self.view)
+    def add_note(self, sentence: str) -> None:
+        record = dataclasses.replace(self.record, note=f"{self.record.note} {sentence}".strip())
+        self.saved = dataclasses.replace(self.saved, record=record)
+
+    def catch_up(self, record: Record) -> bool:
+        """Follow a later record of this card game. It fails if the two have parted."""
+        made, wanted = _moves(self.record), _moves(record)
+        if wanted[: len(made)] != made:
+            return False
+        for move in wanted[len(made) :]:
+            moment = self._make(move)
+            for bot in self._bots.values():
+                bot.recall(moment)
+        return True
+
+
+def advice(saved: SavedGame, adviser: Agent) -> Opinion:
+    """From an adviser that has seen what the person has, and no more."""
+    record = saved.record
+    check_game(adviser, record.rules, record.players)
+    bot = Bot(adviser, saved.seat, saved.seed)
+    for moment in record.moments():
+        bot.recall(moment)
+    return bot.opinion(record.views[saved.seat])

@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from chicago_env.records.documents import (
 
 FORMAT, VERSION = "chicago-saved-game", 1
 DEFAULT_FILE = Path("chicago-game.json")
+PERSON = "You"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,6 +54,11 @@ class SavedGame:
         return cls(record, seed, seat, rivals, str(document["folder"]))
 
 
+def persons_seat(names: Sequence[str]) -> int | None:
+    """The record that a finished game leaves tells the person's seat only by its name."""
+    return names.index(PERSON) if names.count(PERSON) == 1 else None
+
+
 def load_game(path: str | os.PathLike[str]) -> SavedGame | Record:
     """Whichever of the two a file holds."""
     document = read_document(Path(path))
@@ -84,17 +91,19 @@ class GameFile:
     def _contents(self) -> bytes | None:
         return self.path.read_bytes() if self.path.is_file() else None
 
-    def write(self, game: SavedGame) -> None:
+    @property
+    def changed(self) -> bool:
+        """Whether something else has written or removed the file."""
+        return self._contents() != self._expected
+
+    def write(self, game: SavedGame | Record) -> None:
         text = game.to_json()
         if self._contents() not in (None, self._expected):
             self.path = unused_path(self.path)
         try:
             write_new(self.path, text, overwrite=True)
         except OSError as error:
-            reason = error.strerror or error
-            raise OSError(
-                f"cannot save to {self.path} ({reason}); choose a file with --save"
-            ) from None
+            raise OSError(f"cannot save to {self.path} ({error.strerror or error})") from None
         finally:
             # Ctrl-C may come on either side of the replacement.
             self._expected = self._contents()

@@ -18,6 +18,7 @@ from chicago_env.records.events import category_phrase
 from chicago_env.rendering.labels import columns_of, short_labels
 from chicago_env.rendering.text import Style, aligned, table_text
 from chicago_lab.play.bots import Opinion
+from chicago_lab.play.wording import guide, house_rules, scoring_hands, sentence
 
 _HIGHLIGHTS = {"round": "1;36", "points": "32", "end": "1;33", "call": "1;35"}
 _MOVES_HELP = {
@@ -70,13 +71,10 @@ class Screen:
         self.say(self.style.paint(text[:1].upper() + text[1:] + "." * (text[-1] != "?"), "33"))
 
     def tell(self, events: Iterable[Event]) -> None:
-        short = dict(zip(self._names, short_labels(self._names, 30, ".."), strict=True))
         for event in events:
             if event.kind == "deal" and event.seat != self._seat:
                 continue
-            text = dataclasses.replace(event, name=short.get(event.name, event.name)).sentence(
-                self.style.card
-            )
+            text = event.sentence(self.style.card)
             if event.kind in _HIGHLIGHTS and event.move != "pass":
                 text = self.style.paint(text, "31" if event.points < 0 else _HIGHLIGHTS[event.kind])
             if event.kind in ("round", "opening", "roll_off", "end"):
@@ -170,30 +168,16 @@ class Screen:
         self.lines(f"  {line}" for line in aligned([*_MOVES_HELP[game], *_COMMANDS_HELP]))
 
     def rules(self, view: Any) -> None:
-        self.say(_card_rules(view.rules) if isinstance(view, View) else _DICE_RULES)
-        values = (
-            f"{n}={json.dumps(v, separators=(',', ':'))}" for n, v in vars(view.rules).items()
-        )
-        self.say(f"In force: {', '.join(values)}", "  ")
+        if not isinstance(view, View):
+            self.say(f"{_DICE_RULES} {house_rules(view.rules)}".strip())
+            return
+        hands = ", ".join(f"{name} {points}" for name, points, _ in scoring_hands(view.rules))
+        for title, text in (guide(view.rules) | {"Points": sentence(hands)}).items():
+            self.lines([self.style.bold(title)])
+            self.say(text, "  ")
 
 
 _DICE_RULES = (
     "Each round has a target. Roll exactly that total and you score it. The highest score after "
     "the last round wins, and tied leaders roll off."
 )
-
-
-def _card_rules(rules: Any) -> str:
-    minimum, barred = rules.chicago_minimum, rules.no_draw_from
-    points = zip(CATEGORIES[1:], rules.hand_points, strict=True)
-    sentences = [
-        f"The game is played to {rules.target}. Each round you exchange cards in the draws, and "
-        "after each draw but the last the best poker hand scores.",
-        barred is not None and f"Whoever starts a round with {barred} or more may not exchange.",
-        "Then come five tricks, with no trumps: follow suit if you can. Only the last trick scores "
-        f"({rules.last_trick_points}), and then the best poker hand scores again. A call of "
-        f"Chicago stakes {rules.chicago_points} points on taking all five tricks.",
-        minimum is not None and f"You are asked for a call once you have {minimum} points.",
-        f"Hands score: {', '.join(f'{name} {n}' for name, n in points).replace('_', ' ')}.",
-    ]
-    return " ".join(sentence for sentence in sentences if sentence)

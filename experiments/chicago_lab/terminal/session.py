@@ -17,8 +17,8 @@ from chicago_agents.plugins.errors import PluginError
 from chicago_agents.registry.resolve import BUILT_INS, resolve
 from chicago_env.records import Record
 from chicago_env.records.events import printable
-from chicago_env.rendering.captions import house_rules
-from chicago_lab.play.match import Match
+from chicago_lab.play.bots import check_game
+from chicago_lab.play.match import Match, advice, new_game, resumed_game
 from chicago_lab.play.saved import (
     DEFAULT_FILE,
     GameFile,
@@ -26,6 +26,7 @@ from chicago_lab.play.saved import (
     load_game,
     unused_path,
 )
+from chicago_lab.play.wording import house_rules
 from chicago_lab.terminal.screen import Screen
 from chicago_lab.terminal.shorthand import command_in, typed_move
 
@@ -63,7 +64,7 @@ def play_game(
         file = GameFile(Path(save or unused_path(DEFAULT_FILE)), overwrite)
         seed = secrets.randbits(63) if seed is None else seed
         start = functools.partial(
-            Match.new, rivals, game or "cards", players, rules, seat or 0, seed
+            new_game, rivals, game or "cards", players, rules, seat or 0, seed
         )
     else:
         fixed = {"game": game, "players": players, "rules": rules, "seat": seat, "seed": seed}
@@ -71,9 +72,12 @@ def play_game(
             raise ValueError(f"a saved game keeps its own {given[0]}; leave that option out")
         saved, path = _saved_game(Path(resume)), Path(save or resume)
         file = GameFile(path, overwrite or path.resolve() == Path(resume).resolve())
-        start = functools.partial(Match.resumed, saved, rivals)
+        start = functools.partial(resumed_game, saved, rivals)
     with _explaining_a_wait("Getting ready"):
-        match = start()
+        saved, agents = start()
+        for agent in dict.fromkeys(agents):
+            check_game(agent, saved.record.rules, saved.record.players)
+        match = Match(saved, agents, gap="..")
     if resume is None and save is None and _is_saved_game(DEFAULT_FILE):
         print(f"(An earlier game waits: chicago play --resume {DEFAULT_FILE})")
     _Session(match, file, Screen(match.record.labels, match.seat, colour), hint, pause).run()
@@ -126,7 +130,10 @@ class _Session:
         self._have_moved: set[int | None] = set()
 
     def run(self) -> None:
-        self._file.write(self._match.saved)
+        try:
+            self._file.write(self._match.saved)
+        except OSError as error:
+            raise OSError(f"{error}; choose a file with --save") from None
         if self._attended:
             with contextlib.suppress(ImportError):
                 import readline  # noqa: F401  (gives `input` editing and history)
@@ -148,7 +155,7 @@ class _Session:
         rivals = ", ".join(dict.fromkeys(map(printable, match.saved.rivals)))
         screen.say(f"{title}: you against {rivals}. Type 'help' for the commands.")
         if changes := house_rules(record.rules):
-            screen.say(f"House rules: {', '.join(changes)}.")
+            screen.say(changes)
         for name in sorted(match.changed_rivals):
             screen.say(
                 f"Note: {name} no longer makes the moves that it made, so its memory may differ. "
@@ -231,8 +238,8 @@ class _Session:
         try:
             with _explaining_a_wait("Thinking"):
                 self._adviser = resolve(self._adviser)
-                advice = self._match.advice(self._adviser)
-            self._screen.hint(printable(self._adviser.name), advice)
+                opinion = advice(self._match.saved, self._adviser)
+            self._screen.hint(printable(self._adviser.name), opinion)
         except (ValueError, PluginError) as error:
             self._screen.complain(f"no hint: {printable(str(error))}")
 
@@ -241,7 +248,7 @@ class _Session:
         if not record.finished:
             self._screen.lines(["Saved. To go on:", f"  chicago play --resume {path}"])
             return
-        review = f" --seat {self._match.seat} --review champion" if record.game == "cards" else ""
+        review = " --review champion" if record.game == "cards" else ""
         self._screen.lines(
             ["", "The record is saved. To watch it:", f"  chicago replay {path}{review}"]
         )

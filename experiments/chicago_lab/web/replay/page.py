@@ -1,34 +1,56 @@
 """Writing the page."""
 
-import functools
 import os
 import sys
 from pathlib import Path
 from typing import Any
 
-import jinja2
-from markupsafe import Markup
-
+from chicago_agents.base.agent import Agent
 from chicago_agents.registry.resolve import resolve
 from chicago_env.checks import whole_number
 from chicago_env.records import Record
 from chicago_env.records.documents import write_new
 from chicago_env.records.events import printable
-from chicago_env.rendering.captions import house_rules
-from chicago_env.rendering.deck import DIE_PIPS
-from chicago_lab.play.saved import SavedGame, load_game
-from chicago_lab.web.replay.artwork import deck_definitions
-from chicago_lab.web.replay.steps import game_steps, review_summary
+from chicago_env.rendering.labels import short_labels
+from chicago_lab.play.remarks import Commentator
+from chicago_lab.play.saved import SavedGame, load_game, persons_seat
+from chicago_lab.play.wording import house_rules
+from chicago_lab.web.pages import render
+from chicago_lab.web.replay.review import review_summary, verdicts_on
+from chicago_lab.web.steps import Step, steps_of, table_data
 
 _SIGNATURE = b"<!doctype html>\n<!-- chicago-replay -->"
+_REVIEWER_WIDTH = 24
 
 
-@functools.cache
-def _template() -> jinja2.Template:
-    loader = jinja2.PackageLoader("chicago_lab.web.replay")
-    environment = jinja2.Environment(loader=loader, autoescape=True)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment.get_template("replay.html")
+def replay_page(
+    record: Record,
+    seat: int | None,
+    reviewer: Agent | None,
+    *,
+    progress: bool = False,
+    served: bool = False,
+) -> str:
+    """It holds every card of the game. A `served` page links back to the server's own."""
+    verdicts = verdicts_on(record, reviewer, seat, progress) if reviewer else {}
+    name = printable(reviewer.name) if reviewer else ""
+    if progress and reviewer:
+        print(review_summary(list(verdicts.values()), name), file=sys.stderr)
+    commentator = Commentator(record)
+    steps: list[Step] = []
+    for index, moment in enumerate(record.moments()):
+        own = steps_of(commentator.events_of(moment))
+        if index in verdicts:
+            own[0]["review"] = verdicts[index]
+        steps += own
+    data = table_data(record, commentator.labels) | {
+        "seat": seat,
+        "finished": record.finished,
+        "reviewer": short_labels([name], _REVIEWER_WIDTH)[0] if name else None,
+        "steps": steps,
+    }
+    rules = house_rules(record.rules) or "Standard rules."
+    return render("replay", data=data, reviewer=name, note=record.note, rules=rules, served=served)
 
 
 def write_replay(
@@ -42,40 +64,25 @@ def write_replay(
 ) -> Path:
     """Write a self-contained HTML page for a record, or for the file of a record or a saved game.
 
-    The page opens on the view of `seat`, or else with all cards open. `review` is an agent, whose
-    other choices are marked. An earlier replay page at `out` is replaced; any other file is
-    replaced only with `overwrite`. With `progress`, a review is summed up on standard error.
+    The page opens on the view of `seat`, or of the person who played, or else with all cards open.
+    `review` is an agent, whose other choices are marked. An earlier replay page at `out` is
+    replaced; any other file only with `overwrite`. With `progress`, a review is summed up on
+    standard error.
     """
     game, out = record if isinstance(record, Record) else load_game(record), Path(out)
     if isinstance(game, SavedGame):
         seat = game.seat if seat is None else seat
         game = game.record
-    if seat is not None:
+    if seat is None:
+        seat = persons_seat(game.names)
+    else:
         seat = whole_number("seat", seat, 0, game.players - 1)
     if out.is_file() and not isinstance(record, Record) and out.samefile(record):
         raise FileExistsError(f"{out} is the record itself; choose another name with --out")
     if out.is_file() and not overwrite and not _is_replay(out):
         raise FileExistsError(f"{out} exists; choose another name with --out, or add --overwrite")
     reviewer = None if review is None else resolve(review)
-
-    data: dict[str, Any] = {
-        "game": game.game,
-        "names": game.labels,
-        "seat": seat,
-        "finished": game.finished,
-        "reviewer": reviewer and printable(reviewer.name),
-        "steps": game_steps(game, reviewer, seat, progress),
-    }
-    if game.game == "dice":
-        data |= {"targets": game.rules.targets, "pips": DIE_PIPS}
-    else:
-        data |= {"draws": game.rules.draws, "target": game.rules.target}
-    deck = Markup(deck_definitions() if game.game == "cards" else "")
-    page = _template().render(record=game, data=data, deck=deck, rules=house_rules(game.rules))
-    written = write_new(out, page, overwrite=True)
-    if progress and reviewer:
-        print(review_summary(data["steps"], data["reviewer"]), file=sys.stderr)
-    return written
+    return write_new(out, replay_page(game, seat, reviewer, progress=progress), overwrite=True)
 
 
 def _is_replay(path: Path) -> bool:

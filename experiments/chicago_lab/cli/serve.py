@@ -1,0 +1,41 @@
+"""`chicago serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chicago_lab.cli.rule_options import HouseRules, Preset, chosen_rules
+
+
+def command(
+    agents: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="AGENT", help="Rivals to offer, ahead of the built-ins."),
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(help="0 takes any free one.  [default: 5252, if it is free]")
+    ] = None,
+    no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
+    host: Annotated[
+        str | None,
+        typer.Option(
+            help="Let others play, by a link with a secret: an address of this machine, or "
+            "0.0.0.0 for all of them.  [default: 127.0.0.1, with no secret]"
+        ),
+    ] = None,
+    rules: Preset = None,
+    rule: HouseRules = None,
+    hint: Annotated[
+        str, typer.Option(metavar="AGENT", help="Who gives hints and reviews.")
+    ] = "champion",
+    games: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where the games are kept.")
+    ] = Path("chicago-games"),
+) -> None:
+    """Play the card game in a browser, against any agents."""
+    from chicago_lab.web.serve.menu import Menu
+    from chicago_lab.web.serve.server import serve
+
+    menu = Menu(agents or [], hint, chosen_rules(rules, rule))
+    serve(menu, games.expanduser().absolute(), host, port, browse=not no_open)

@@ -1,0 +1,202 @@
+// A game at the server: following it step by step, and sending the person's moves.
+const API = `/api${location.pathname}`;
+const POLL_MILLISECONDS = { rival: 250, person: 1500 };
+const PATIENCE_MILLISECONDS = 4000;
+// How long a step stays in view before the next, by the kind of its first event.
+const PAUSES = { round: 1300, show: 2200, announce: 1900, trick: 1100, hand: 1500, play: 650 };
+const USUAL_PAUSE = 950;
+const POINTS_PAUSE = 900;
+
+let steps = [];
+let shown = 0; // how many of the steps have been drawn
+let latest = null; // the server's last word
+let settled = false; // whether the page has caught up with that
+let playback = null;
+let sending = false;
+let waitingSince = Date.now();
+
+const seesAll = () => true; // the server sends only what this seat saw
+const pace = () => Number(byId("pace").value);
+const asked = () => (settled && !sending ? latest.question : null);
+
+function drawSteps(speed, settling) {
+  const visible = steps.slice(0, shown);
+  const state = stateAfter(visible, seesAll);
+  const options = { south: data.seat, player: data.seat, pace: speed };
+  if (settling) {
+    options.active = latest.turn;
+    // A trick that is over makes way for the next lead.
+    if (state.trick.length === players && latest.turn !== null) state.trick = [];
+    if (latest.turn !== null) state.doing = latest.headline[1];
+  }
+  byId("caption").replaceChildren(...told(visible.at(-1), seesAll));
+  drawTable(state, options);
+  const thisRound = visible.slice(visible.findLastIndex(startsARound));
+  byId("log").replaceChildren(...thisRound.map((step) => element("p", "line", ...told(step, seesAll))));
+  byId("log").scrollTop = byId("log").scrollHeight;
+}
+
+function pauseAfter(step) {
+  const points = step.events.some((event) => event.points) && step.events[0].kind === "trick";
+  return (PAUSES[step.events[0].kind] ?? USUAL_PAUSE) + (points ? POINTS_PAUSE : 0);
+}
+
+// The last step's pause is cut short, since it stays in the caption while the person thinks.
+function playOn() {
+  clearTimeout(playback);
+  playback = null;
+  if (shown === steps.length || !pace() || document.hidden) return settle();
+  shown += 1;
+  drawSteps(pace(), false);
+  clearQuestion("");
+  const pause = pauseAfter(steps[shown - 1]);
+  playback = setTimeout(playOn, pace() * (shown < steps.length ? pause : Math.min(pause, 900)));
+}
+
+function settle() {
+  clearTimeout(playback);
+  const speed = shown === steps.length ? pace() : 0;
+  [playback, shown, settled, waitingSince] = [null, steps.length, true, Date.now()];
+  drawSteps(speed, true);
+  drawStatus();
+}
+
+function drawEnding() {
+  const { winner, givenUp } = latest;
+  const title = givenUp
+    ? "You gave up"
+    : winner === null
+      ? "No winner"
+      : winner === data.seat
+        ? "You win!"
+        : `${data.names[winner]} wins`;
+  byId("table").querySelector(".middle").replaceChildren(element("div", "result", title));
+  if (givenUp) [byId("stage").textContent, byId("doing").textContent] = ["Game over", "given up"];
+  clearQuestion("");
+  showActions(
+    action("again", ["New game"], "n", () => location.assign("/")),
+    action("review", ["Review this game"], "enter", () => {
+      byId("prompt").replaceChildren("The review is being written…");
+      location.assign(`${location.pathname}/review`);
+    }),
+  );
+}
+
+function drawStatus() {
+  byId("hinted").hidden = !latest.hinted;
+  byId("give-up").hidden = latest.over;
+  document.body.dataset.at = latest.at;
+  if (latest.over) drawEnding();
+  else if (latest.question) drawQuestion(latest.question);
+  else if (latest.problem) {
+    clearQuestion(latest.problem);
+    showActions(action("retry", ["Try again"], "enter", () => send("retry")));
+  } else {
+    const slow = Date.now() - waitingSince > PATIENCE_MILLISECONDS;
+    const why = slow ? " An agent's first move can take a minute, while it is compiled." : "";
+    clearQuestion(`${data.names[latest.turn]} is thinking…${why}`);
+  }
+}
+
+// Answers can overtake each other, and only one that follows on from the steps here is of use.
+function accept(answer) {
+  const restarts = answer.since === 0 && answer.at < steps.length;
+  if (!restarts && (answer.at < steps.length || (latest?.over && !answer.over))) return;
+  const [earlier, grew] = [latest, answer.at !== steps.length];
+  steps = [...steps.slice(0, answer.since), ...answer.steps];
+  latest = answer;
+  if (grew) {
+    forgetChoice();
+    settled = false;
+    // A new game is shown from its deal, and one under way as it stands.
+    const underWay = steps.some((step) => step.events.some((e) => e.move && e.seat === data.seat));
+    if (restarts || (!earlier && underWay)) settle();
+    else if (playback === null) playOn();
+  } else if (settled && (answer.over !== earlier.over || !(answer.question || answer.over))) {
+    if (!answer.problem || answer.problem !== earlier.problem) drawStatus();
+  }
+}
+
+async function refresh() {
+  try {
+    accept(await request(`${API}?since=${steps.length}`));
+    showTrouble("");
+  } catch (error) {
+    showTrouble(error.message);
+  }
+}
+
+async function send(what, fields = {}) {
+  if (sending) return;
+  sending = true;
+  const at = steps.length;
+  try {
+    accept(await request(`${API}/${what}`, { at, ...fields }));
+  } catch (error) {
+    if (error.status === 409) await refresh();
+    else showTrouble(error.message);
+  }
+  sending = false;
+}
+
+const makeMove = (move) => asked() && send("move", { move });
+
+async function askForAdvice() {
+  const [question, at] = [asked(), steps.length];
+  if (!question) return;
+  byId("hint").disabled = true;
+  byId("prompt").replaceChildren("Asking for a hint… The first can take a minute.");
+  try {
+    const given = await request(`${API}/hint`, { at });
+    byId("hinted").hidden = false;
+    if (at === steps.length && asked()) takeAdvice(question, given);
+  } catch (error) {
+    if (at !== steps.length || !asked()) return;
+    drawQuestion(question);
+    byId("prompt").replaceChildren(error.message);
+  }
+}
+
+// This notices a slow rival's move, another tab's, and a server that has come back.
+async function keepUp() {
+  if (!sending && (!document.hidden || !latest)) await refresh();
+  if (latest?.over) return;
+  const rival = latest && !latest.question && !latest.problem;
+  setTimeout(keepUp, POLL_MILLISECONDS[rival ? "rival" : "person"]);
+}
+
+function onKey(event) {
+  const key = event.key.toLowerCase();
+  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  if (event.target.matches("select")) return;
+  const picking = event.target.matches("button.card") && asked() && picksSeveral(asked());
+  if (key === "enter" && event.repeat) return event.preventDefault();
+  if (key === "enter" && event.target.matches("a, button:enabled") && !picking) return;
+  if (event.repeat && !key.startsWith("arrow")) return;
+  if (key === "?") byId("guide").showModal();
+  else if (key === "escape" && playback !== null) settle();
+  else if (key === "arrowleft" || key === "arrowright") moveFocus(key === "arrowleft" ? -1 : 1);
+  else if (/^[1-9]$/.test(key)) ownCards()[key - 1]?.click();
+  else if (Object.hasOwn(shortcuts, key)) shortcuts[key].click();
+  else return;
+  event.preventDefault();
+}
+
+byId("table").addEventListener("click", (event) => {
+  const card = event.target.closest("button.card")?.dataset.card;
+  if (card && asked()) touchCard(asked(), card, event.detail);
+  else if (playback !== null && event.detail < 2) playOn();
+});
+byId("open-guide").addEventListener("click", () => byId("guide").showModal());
+byId("guide").addEventListener("click", (event) => event.target === byId("guide") && event.target.close());
+byId("give-up").addEventListener("click", () => byId("giving-up").showModal());
+byId("giving-up").addEventListener("submit", (event) => event.submitter.value && send("give-up"));
+byId("pace").addEventListener("change", (event) => {
+  remembered("pace", event.target.value);
+  event.target.blur();
+});
+byId("pace").value = remembered("pace") ?? byId("pace").value;
+document.addEventListener("keydown", onKey);
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+window.addEventListener("pageshow", (event) => event.persisted && location.reload());
+keepUp();

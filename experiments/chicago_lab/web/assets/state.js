@@ -1,0 +1,131 @@
+// The table after some steps, gathered from their events. No rule of the game is known here.
+const players = data.names.length;
+const startsARound = (step) => ["round", "opening", "roll_off"].includes(step.events[0].kind);
+
+// A step's events, without what the seats that are not seen kept to themselves.
+const eventsOf = (step, sees) =>
+  step.events.map((event) => (sees(event.seat) ? event : (event.hidden ?? event)));
+
+const told = (step, sees) =>
+  eventsOf(step, sees)
+    .filter((event) => event.kind !== "deal")
+    .flatMap((event) => [...sentence(event.text), " "]);
+
+// A hand holds cards, and for each hidden one a name that starts with "?".
+const isHidden = (card) => card.startsWith("?");
+
+function receive(own, event) {
+  const hidden = () => `?${event.seat}.${own.received++}`;
+  own.fresh = event.cards ?? Array.from({ length: event.count ?? 0 }, hidden);
+  own.hand.push(...own.fresh);
+}
+
+function discard(own, event, count) {
+  const gone = event.discarded ?? (count ? own.hand.slice(-count) : []);
+  own.hand = own.hand.filter((card) => !gone.includes(card));
+  own.discarded.push(...(event.discarded ?? []));
+}
+
+function clearTable(state) {
+  state.seats = data.names.map(() => ({
+    ...{ hand: [], fresh: [], discarded: [], played: [], won: [], faces: [] },
+    ...{ drew: [], said: [], shown: [], opened: [], received: 0 },
+  }));
+  Object.assign(state, { trick: [], origins: {}, caller: null, call: null, discards: false });
+}
+
+const EFFECTS = {
+  round(state, own, event) {
+    clearTable(state);
+    Object.assign(state, { dealer: event.seat, target: event.target, round: event.round });
+    state.stage = event.number
+      ? `Game ${event.number}, round ${event.round}`
+      : `Round ${event.round}`;
+    state.doing = event.target ? `the target is ${event.target}` : data.goal;
+    state.sheet.push({ label: event.target ?? event.round });
+  },
+  opening(state) {
+    Object.assign(state, { stage: "Opening", doing: "the highest roll starts" });
+  },
+  roll_off(state) {
+    clearTable(state);
+    Object.assign(state, { target: null, stage: "Roll-off", doing: "the highest roll wins" });
+  },
+  roll(state, own, event) {
+    own.faces = event.faces;
+  },
+  deal(state, own, event) {
+    receive(own, event);
+    own.fresh = [];
+  },
+  locked(state, own) {
+    own.locked = true;
+  },
+  show(state, own, event) {
+    own.shown.push(event.cards);
+  },
+  reshuffle(state) {
+    state.discards = false;
+  },
+  draw(state, own, event) {
+    discard(own, event, event.count);
+    receive(own, event);
+    own.drew.push(event.count ?? 0);
+    state.discards ||= Boolean(event.count);
+    state.doing = `draw ${event.number} of ${data.draws}`;
+  },
+  announce(state, own, event) {
+    own.said.push(event.category?.replaceAll("_", " ") ?? "pass");
+    state.doing = "the best hand";
+  },
+  call(state, own, event) {
+    if (event.move === "chicago") state.caller = event.seat;
+    state.doing = "the calls";
+  },
+  play(state, own, event) {
+    const [card] = event.cards;
+    if (state.trick.length === players) state.trick = [];
+    state.origins[card] = own.hand.includes(card) ? card : own.hand.at(-1);
+    own.hand = own.hand.filter((held) => held !== state.origins[card]);
+    own.played.push(card);
+    own.fresh = [];
+    state.trick.push([event.seat, card]);
+    state.doing = `trick ${event.number} of ${data.tricks}`;
+  },
+  trick(state, own, event) {
+    own.won.push(...event.cards);
+  },
+  hand(state, own, event) {
+    Object.assign(own, { hand: [...event.cards], played: [], held: event.category });
+    Object.assign(state, { trick: [], doing: "the final hands" });
+  },
+  points(state, own, event) {
+    if (own && ["first_hand", "second_hand"].includes(event.source)) {
+      own.said.push(`${own.said.pop()}\u00a0${signed(event.points ?? 0)}`);
+    }
+    if (event.source === "chicago") state.call = "made";
+    if (event.source === "failed_chicago") {
+      Object.assign(state, { call: "failed", doing: "the Chicago fails" });
+    }
+  },
+  end(state, own, event) {
+    Object.assign(state, { stage: "Game over", winner: event.seat });
+    state.doing = own ? `won by ${data.names[event.seat]}` : "no winner";
+  },
+};
+
+function stateAfter(steps, sees) {
+  const state = { sheet: [] };
+  clearTable(state);
+  for (const step of steps) {
+    state.before = state.scores;
+    state.events = eventsOf(step, sees);
+    for (const event of state.events) {
+      state.scores = event.scores ?? state.scores;
+      state.opening ??= state.scores;
+      EFFECTS[event.kind]?.(state, state.seats[event.seat], event);
+      if (state.sheet.length) state.sheet.at(-1).scores = state.scores;
+    }
+  }
+  return state;
+}

@@ -1,0 +1,1 @@
+"""`chicago serve`: a person plays any agent in a browser."""

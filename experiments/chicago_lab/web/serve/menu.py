@@ -1,0 +1,74 @@
+"""What a request may choose from. An agent's name can run code, so none is ever read from one."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+from chicago_agents.base.agent import Agent
+from chicago_agents.registry.resolve import built_ins, resolve
+from chicago_env.cards.rules import PRESETS, Rules, as_rules
+from chicago_env.cards.start import checked_players
+from chicago_env.checks import listed, one_of
+from chicago_lab.play.wording import preset_name
+
+OWN_RULES = "house"
+
+_STRONGEST_FIRST = ("champion", "search", "odds", "ppo", "heuristic", "basic", "random")
+# Some agents build tables for each set of rules, so a visitor may not invent values.
+_USUAL_VALUES: dict[str, tuple[Any, ...]] = {
+    "target": (15, 30, 52, 100),
+    "draws": (1, 2, 3),
+    "no_draw_from": (42, 45, 46, None),
+    "open_card": (False, True),
+    "four_of_a_kind": ("points", "both", "choice"),
+    "last_trick_points": (2, 5),
+    "deuce_bonus": (0, 5, 10),
+    "chicago_minimum": (15, None),
+    "caller_leads": (False, True),
+    "chicago_adds_last_trick": (False, True),
+    "chicago_scores_hand": (True, False),
+    "win_at_round_end": (False, True),
+}
+
+
+class Menu:
+    """The first of `agents` and of `rules` are the ones chosen at the outset."""
+
+    def __init__(self, agents: Sequence[Any], hint: Any, rules: Any) -> None:
+        self.agents = {agent.name: agent for agent in map(resolve, agents)}
+        for name in _STRONGEST_FIRST:
+            self.agents.setdefault(name, resolve(name))
+        self.adviser = resolve(hint)
+        first = as_rules(rules)
+        self.rules = {preset_name(first) or OWN_RULES: first}
+        self.rules |= {name: Rules.preset(name) for name in PRESETS}
+
+    @functools.cached_property
+    def descriptions(self) -> dict[str, str]:
+        known = {agent["name"]: agent["description"].replace("`", "") for agent in built_ins()}
+        return {name: known.get(name, "Named when the server was started.") for name in self.agents}
+
+    @functools.cached_property
+    def house_rules(self) -> dict[str, list[Any]]:
+        """The values that each rule on offer may be given."""
+        return {
+            field: list(dict.fromkeys([*usual, *(getattr(r, field) for r in self.rules.values())]))
+            for field, usual in _USUAL_VALUES.items()
+        }
+
+    def rivals(self, names: Any) -> list[Agent]:
+        names = listed("rivals", names, '["basic"]')
+        checked_players(len(names) + 1)
+        for name in names:
+            if not isinstance(name, str) or name not in self.agents:
+                raise ValueError(f"the agent {name!r:.80} is not on offer at this server")
+        return [self.agents[name] for name in names]
+
+    def chosen_rules(self, name: Any, changes: Any) -> Rules:
+        rules = self.rules[one_of("rules", name, self.rules)]
+        if not isinstance(changes, dict):
+            raise ValueError(f"changes must map rules to values, not {changes!r:.60}")
+        for field, value in changes.items():
+            if value not in (offered := self.house_rules[one_of("rule", field, self.house_rules)]):
+                raise ValueError(f"{field} must be one of {offered}, not {value!r:.60}")
+        return as_rules(vars(rules) | changes)

@@ -1,0 +1,93 @@
+"""All the games at the server: where their files lie, and which of them are open."""
+
+import asyncio
+import datetime
+import re
+import secrets
+from pathlib import Path
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+from chicago_lab.play.match import new_game
+from chicago_lab.play.saved import GameFile
+from chicago_lab.web.serve.history import past_games
+from chicago_lab.web.serve.menu import Menu
+from chicago_lab.web.serve.table import Table, reported
+from chicago_lab.web.serve.thinkers import Thinkers
+
+MAX_OPEN_GAMES = 200  # in memory; the others wait on disk
+MAX_UNFINISHED_GAMES = 100  # of each player
+MAX_VISITORS = 1000
+
+_NAME = re.compile(r"[\w-]{1,80}", re.ASCII)
+
+
+class Room:
+    def __init__(self, folder: Path, menu: Menu) -> None:
+        self.menu, self.thinkers = menu, Thinkers(menu)
+        self._folder = folder
+        self._tables: dict[Path, Table] = {}  # the one used longest ago comes first
+        self._starting = asyncio.Lock()
+
+    def folder_of(self, visitor: str | None) -> Path:
+        return self._folder if visitor is None else self._folder / "visitors" / visitor
+
+    async def start_game(self, visitor: str | None, rivals: Any, rules: Any, changes: Any) -> str:
+        """The new game's name."""
+        try:
+            agents, chosen = self.menu.rivals(rivals), self.menu.chosen_rules(rules, changes)
+            saved, _ = new_game(agents, "cards", None, chosen, 0, secrets.randbits(128))
+            for name in saved.rivals:
+                await self.thinkers.get_ready(name, chosen, saved.record.players)
+        except ValueError as error:
+            raise HTTPException(400, str(error)) from None
+        except Exception as error:
+            raise HTTPException(502, reported("The rivals could not get ready", error)) from None
+
+        folder = self.folder_of(visitor)
+        name = f"{datetime.datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
+        async with self._starting:
+            await asyncio.to_thread(_check_that_there_is_room, folder)
+            try:
+                await asyncio.to_thread(GameFile(folder / f"{name}.json", False).write, saved)
+            except OSError as error:
+                raise HTTPException(507, reported("The game could not be saved", error)) from None
+        return name
+
+    async def table(self, visitor: str | None, name: str) -> Table:
+        path = self.folder_of(visitor) / f"{name}.json"
+        if not (_NAME.fullmatch(name) and path.is_file()):
+            raise HTTPException(404, "You have no game of that name.")
+        if path in self._tables and self._tables[path].outdated:
+            self._tables.pop(path).stop()
+        if path not in self._tables:
+            try:
+                opened = await asyncio.to_thread(Table, path, self.menu, self.thinkers)
+            except (ValueError, OSError) as error:
+                raise HTTPException(422, reported("This game cannot be opened", error)) from None
+            if path not in self._tables:  # another request may have opened it meanwhile
+                self._make_room()
+                self._tables[path] = opened
+        self._tables[path] = self._tables.pop(path)
+        return self._tables[path]
+
+    def _make_room(self) -> None:
+        if len(self._tables) >= MAX_OPEN_GAMES:
+            idle = next((path for path, table in self._tables.items() if not table.busy), None)
+            if idle is None:
+                raise HTTPException(503, "The server is full. Try again in a while.")
+            del self._tables[idle]
+
+    def close(self) -> None:
+        for table in self._tables.values():
+            table.stop()
+        self.thinkers.close()
+
+
+def _check_that_there_is_room(folder: Path) -> None:
+    if not folder.exists() and len(list(folder.parent.glob("*"))) >= MAX_VISITORS:
+        raise HTTPException(429, f"This server has its limit of {MAX_VISITORS:,} visitors.")
+    if sum(game.outcome == "unfinished" for game in past_games(folder)[0]) >= MAX_UNFINISHED_GAMES:
+        limit = f"You have {MAX_UNFINISHED_GAMES} unfinished games, which is the limit."
+        raise HTTPException(429, f"{limit} Finish one, or give it up.")

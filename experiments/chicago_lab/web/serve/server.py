@@ -1,0 +1,102 @@
+"""Starting and stopping the server."""
+
+import contextlib
+import errno
+import socket
+import threading
+import webbrowser
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+import psutil
+import uvicorn
+
+from chicago_env.checks import whole_number
+from chicago_env.records.events import printable
+from chicago_lab.play.match import Match, new_game
+from chicago_lab.web.serve.access import EVERYWHERE, LOOPBACK, kept_secret
+from chicago_lab.web.serve.app import build_app
+from chicago_lab.web.serve.menu import Menu
+
+DEFAULT_PORT = 5252
+MAX_CONNECTIONS = 1000
+_SHUTDOWN_SECONDS = 1
+
+
+def serve(menu: Menu, folder: Path, host: str | None, port: int | None, browse: bool) -> None:
+    """Until Ctrl-C. With a `host`, every request needs the secret in the printed link."""
+    if host is not None and not (host := host.strip().strip("[]")):
+        raise ValueError("--host needs an address of this machine, or 0.0.0.0 for all of them")
+    # This refuses rules that seat nobody, and compiles the core before any visitor waits for it.
+    Match(new_game(["random"], "cards", 2, next(iter(menu.rules.values())), 0, 0)[0])
+    with _listener(host or LOOPBACK, port) as listener, _claimed(folder):
+        secret = None if host is None else kept_secret(folder)
+        link = f"http://{_public_name(host or LOOPBACK)}:{listener.getsockname()[1]}/"
+        link += f"?key={secret}" if secret else ""
+        config = uvicorn.Config(
+            build_app(folder, menu, host or LOOPBACK, secret),
+            lifespan="on",
+            ws="none",
+            log_level="error",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            limit_concurrency=MAX_CONNECTIONS,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
+        print(f"Play at {link}")
+        if secret:
+            print("Anyone who has this link can play. It is plain HTTP, so share it with care.")
+        print(f"Every move is saved in {printable(str(folder))}. Ctrl-C stops.", flush=True)
+        if browse:  # a browser in the terminal would not return
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        with contextlib.suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def _listener(host: str, port: int | None) -> socket.socket:
+    wanted = DEFAULT_PORT if port is None else whole_number("port", port, 0, 65_535)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, wanted), family=family)
+    except (OSError, TypeError) as error:
+        if getattr(error, "errno", None) != errno.EADDRINUSE:
+            reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+            raise ValueError(f"cannot listen on {host}, port {wanted}: {reason}") from None
+        if port is not None:
+            raise ValueError(f"port {port} is in use; choose another with --port") from None
+        return _listener(host, 0)
+    # Connections inherit this. Without it, an answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+@contextlib.contextmanager
+def _claimed(folder: Path) -> Iterator[None]:
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file; name a folder for the games with --games")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # a saved game gives its cards away
+    lock = filelock.FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        raise ValueError(
+            f"another server keeps its games in {folder}; stop it, or name a folder with --games"
+        ) from None
+    try:
+        for partial in folder.rglob(".*.json.*.partial"):  # left by a server that was killed
+            partial.unlink()
+        yield
+    finally:
+        lock.release()
+
+
+def _public_name(host: str) -> str:
+    """What others can reach this host by."""
+    if host not in EVERYWHERE:
+        return f"[{host}]" if ":" in host else host
+    found = (entry for entries in psutil.net_if_addrs().values() for entry in entries)
+    addresses = (entry.address for entry in found if entry.family == socket.AF_INET)
+    others = (address for address in addresses if not address.startswith(("127.", "169.254.")))
+    return socket.gethostname() if ":" in host else next(others, LOOPBACK)
