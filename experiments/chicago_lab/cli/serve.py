@@ -29,9 +29,9 @@ def command(
     hint: Annotated[
         str, typer.Option(metavar="AGENT", help="Who gives hints and reviews.")
     ] = "champion",
-    games: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where the games are kept.")
-    ] = Path("chicago-games"),
+    games: Annotated[Path, typer.Option(metavar="DIR", help="Where the games are kept.")] = Path(
+        "chicago-games"
+    ),
 ) -> None:
     """Play the card game in a browser, against any agents."""
     from chicago_lab.web.serve.menu import Menu

@@ -8,6 +8,7 @@ from chicago_env.records import Event, Record
 from chicago_env.records.events import counted
 from chicago_env.records.record import Moment
 from chicago_env.rendering.labels import short_labels
+from chicago_lab.play.saved import PERSON
 from chicago_lab.play.wording import in_a_list
 
 _MOST_NAMES = 4
@@ -39,6 +40,8 @@ class Commentator:
             told.append(dataclasses.replace(event, name=name))
             if self._record.game == "dice":
                 text = _on_dice(event, moment, self.labels)
+            elif event.kind == "reset":
+                text = _on_reset(event, told[-2].scores, self.labels)
             else:
                 text = _on_points(event, told, view) if event.kind == "points" else ""
             if text:
@@ -63,6 +66,15 @@ def _on_points(event: Event, earlier: Sequence[Event], view: Any) -> str:
     if set(hands) <= {None, "high_card"}:
         return "It takes a pair or better."
     return "The best hands tie exactly."
+
+
+def _on_reset(event: Event, before: Sequence[int], labels: Sequence[str]) -> str:
+    losses = [
+        f"{name} lose{'s' * (name != PERSON)} {old - new}"
+        for name, old, new in zip(labels, before, event.scores, strict=True)
+        if old != new
+    ]
+    return f"{in_a_list(losses)}." if losses else "Nobody had points to lose."
 
 
 def _on_dice(event: Event, moment: Moment, labels: Sequence[str]) -> str:

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from chicago_env.cards.hands import CATEGORIES
+from chicago_env.cards.hands import CATEGORIES, category_name
 from chicago_env.cards.notation import RANKS, SUIT_NAMES, SUITS
 from chicago_env.cards.rules import PRESETS, Rules
-from chicago_env.records.events import counted
+from chicago_env.cards.view import View
+from chicago_env.records.events import category_phrase, counted
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five")
 # Made of the highest ranks and the first suits, so that each fits any deck that can make its hand.
@@ -23,8 +24,8 @@ _EXAMPLES = {
 }
 _FOUR_OF_A_KIND = {
     "points": "four of a kind scores like any hand",
-    "both": "four of a kind also wipes out the rivals' points",
-    "choice": "four of a kind may wipe out the rivals' points instead of scoring",
+    "both": "four of a kind also resets the rivals' scores to 0",
+    "choice": "four of a kind may reset the rivals' scores to 0 instead of scoring",
 }
 
 
@@ -113,8 +114,26 @@ def move_phrase(move: str, rules: Rules) -> str:
         "take": "take the card",
         "refuse": "refuse the card",
         "score": "score the hand",
-        "reset": "wipe out the rivals' points",
+        "reset": "reset the rivals' scores",
     }.get(move, move)
+
+
+def holding(view: View) -> str | None:
+    """`a pair` or `nothing`, while the seat has a whole hand."""
+    whole = len(view.hand) == view.rules.hand_size and view.phase != "over"
+    return category_phrase(category_name(view.hand)) if whole else None
+
+
+def two_way_question(view: View) -> str:
+    """What is asked in the phases `call`, `open` and `choice`, with cards left in notation."""
+    rules = view.rules
+    if view.phase == "open":
+        return f"Take {view.opened[-1][2]} as your new card, or refuse it for one face down?"
+    if view.phase == "choice":
+        points = rules.hand_points[CATEGORIES.index("four_of_a_kind") - 1]
+        return f"Four of a kind! Score {points}, or reset every rival's score to 0?"
+    tricks, stake = all_of(rules.hand_size), rules.chicago_points
+    return f"Call Chicago? Take {tricks} tricks to win {stake}, or else lose {stake}."
 
 
 def scoring_hands(rules: Rules) -> list[tuple[str, int, list[str]]]:

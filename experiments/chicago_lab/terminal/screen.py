@@ -1,37 +1,30 @@
 """What the person sees: plain lines that scroll, so any terminal or pipe will do."""
 
-import dataclasses
 import itertools
-import json
 import math
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from chicago_env.cards.hands import CATEGORIES, hand_category
 from chicago_env.cards.notation import CARD_NUMBERS
-from chicago_env.cards.state import HAND_SIZE
 from chicago_env.cards.view import View
 from chicago_env.records import Event
-from chicago_env.records.events import category_phrase
 from chicago_env.rendering.labels import columns_of, short_labels
 from chicago_env.rendering.text import Style, aligned, table_text
 from chicago_lab.play.bots import Opinion
-from chicago_lab.play.wording import guide, house_rules, scoring_hands, sentence
+from chicago_lab.play.wording import (
+    all_of,
+    guide,
+    holding,
+    house_rules,
+    scoring_hands,
+    sentence,
+    two_way_question,
+)
 
-_HIGHLIGHTS = {"round": "1;36", "points": "32", "end": "1;33", "call": "1;35"}
-_MOVES_HELP = {
-    "cards": [
-        ("2c Td, d 2c td, 1 3", "discard these cards, by name or by place in your hand"),
-        ("keep, k", "discard nothing"),
-        ("keep As Ad", "discard all but these; 'all' discards all five"),
-        ("chicago, y / pass, n", "promise to take all five tricks, or not"),
-        ("As, play As, 5", "play a card; Enter alone plays a forced one"),
-        ("hint, h", "ask an agent what it would do"),
-    ],
-    "dice": [("roll, r, Enter", "roll the dice")],
-}
+_HIGHLIGHTS = {"round": "1;36", "points": "32", "end": "1;33", "call": "1;35", "reset": "1;31"}
+_PROMPTS = {"call": "chicago (y/n)> ", "open": "take (y/n)> ", "choice": "score or reset> "}
 _COMMANDS_HELP = [
     ("scores, s", "the score sheet"),
     ("table, t", "show the table again"),
@@ -88,8 +81,8 @@ class Screen:
         if not isinstance(view, View) or not view.hand:
             return
         cards = self.style.large_cards(view.hand)
-        if len(view.hand) == HAND_SIZE and (category := hand_category(view.hand)) != "high_card":
-            cards[1] += f"   You hold {category_phrase(category)}."
+        if (held := holding(view)) not in (None, "nothing"):
+            cards[1] += f"   You hold {held}."
         pitch = (columns_of(cards[0]) + 1) // len(view.hand)
         places = "".join(
             f"{slot if view.phase != 'trick' or f'play {card}' in view.moves else '':^{pitch - 1}} "
@@ -107,10 +100,9 @@ class Screen:
         if view.phase == "discard":
             self.say("Name the cards to discard, or 'keep'.")
             return "discard> "
-        if view.phase == "call":
-            stake = view.rules.chicago_points
-            self.say(f"Call Chicago? Take all five tricks to win {stake}, or else lose {stake}.")
-            return "chicago (y/n)> "
+        if view.phase in _PROMPTS:
+            self.say(self._with_cards(two_way_question(view)))
+            return _PROMPTS[view.phase]
         legal = self.style.cards([move.split()[1] for move in view.moves])
         if len(view.moves) == 1:
             self.say(f"You must play {legal}: press Enter.")
@@ -150,13 +142,13 @@ class Screen:
             block = [[row[0], *row[first : first + fit]] for row in rows]
             self.lines(f"  {line}" for line in aligned(block, right=range(fit + 1)))
 
-    def _move(self, move: str) -> str:
-        return " ".join(self.style.card(w) if w in CARD_NUMBERS else w for w in move.split())
+    def _with_cards(self, text: str) -> str:
+        return " ".join(self.style.card(w) if w in CARD_NUMBERS else w for w in text.split())
 
     def hint(self, adviser: str, opinion: Opinion) -> None:
-        self.say(f"Hint from {adviser}: {self._move(opinion.move)}")
+        self.say(f"Hint from {adviser}: {self._with_cards(opinion.move)}")
         best = opinion.listed(_HINT_OPTIONS)
-        rows = [[f"  {self._move(move)}", opinion.worded(value)] for move, value in best]
+        rows = [[f"  {self._with_cards(move)}", opinion.worded(value)] for move, value in best]
         if rows:
             self.lines(aligned(rows, right=[1]))
         if opinion.values.get(opinion.move, math.inf) < max(opinion.values.values(), default=0):
@@ -164,8 +156,8 @@ class Screen:
                 self.style.faint("These are rough estimates, made apart from its choice."), "  "
             )
 
-    def help(self, game: str) -> None:
-        self.lines(f"  {line}" for line in aligned([*_MOVES_HELP[game], *_COMMANDS_HELP]))
+    def help(self, view: Any) -> None:
+        self.lines(f"  {line}" for line in aligned([*_moves_help(view), *_COMMANDS_HELP]))
 
     def rules(self, view: Any) -> None:
         if not isinstance(view, View):
@@ -175,6 +167,23 @@ class Screen:
         for title, text in (guide(view.rules) | {"Points": sentence(hands)}).items():
             self.lines([self.style.bold(title)])
             self.say(text, "  ")
+
+
+def _moves_help(view: Any) -> list[tuple[str, str]]:
+    if not isinstance(view, View):
+        return [("roll, r, Enter", "roll the dice")]
+    rules, whole = view.rules, all_of(view.rules.hand_size)
+    return [
+        ("2c Td, d 2c td, 1 3", "discard these cards, by name or by place in your hand"),
+        ("keep, k", "discard nothing"),
+        ("keep As Ad", f"discard all but these; 'all' discards {whole}"),
+        *[("take, y / refuse, n", "take the open card, or one face down")] * rules.open_card,
+        *[("score / reset", "score four of a kind, or reset the rivals' scores")]
+        * (rules.four_of_a_kind == "choice"),
+        ("chicago, y / pass, n", f"promise to take {whole} tricks, or not"),
+        ("As, play As, 5", "play a card; Enter alone plays a forced one"),
+        ("hint, h", "ask an agent what it would do"),
+    ]
 
 
 _DICE_RULES = (

@@ -208,7 +208,7 @@ class _Session:
                 continue
             if not sys.stdin.isatty():
                 self._screen.lines([printable(line[:60])])
-            command = command_in(line)
+            command = command_in(line, self._match.view.moves)
             if command is None:
                 return line
             self._obey(command)
@@ -229,7 +229,7 @@ class _Session:
             case "rules":
                 screen.rules(match.view)
             case _:
-                screen.help(match.record.game)
+                screen.help(match.view)
 
     def _hint(self) -> None:
         if len(self._match.view.moves) < 2:

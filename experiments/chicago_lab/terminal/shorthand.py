@@ -1,5 +1,6 @@
 """Moves and commands as people type them."""
 
+from collections.abc import Container
 from typing import Any
 
 from chicago_env.cards.notation import CARDS, parse_cards, words_of
@@ -28,10 +29,16 @@ _VERBS = _meanings(
     roll="r",
     all="a",
 ) | _meanings(**{"pass": "n no"})
+_ANSWERS = {
+    "open": _meanings(take="y yes keep k accept", refuse="n no r pass"),
+    "choice": _meanings(score="points", reset="r zero"),
+}
 
 
-def command_in(line: str) -> str | None:
-    return COMMANDS.get(" ".join(words_of(line.lower())))
+def command_in(line: str, moves: Container[str] = ()) -> str | None:
+    """A legal move comes first, since `score` is both."""
+    text = " ".join(words_of(line.lower()))
+    return None if text in moves else COMMANDS.get(text)
 
 
 def typed_move(view: Any, line: str) -> str:
@@ -49,6 +56,8 @@ def _spelt_out(view: Any, words: list[str]) -> str:
     verb, rest = _VERBS.get(words[0]), words[1:]
     if "roll" in view.moves:
         return "roll" if verb == "roll" and not rest else ""
+    if view.phase in _ANSWERS:
+        return _ANSWERS[view.phase].get(" ".join(words).removesuffix(" it"), "")
     if view.phase == "call":
         answer = {"p": "pass", "call chicago": "chicago"}.get(" ".join(words))
         return answer or (verb if verb in ("chicago", "pass") and not rest else "")

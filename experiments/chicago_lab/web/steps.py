@@ -7,6 +7,7 @@ from typing import Any
 from chicago_env.cards.notation import CARD_NUMBERS
 from chicago_env.cards.rules import Rules
 from chicago_env.records import Event, Record
+from chicago_env.rendering.captions import goal
 from chicago_env.rendering.deck import DIE_PIPS
 from chicago_lab.play.bots import Opinion
 from chicago_lab.play.wording import move_phrase
@@ -14,11 +15,15 @@ from chicago_lab.play.wording import move_phrase
 Step = dict[str, Any]
 
 # Events that belong in the same step as the one before: always, or after these others.
-_FOLLOWERS = ("deal", "locked", "points", "start", "remark")
+_FOLLOWERS = ("deal", "locked", "points", "start", "reset", "remark")
 _PAIRS = {
     ("show", "reshuffle"),
     ("show", "draw"),
+    ("show", "open"),
     ("reshuffle", "draw"),
+    ("reshuffle", "open"),
+    ("answer", "reshuffle"),
+    ("answer", "draw"),
     ("announce", "announce"),
     ("hand", "hand"),
 }
@@ -29,8 +34,7 @@ def table_data(record: Record, labels: Sequence[str]) -> dict[str, Any]:
     rules, data = record.rules, {"game": record.game, "names": labels, "fullNames": record.labels}
     if record.game == "dice":
         return data | {"targets": rules.targets, "pips": DIE_PIPS}
-    goal = f"round {rules.rounds} is the last" if rules.rounds else f"playing to {rules.target}"
-    return data | {"draws": rules.draws, "tricks": rules.hand_size, "goal": goal}
+    return data | {"draws": rules.draws, "tricks": rules.hand_size, "goal": goal(rules).lower()}
 
 
 def steps_of(events: Sequence[Event]) -> list[Step]:

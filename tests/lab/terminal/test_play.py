@@ -10,7 +10,8 @@ import chicago_env
 from chicago_agents.plugins.errors import PluginError
 from chicago_env.records import Record
 from chicago_lab import play_game
-from chicago_lab.play.saved import load_game
+from chicago_lab.play.saved import SavedGame, load_game
+from support.customs import four_aces
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "records" / "saved-game-v1.json"
 SHORT = {"target": 20, "chicago_minimum": None}
@@ -177,6 +178,36 @@ def test_a_hint_shows_the_adviser_s_values_and_leaves_the_game_alone(play, capsy
     pattern = r"Hint from bots.py:Adviser: (discard ..)\n  \1  50.0% win chance\n  keep +25.0% win"
     assert len(re.findall(pattern, capsys.readouterr().out)) == 2
     assert hinted == play("random", lines=["k", "k"], seed=2)
+
+
+def test_the_open_card_and_four_of_a_kind_are_asked_and_told(play, capsys):
+    for name, answer in [("a.json", "score"), ("b.json", "r")]:
+        start = four_aces(moves=0, names=["You", "basic"])
+        Path(name).write_text(SavedGame(start, 0, 0, ("basic",), ".").to_json())
+        lines = ["help", "2c", "t", "h", "keep it up", "y", "s", "h", "y", answer]
+        record = play(resume=name, lines=lines, hint="basic")
+        assert record.scores == {"score": (18, 30), "r": (10, 0)}[answer]
+    shown = capsys.readouterr().out
+    for words in [
+        "take, y / refuse, n",
+        "Take As as your new card",
+        "Hint from basic: take",
+        "'take' or 'refuse'",
+        "Score 8, or reset every rival's score to 0?",
+        "'score' or 'reset'",
+        "basic loses 30.",
+    ]:
+        assert words in shown
+    assert re.search("Hint from basic: (score|reset)", shown)
+
+
+@pytest.mark.parametrize("rules", ["tiny", "mini"])
+def test_a_small_game_is_played_in_its_own_words(play, rules, capsys):
+    play("basic", rules=rules, seed=1, lines=["help", "rules", "hint"], save="a.json")
+    assert play(resume="a.json").finished
+    shown = capsys.readouterr().out
+    assert "Hint from" in shown
+    assert not re.search("five|flush|52", shown)
 
 
 def test_a_broken_adviser_does_not_end_the_game(play, capsys):

@@ -1,16 +1,28 @@
-"""The page in Chromium."""
+"""The replay page in Chromium."""
 
 import pytest
 
 from chicago_lab import write_replay
-from support.browser import chromium
+from support.customs import four_aces
 from support.playthroughs import STORED, played
 
-CARDS_IN = "nodes => nodes.map(node => node.getAttribute('aria-label'))"
+CARDS_IN = "nodes => nodes.map(node => node.dataset.card ?? null)"
 # What the document holds at each step, hidden or not, apart from its data and the deck's design.
-EVERY_STEP = """() => game.steps.map((_, at) => {
+EVERY_STEP = """() => data.steps.map((_, at) => {
   position = at; draw();
   return document.querySelector("main").outerHTML + document.querySelector("aside").outerHTML;
+})"""
+
+CUT_OR_COVERED = """() => [last - 1, last].flatMap((at) => {
+  position = at; draw();
+  const box = (node) => node.getBoundingClientRect();
+  const parts = document.querySelectorAll(".name, .score, #caption, #position, #sheet th, #sheet td");
+  const cut = [...parts].filter((node) => node.scrollWidth > node.clientWidth + 1
+    || node.scrollHeight > node.clientHeight + 4 || box(node).right > innerWidth);
+  const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const covered = [...document.querySelectorAll(".score")].filter((score) =>
+    [...document.querySelectorAll(".badge, .bubble, .name")].some((n) => meet(box(n), box(score))));
+  return [...cut, ...covered].map((node) => node.outerHTML);
 })"""
 
 
@@ -24,12 +36,6 @@ class Keeper:
 
     def move_values(self, view):
         return {move: 2.0 - 2 * len(move.split()) for move in view.moves if move[:4] != "play"}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
 
 
 @pytest.fixture
@@ -88,18 +94,98 @@ def test_keys_buttons_and_swipes_step_through_the_game(open_page):
     page.wait_for_url(lambda url: not url.endswith("#3"))
 
 
-@pytest.mark.parametrize("name", ["four-truncated", "three-house-rules"])
+GAMES = {
+    "four": STORED["four-truncated"],
+    "house": STORED["three-house-rules"],
+    "club": {"players": 4, "seed": 1, "rules": "swedish-club", "whim": 0.4},
+    "mini": {"players": 3, "seed": 1, "rules": {"preset": "mini", "open_card": True, "ranks": 5}},
+}
+
+
+@pytest.mark.parametrize("name", GAMES)
 def test_the_table_agrees_with_the_core_after_every_move(open_page, name):
-    record = played(**STORED[name], moves=45)
-    tables = open_page(record).evaluate(
-        """() => game.steps.flatMap((step, at) => {
-          if (!step.events.some((event) => event.move)) return [];
-          position = at; draw();
-          return [[...document.querySelectorAll(".hand")].map((hand) =>
-            [...hand.children].map((card) => card.getAttribute("aria-label")))];
-        })"""
+    record = played(**GAMES[name], moves=45)
+    script = """() => data.steps.flatMap((step, at) => {
+      if (!step.events.some((event) => event.move)) return [];
+      position = at; draw();
+      const cards = (part) => [...part.querySelectorAll(".card[data-key]")].map((card) => card.dataset.card ?? null);
+      const open = document.querySelector(".middle .open")?.dataset.card ?? null;
+      return [[[...document.querySelectorAll(".hand")].map(cards), open]];
+    })"""
+    page = open_page(record)
+    for seat in (None, 1):
+        expected = [
+            [
+                [[card if seat in (None, v.seat) else None for card in v.hand] for v in m.views],
+                m.views[0].opened[-1][2] if m.views[0].phase == "open" else None,
+            ]
+            for m in record.moments()
+            if m.move
+        ]
+        assert page.evaluate(script) == expected
+        assert any(card for _, card in expected) == record.rules.open_card
+        page.select_option("#view", "player_1")
+
+
+def test_a_reset_is_told_and_the_score_sheet_still_adds_up(open_page):
+    page = open_page(four_aces("reset"))
+    page.keyboard.press("End")
+    assert "resets the others' scores with four of a kind. Rival loses 30." in page.inner_text(
+        "#log"
     )
-    assert tables == [[list(v.hand) for v in m.views] for m in record.moments() if m.move]
+    assert page.locator("#sheet tr:last-child td").all_inner_texts() == ["1", "10", "−30 0"]
+
+
+def test_the_address_keeps_the_view(open_page):
+    page = open_page(played(moves=4))
+    page.select_option("#view", "player_1")
+    page.click("#next")
+    link, own = page.url, hand(page, 1)
+    for arrive in (page.reload, lambda: (page.goto("about:blank"), page.goto(link))):
+        arrive()
+        assert (step(page), hand(page, 0), hand(page, 1)) == (1, (None,) * 5, own)
+
+
+def test_keys_mean_the_same_after_the_menu_or_a_button(open_page):
+    page = open_page(played(players=3, moves=40))
+    page.focus("#view")
+    page.select_option("#view", "player_0")
+    page.keyboard.press("ArrowDown")
+    assert (page.inner_text("#stage"), page.input_value("#view")) == ("Round 2", "player_0")
+    page.click("#next")
+    page.keyboard.press("Space")
+    assert page.get_attribute("#run", "aria-pressed") == "true"
+
+
+def test_back_undoes_a_jump_to_a_costly_move(open_page):
+    page = open_page(played(moves=30), review=Keeper)
+    page.click("#next")
+    costly = page.locator("#costliest .line").last
+    costly.click()
+    assert step(page) == int(costly.get_attribute("data-at")) != 1
+    assert page.locator("#costliest [aria-current=true]").count() == 1
+    assert costly.get_attribute("aria-current") == "true"
+    page.go_back()
+    page.wait_for_function("() => position === 1")
+    assert page.locator("#costliest [aria-current=true]").count() == (
+        page.locator("#costliest [data-at='1']").count()
+    )
+
+
+@pytest.mark.parametrize(("game", "players"), [("cards", 4), ("dice", 8)])
+def test_long_names_differ_and_nothing_is_cut_off_or_covered(open_page, game, players):
+    names = [f"heuristic(boldness=0.{n}, tricks=greedy, patience=7)" for n in range(players)]
+    page = open_page(
+        played(game, players, rules={"target": 20} if game == "cards" else None, names=names)
+    )
+    for width, height in [(1280, 720), (390, 844)]:
+        page.set_viewport_size({"width": width, "height": height})
+        page.keyboard.press("End")
+        for part in (".name", "#sheet th:not(:first-child)"):
+            shown = page.locator(part).all_inner_texts()
+            assert [f"0.{n}" in name for n, name in enumerate(shown)] == [True] * players
+        assert page.is_visible("#position")
+        assert page.evaluate(CUT_OR_COVERED) == []
 
 
 def test_a_seat_s_page_gives_nothing_away_until_asked(open_page):
@@ -128,7 +214,7 @@ def test_a_seat_s_page_gives_nothing_away_until_asked(open_page):
         EVERY_STEP
     )
 
-    assert hand(page, 1) == ("a hidden card",) * 5
+    assert hand(page, 1) == (None,) * 5
     page.select_option("#view", "All cards open")
     assert hand(page, 1) == other.views[1].hand
 

@@ -8,9 +8,11 @@ from typer.testing import CliRunner
 
 import chicago_agents
 from chicago_agents.plugins.errors import PluginError
+from chicago_env import DiceRules, Rules
 from chicago_lab import write_replay
 from chicago_lab.cli import app
-from support.playthroughs import played
+from chicago_lab.play.wording import rule_phrase
+from support.playthroughs import HOUSE, played
 
 SAMPLES = Path(__file__).parents[2] / "samples" / "records"
 
@@ -33,6 +35,39 @@ def test_a_review_marks_exactly_the_moves_that_the_agent_would_change(tmp_path):
         wanted = [pair for pair in expected if seat in (None, pair[0])]
         assert [(verdict["seat"], "agrees" in verdict) for verdict in found] == wanted
         assert not any(verdict.get("cost") for verdict in found)
+
+
+def test_a_person_s_finished_game_opens_on_their_view_and_reviews_only_their_moves(tmp_path):
+    record = played(rules={"target": 15}, whim=0.3, names=["basic", "You"]).save(
+        tmp_path / "a.json"
+    )
+    page = write_replay(record, tmp_path / "a.html", review="basic")
+    assert data_of(page)["seat"] == 1
+    assert {verdict["seat"] for verdict in verdicts(page)} == {1}
+
+
+def test_rules_failed_calls_and_ties_are_told_in_words(tmp_path):
+    def told(record):
+        page = write_replay(record, tmp_path / "a.html")
+        events = (event for step in data_of(page)["steps"] for event in step["events"])
+        rules = re.search('id="rules">(.*?)<', page.read_text("utf-8"))[1]
+        return " ".join([rules, *("".join(event["text"]) for event in events)])
+
+    text = told(played(rules=HOUSE | {"max_rounds": 4}, whim=1))
+    assert "the game is played to 30; a round has 2 draws;" in text
+    assert "fails the Chicago and loses 15. That ends the round" in text
+    assert "_" not in text.replace("player_", "")
+
+    text = " ".join(told(played("dice", players=4, seed=seed)) for seed in range(12))
+    assert re.search(r"player_\d and player_\d tie with \d+, and roll again\.", text)
+    assert re.search(r"roll off\. player_\d and player_\d have \d+ points each\.", text)
+    assert "The highest roll broke the tie." in text
+
+
+@pytest.mark.parametrize("kind", [Rules, DiceRules])
+def test_every_rule_has_its_words(kind):
+    for field, value in vars(kind()).items():
+        assert re.fullmatch(r"[\da-z][\da-z ,]+", rule_phrase(field, value)), field
 
 
 def test_each_seat_has_a_reviewer_of_its_own_that_hears_how_rounds_end(tmp_path):

@@ -3,7 +3,7 @@ const API = `/api${location.pathname}`;
 const POLL_MILLISECONDS = { rival: 250, person: 1500 };
 const PATIENCE_MILLISECONDS = 4000;
 // How long a step stays in view before the next, by the kind of its first event.
-const PAUSES = { round: 1300, show: 2200, announce: 1900, trick: 1100, hand: 1500, play: 650 };
+const PAUSES = { round: 1300, show: 2200, announce: 1900, open: 1500, choice: 2200, trick: 1100, hand: 1500, play: 650 };
 const USUAL_PAUSE = 950;
 const POINTS_PAUSE = 900;
 
@@ -61,16 +61,15 @@ function settle() {
   drawStatus();
 }
 
+function resultTitle({ winner, givenUp, truncated }) {
+  if (givenUp) return "You gave up";
+  if (winner === null) return truncated ? "No winner" : "A tie";
+  return winner === data.seat ? "You win!" : `${data.names[winner]} wins`;
+}
+
 function drawEnding() {
-  const { winner, givenUp } = latest;
-  const title = givenUp
-    ? "You gave up"
-    : winner === null
-      ? "No winner"
-      : winner === data.seat
-        ? "You win!"
-        : `${data.names[winner]} wins`;
-  byId("table").querySelector(".middle").replaceChildren(element("div", "result", title));
+  const { givenUp } = latest;
+  byId("table").querySelector(".middle").replaceChildren(element("div", "result", resultTitle(latest)));
   if (givenUp) [byId("stage").textContent, byId("doing").textContent] = ["Game over", "given up"];
   clearQuestion("");
   showActions(

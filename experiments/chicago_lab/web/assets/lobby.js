@@ -13,6 +13,9 @@ function showChoices() {
 }
 
 function choosePreset() {
+  const { sizes } = data[form.rules.value];
+  for (const choice of form.players) choice.disabled = !sizes.includes(Number(choice.value));
+  if (!sizes.includes(Number(form.players.value))) form.players.value = sizes.at(-1);
   for (const menu of ruleMenus) menu.value = presetValue(menu);
   byId("told").textContent = form.querySelector("[name=rules]:checked").dataset.told;
 }

@@ -20,10 +20,13 @@ function receive(own, event) {
   own.hand.push(...own.fresh);
 }
 
-function discard(own, event, count) {
-  const gone = event.discarded ?? (count ? own.hand.slice(-count) : []);
+function discard(state, own, { discarded, count = 0, number }) {
+  const gone = discarded ?? own.hand.slice(own.hand.length - count);
   own.hand = own.hand.filter((card) => !gone.includes(card));
-  own.discarded.push(...(event.discarded ?? []));
+  own.discarded.push(...(discarded ?? []));
+  own.drew.push(count);
+  state.discards ||= count > 0;
+  state.doing = `draw ${number} of ${data.draws}`;
 }
 
 function clearTable(state) {
@@ -32,6 +35,7 @@ function clearTable(state) {
     ...{ drew: [], said: [], shown: [], opened: [], received: 0 },
   }));
   Object.assign(state, { trick: [], origins: {}, caller: null, call: null, discards: false });
+  state.openCard = null;
 }
 
 const EFFECTS = {
@@ -68,11 +72,28 @@ const EFFECTS = {
     state.discards = false;
   },
   draw(state, own, event) {
-    discard(own, event, event.count);
+    // After a refusal, the hand is already one card short.
+    if (own.hand.length === data.tricks) discard(state, own, event);
     receive(own, event);
-    own.drew.push(event.count ?? 0);
-    state.discards ||= Boolean(event.count);
-    state.doing = `draw ${event.number} of ${data.draws}`;
+  },
+  open(state, own, event) {
+    discard(state, own, event);
+    [state.openCard] = event.cards;
+    own.fresh = [];
+    own.opened.push({ card: state.openCard, answer: "offered" });
+  },
+  answer(state, own, event) {
+    const [card, taken] = [state.openCard, event.move === "take"];
+    const concealed = own.hand.some(isHidden);
+    own.opened.at(-1).answer = taken ? "took" : "refused";
+    state.openCard = null;
+    if (!taken) return concealed || own.discarded.push(card);
+    // In a hidden hand it turns face down, since a later draw may take it away unseen.
+    receive(own, concealed ? { seat: event.seat, count: 1 } : event);
+    if (concealed) state.origins[own.fresh[0]] = card;
+  },
+  reset(state, own, event) {
+    if (event.source !== "final_hand") own.said.push(`${own.said.pop()}\u00a0(reset)`);
   },
   announce(state, own, event) {
     own.said.push(event.category?.replaceAll("_", " ") ?? "pass");
@@ -110,7 +131,7 @@ const EFFECTS = {
   },
   end(state, own, event) {
     Object.assign(state, { stage: "Game over", winner: event.seat });
-    state.doing = own ? `won by ${data.names[event.seat]}` : "no winner";
+    state.doing = own ? `won by ${data.names[event.seat]}` : event.source === "tie" ? "a tie" : "no winner";
   },
 };
 

@@ -24,7 +24,7 @@ function cardFacts(own) {
     own.locked && note("may not draw"),
     own.drew.length && note("drew", own.drew.join(", ")),
     own.said.length && note("said", own.said.join(", ")),
-    ...own.opened.map(({ card, answer }) => note(answer ?? "offered", chip(card))),
+    ...own.opened.map(({ card, answer }) => note(answer, chip(card))),
     ...own.shown.map((cards) => note("showed", ...chips(cards))),
     own.discarded.length && note("discarded", ...chips(own.discarded)),
   ];
@@ -61,6 +61,9 @@ function plate(state, seat, facts) {
 
 const SPEECH = {
   draw: (event) => (event.count ? `draws ${event.count}` : "keeps"),
+  open: () => "draws 1",
+  answer: (event) => `${event.move}s it`,
+  reset: () => "reset!",
   announce: (event) => event.category?.replaceAll("_", " ") ?? "pass",
   call: (event) => (event.move === "chicago" ? "Chicago!" : "no call"),
   hand: (event) => event.category.replaceAll("_", " "),
@@ -68,7 +71,7 @@ const SPEECH = {
 
 function bubble(state, seat) {
   const event = state.events.findLast((each) => each.seat === seat && each.kind in SPEECH);
-  const scored = state.events.some((each) => each.seat === seat && each.points > 0);
+  const scored = state.events.some((each) => each.seat === seat && (each.points > 0 || each.kind === "reset"));
   return event && element("span", `bubble ${scored ? "scored" : ""}`, SPEECH[event.kind](event));
 }
 

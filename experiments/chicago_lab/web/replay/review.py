@@ -17,7 +17,9 @@ _OPTIONS_SHOWN = 3
 _COSTLIEST_SHOWN = 3
 
 
-def verdicts_on(record: Record, reviewer: Agent, seat: int | None, progress: bool) -> dict[int, Verdict]:
+def verdicts_on(
+    record: Record, reviewer: Agent, seat: int | None, progress: bool
+) -> dict[int, Verdict]:
     """By moment, the verdicts on the choices of `seat`, or else of every seat."""
     if record.game != "cards":
         return {}

@@ -1,5 +1,6 @@
 """What a request may choose from. An agent's name can run code, so none is ever read from one."""
 
+import contextlib
 import functools
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +9,7 @@ from chicago_agents.base.agent import Agent
 from chicago_agents.registry.resolve import built_ins, resolve
 from chicago_env.cards.rules import PRESETS, Rules, as_rules
 from chicago_env.cards.start import checked_players
+from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.checks import listed, one_of
 from chicago_lab.play.wording import preset_name
 
@@ -29,6 +31,15 @@ _USUAL_VALUES: dict[str, tuple[Any, ...]] = {
     "chicago_scores_hand": (True, False),
     "win_at_round_end": (False, True),
 }
+
+
+def table_sizes(rules: Rules) -> list[int]:
+    """Those that the deck is large enough for."""
+    sizes = []
+    for players in range(2, MAX_PLAYERS + 1):
+        with contextlib.suppress(ValueError):
+            sizes.append(checked_players(players, rules))
+    return sizes
 
 
 class Menu:

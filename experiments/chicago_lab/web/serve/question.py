@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from chicago_env.cards.hands import CATEGORIES, hand_category
 from chicago_env.cards.notation import CARD_NUMBERS, SUIT_NAMES, SUITS
 from chicago_env.cards.view import View
-from chicago_env.records.events import category_phrase, counted
-from chicago_lab.play.wording import all_of
+from chicago_env.records.events import counted
+from chicago_lab.play.wording import all_of, holding, two_way_question
 from chicago_lab.web.steps import pieces
 
 DEAL = "deal"
@@ -18,7 +17,7 @@ _BUTTONS = {
     "take": ("Take it", "t"),
     "refuse": ("Refuse it", "r"),
     "score": ("Score it", "s"),
-    "reset": ("Wipe them out", "w"),
+    "reset": ("Reset them", "r"),
     DEAL: ("Next round", None),
 }
 
@@ -27,11 +26,10 @@ def question(view: View) -> dict[str, Any] | None:
     """`None` unless the game waits for this seat."""
     if view.finished or view.turn not in (None, view.seat):
         return None
-    whole_hand = len(view.hand) == view.rules.hand_size and view.phase != "over"
     return {
         "phase": view.phase,
         "prompt": pieces(_prompt(view)),
-        "holding": category_phrase(hand_category(view.hand)) if whole_hand else None,
+        "holding": None if view.phase == "choice" else holding(view),
         "moves": [_offer(move, view) for move in view.moves or [DEAL]],
     }
 
@@ -56,14 +54,8 @@ def _prompt(view: View) -> str:
             return "Pick any cards to discard. After this draw, the best poker hand scores."
         case "discard":
             return "Pick any cards to discard. This is the last draw: you will play what you hold."
-        case "open":
-            return f"Take {view.opened[-1][2]} or refuse it, and get the next card face down?"
-        case "choice":
-            points = rules.hand_points[CATEGORIES.index("four_of_a_kind") - 1]
-            return f"Four of a kind! Score {points}, or wipe out your rivals' points?"
-        case "call":
-            tricks, stake = all_of(rules.hand_size), rules.chicago_points
-            return f"Call Chicago? Take {tricks} tricks to win {stake}; miss one and lose {stake}."
+        case "call" | "open" | "choice":
+            return two_way_question(view)
         case "trick":
             return f"{_duty(view)} {_aim(view)}"
     return "The round is over."
@@ -84,4 +76,6 @@ def _aim(view: View) -> str:
         return "You must take every trick."
     if view.caller is not None:
         return "One trick breaks the Chicago."
-    return "This is the trick that scores." if len(view.hand) == 1 else "Only the last trick scores."
+    return (
+        "This is the trick that scores." if len(view.hand) == 1 else "Only the last trick scores."
+    )

@@ -73,7 +73,7 @@ class Room:
         return self._tables[path]
 
     def _make_room(self) -> None:
-        if len(self._tables) >= MAX_OPEN_GAMES:
+        while len(self._tables) >= MAX_OPEN_GAMES:
             idle = next((path for path, table in self._tables.items() if not table.busy), None)
             if idle is None:
                 raise HTTPException(503, "The server is full. Try again in a while.")

@@ -15,7 +15,7 @@ import uvicorn
 from chicago_env.checks import whole_number
 from chicago_env.records.events import printable
 from chicago_lab.play.match import Match, new_game
-from chicago_lab.web.serve.access import EVERYWHERE, LOOPBACK, kept_secret
+from chicago_lab.web.serve.access import EVERYWHERE, LOOPBACK, Gate, kept_secret
 from chicago_lab.web.serve.app import build_app
 from chicago_lab.web.serve.menu import Menu
 
@@ -24,18 +24,12 @@ MAX_CONNECTIONS = 1000
 _SHUTDOWN_SECONDS = 1
 
 
-def serve(menu: Menu, folder: Path, host: str | None, port: int | None, browse: bool) -> None:
-    """Until Ctrl-C. With a `host`, every request needs the secret in the printed link."""
-    if host is not None and not (host := host.strip().strip("[]")):
-        raise ValueError("--host needs an address of this machine, or 0.0.0.0 for all of them")
-    # This refuses rules that seat nobody, and compiles the core before any visitor waits for it.
-    Match(new_game(["random"], "cards", 2, next(iter(menu.rules.values())), 0, 0)[0])
-    with _listener(host or LOOPBACK, port) as listener, _claimed(folder):
-        secret = None if host is None else kept_secret(folder)
-        link = f"http://{_public_name(host or LOOPBACK)}:{listener.getsockname()[1]}/"
-        link += f"?key={secret}" if secret else ""
+class Server(uvicorn.Server):
+    """It already listens at `link`, and answers once it runs."""
+
+    def __init__(self, app: Gate, listener: socket.socket, link: str) -> None:
         config = uvicorn.Config(
-            build_app(folder, menu, host or LOOPBACK, secret),
+            app,
             lifespan="on",
             ws="none",
             log_level="error",
@@ -45,14 +39,41 @@ def serve(menu: Menu, folder: Path, host: str | None, port: int | None, browse: 
             limit_concurrency=MAX_CONNECTIONS,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
-        print(f"Play at {link}")
-        if secret:
+        super().__init__(config)
+        self._listener, self.link = listener, link
+
+    def run(self, sockets: list[socket.socket] | None = None) -> None:
+        super().run(sockets or [self._listener])
+
+    def stop(self) -> None:
+        self.should_exit = True
+
+
+@contextlib.contextmanager
+def listening(menu: Menu, folder: Path, host: str | None, port: int | None) -> Iterator[Server]:
+    """With a `host`, every request needs the secret in the server's link."""
+    if host is not None and not (host := host.strip().strip("[]")):
+        raise ValueError("--host needs an address of this machine, or 0.0.0.0 for all of them")
+    # This refuses rules that seat nobody, and compiles the core before any visitor waits for it.
+    Match(new_game(["random"], "cards", 2, next(iter(menu.rules.values())), 0, 0)[0])
+    with _listener(host or LOOPBACK, port) as listener, _claimed(folder):
+        secret = None if host is None else kept_secret(folder)
+        link = f"http://{_public_name(host or LOOPBACK)}:{listener.getsockname()[1]}/"
+        link += f"?key={secret}" if secret else ""
+        yield Server(build_app(folder, menu, host or LOOPBACK, secret), listener, link)
+
+
+def serve(menu: Menu, folder: Path, host: str | None, port: int | None, browse: bool) -> None:
+    """Until Ctrl-C."""
+    with listening(menu, folder, host, port) as server:
+        print(f"Play at {server.link}")
+        if host is not None:
             print("Anyone who has this link can play. It is plain HTTP, so share it with care.")
         print(f"Every move is saved in {printable(str(folder))}. Ctrl-C stops.", flush=True)
         if browse:  # a browser in the terminal would not return
-            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=[server.link], daemon=True).start()
         with contextlib.suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            server.run()
 
 
 def _listener(host: str, port: int | None) -> socket.socket:

@@ -1,7 +1,6 @@
 """One game that is open at the server. A browser is shown only what is already on disk."""
 
 import asyncio
-import dataclasses
 import functools
 import sys
 import traceback
@@ -122,6 +121,7 @@ class Table:
             "problem": None if self.over else self._problem,
             "over": self.over,
             "winner": view.winner,
+            "truncated": view.truncated,
             "givenUp": self.over and not view.finished,
             "hinted": HINTED in self.saved.record.note,
         }
