@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.plugins.errors import PluginError
+from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.view import View
 from chicago_env.chance import root_key
@@ -16,6 +17,8 @@ from chicago_env.records.events import printable
 from chicago_env.records.record import Moment
 
 WIN_CHANCE = "win chance"
+# It needs no tables, so it advises on the rules that `champion` cannot play.
+STAND_IN = "search(discards=sampled, goal=points)"
 
 
 class Opinion(NamedTuple):
@@ -51,6 +54,18 @@ def check_game(agent: Agent, rules: Any, players: int) -> None:
     for part in dict.fromkeys(agent.parts()) if isinstance(rules, Rules) else ():
         # The agent itself would keep the tables of every game that it was ever asked about.
         copy.copy(part).check_game(rules, players)
+
+
+def can_play(agent: Agent, rules: Any, players: int) -> bool:
+    try:
+        check_game(agent, rules, players)
+    except ValueError:
+        return False
+    return True
+
+
+def adviser_for(wanted: Agent, rules: Any, players: int) -> Agent:
+    return wanted if can_play(wanted, rules, players) else resolve(STAND_IN)
 
 
 class Bot:

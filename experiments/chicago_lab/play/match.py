@@ -17,7 +17,7 @@ from chicago_env.records import Event, Record
 from chicago_env.records.cards import LoggedCardGame
 from chicago_env.records.dice import LoggedDiceGame
 from chicago_env.records.record import LoggedGame, Moment
-from chicago_lab.play.bots import Bot, Opinion, check_game
+from chicago_lab.play.bots import Bot, Opinion, adviser_for
 from chicago_lab.play.remarks import Commentator
 from chicago_lab.play.saved import PERSON, SavedGame
 
@@ -155,11 +155,11 @@ class Match:
         return True
 
 
-def advice(saved: SavedGame, adviser: Agent) -> Opinion:
-    """From an adviser that has seen what the person has, and no more."""
+def advice(saved: SavedGame, wanted: Agent) -> tuple[str, Opinion]:
+    """The name and the opinion of an adviser that has seen what the person has, and no more."""
     record = saved.record
-    check_game(adviser, record.rules, record.players)
+    adviser = adviser_for(wanted, record.rules, record.players)
     bot = Bot(adviser, saved.seat, saved.seed)
     for moment in record.moments():
         bot.recall(moment)
-    return bot.opinion(record.views[saved.seat])
+    return bot.name, bot.opinion(record.views[saved.seat])

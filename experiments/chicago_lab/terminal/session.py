@@ -15,9 +15,10 @@ from typing import Any
 
 from chicago_agents.plugins.errors import PluginError
 from chicago_agents.registry.resolve import BUILT_INS, resolve
+from chicago_env.cards.rules import has_full_size
 from chicago_env.records import Record
 from chicago_env.records.events import printable
-from chicago_lab.play.bots import check_game
+from chicago_lab.play.bots import STAND_IN, check_game
 from chicago_lab.play.match import Match, advice, new_game, resumed_game
 from chicago_lab.play.saved import (
     DEFAULT_FILE,
@@ -99,8 +100,8 @@ def _saved_game(path: Path) -> SavedGame:
     return saved
 
 
-def _quoted(path: Path) -> str:
-    text = printable(str(path))
+def _quoted(argument: Path | str) -> str:
+    text = printable(str(argument))
     return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
 
 
@@ -238,8 +239,8 @@ class _Session:
         try:
             with _explaining_a_wait("Thinking"):
                 self._adviser = resolve(self._adviser)
-                opinion = advice(self._match.saved, self._adviser)
-            self._screen.hint(printable(self._adviser.name), opinion)
+                name, opinion = advice(self._match.saved, self._adviser)
+            self._screen.hint(name, opinion)
         except (ValueError, PluginError) as error:
             self._screen.complain(f"no hint: {printable(str(error))}")
 
@@ -248,7 +249,9 @@ class _Session:
         if not record.finished:
             self._screen.lines(["Saved. To go on:", f"  chicago play --resume {path}"])
             return
-        review = " --review champion" if record.game == "cards" else ""
+        review = ""
+        if record.game == "cards":
+            review = f" --review {_quoted('champion' if has_full_size(record.rules) else STAND_IN)}"
         self._screen.lines(
             ["", "The record is saved. To watch it:", f"  chicago replay {path}{review}"]
         )

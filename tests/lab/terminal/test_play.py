@@ -10,8 +10,8 @@ import chicago_env
 from chicago_agents.plugins.errors import PluginError
 from chicago_env.records import Record
 from chicago_lab import play_game
-from chicago_lab.play.saved import SavedGame, load_game
-from support.customs import four_aces
+from chicago_lab.play.saved import load_game
+from support.customs import before_four_aces
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "records" / "saved-game-v1.json"
 SHORT = {"target": 20, "chicago_minimum": None}
@@ -182,8 +182,7 @@ def test_a_hint_shows_the_adviser_s_values_and_leaves_the_game_alone(play, capsy
 
 def test_the_open_card_and_four_of_a_kind_are_asked_and_told(play, capsys):
     for name, answer in [("a.json", "score"), ("b.json", "r")]:
-        start = four_aces(moves=0, names=["You", "basic"])
-        Path(name).write_text(SavedGame(start, 0, 0, ("basic",), ".").to_json())
+        Path(name).write_text(before_four_aces().to_json())
         lines = ["help", "2c", "t", "h", "keep it up", "y", "s", "h", "y", answer]
         record = play(resume=name, lines=lines, hint="basic")
         assert record.scores == {"score": (18, 30), "r": (10, 0)}[answer]
@@ -206,7 +205,8 @@ def test_a_small_game_is_played_in_its_own_words(play, rules, capsys):
     play("basic", rules=rules, seed=1, lines=["help", "rules", "hint"], save="a.json")
     assert play(resume="a.json").finished
     shown = capsys.readouterr().out
-    assert "Hint from" in shown
+    assert "Hint from search" in shown
+    assert "--review champion" not in shown
     assert not re.search("five|flush|52", shown)
 
 

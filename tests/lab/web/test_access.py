@@ -77,6 +77,7 @@ def test_a_body_has_a_limit_whether_or_not_it_states_its_length(site):
         (NEW_GAME | {"changes": {"max_rounds": 5}}, "unknown rule"),
         (NEW_GAME | {"changes": [1]}, "changes must map"),
         ({"rivals": ["basic"] * 2, "rules": "tiny"}, "need a deck of 8 cards"),
+        ({"rivals": ["champion"], "rules": "tiny"}, "champion cannot play this game"),
     ],
 )
 def test_a_bad_request_is_named_and_starts_no_game(site, body, message):
@@ -108,7 +109,7 @@ def test_a_shared_server_needs_its_secret_and_keeps_visitors_apart(tmp_path, mon
         pages = [f"/games/{game}", f"/games/{game}/review", f"/api/games/{game}"]
         for path in ["/", "/games", *pages, key[:-1], f"{key}x", "/?key=", "/?key=%C3%A9"]:
             assert stranger.ask(path).status == 403
-        stranger.cookies.update(dict.fromkeys(first.cookies, "x" * 32))
+        stranger.cookies.load(dict.fromkeys(first.cookies, "x" * 32))
         assert stranger.ask("/api/games", NEW_GAME).status == 403
 
         (folder,) = (tmp_path / "visitors").iterdir()

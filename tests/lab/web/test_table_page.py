@@ -5,12 +5,12 @@ import pytest
 from chicago_env.records import Record
 from chicago_lab.play.saved import load_game
 from chicago_lab.web.serve import room
-from support.customs import four_aces
+from support.customs import before_four_aces
 from support.playthroughs import played
 from support.web_server import planted
 
 NAMES = ["You", "basic"]
-OUT_OF_VIEW = """() => [...document.querySelectorAll(".seat .card, .plate, #actions button, #prompt")]
+OUT_OF_VIEW = """() => [...document.querySelectorAll(".seat .card, .plate, #dock *")]
   .filter((node) => {
     const { left, right, top, bottom } = node.getBoundingClientRect();
     return left < 0 || top < 0 || right > innerWidth || bottom > innerHeight;
@@ -23,7 +23,7 @@ def open_page(browser, site, monkeypatch):
     monkeypatch.setattr(room.secrets, "randbits", lambda bits: 1)
     context, troubles = browser.new_context(has_touch=True), []
     context.set_default_timeout(300_000)
-    context.add_init_script("localStorage['chicago-pace'] ??= 0")
+    context.add_init_script("if (location.host) localStorage['chicago-pace'] ??= 0")
     context.on("weberror", lambda error: troubles.append(error.error))
     context.on("request", lambda asked: asked.url.startswith(site.link) or troubles.append(asked))
 
@@ -58,7 +58,10 @@ def own_cards(page):
 def test_a_game_by_touch_on_a_phone_goes_from_the_lobby_to_its_review(open_page, site):
     page = open_page(width=390, height=664)
     page.check("[name=players][value='4']")
+    page.check("[name=rival][value=champion]")
     page.check("[name=rules][value=tiny]")
+    assert page.is_disabled("[name=rival][value=champion]")
+    assert page.is_checked("[name=rival][value=basic]")
     assert page.is_disabled("[name=players][value='3']")
     assert page.is_checked("[name=players][value='2']")
     page.check("[name=rules][value=mini]")
@@ -81,7 +84,8 @@ def test_a_game_by_touch_on_a_phone_goes_from_the_lobby_to_its_review(open_page,
 
 
 def test_the_customs_are_played_by_keyboard_with_hints(open_page, site):
-    game = planted(site.games, four_aces(moves=0, names=NAMES))
+    saved = before_four_aces()
+    game = planted(site.games, saved.record, saved.seed)
     page = open_page(f"games/{game}")
     page.wait_for_selector("#confirm")
     page.keyboard.press("1")
@@ -126,7 +130,8 @@ def test_cards_are_seen_to_move(open_page, site):
           const animate = Element.prototype.animate;
           window.flights = [];
           Element.prototype.animate = function (frames, timing) {
-            if (frames.some((frame) => /[1-9]\\d/.test(frame.translate))) flights.push(this.dataset.card);
+            const far = frames.some((frame) => /[1-9]\\d/.test(frame.translate));
+            if (far) flights.push(this.dataset.card);
             return animate.call(this, frames, timing);
           };
         }"""

@@ -12,10 +12,19 @@ function showChoices() {
   for (const menu of ruleMenus) menu.classList.toggle("changed", menu.value !== presetValue(menu));
 }
 
+// If the present choice is barred, the first that is not takes its place.
+function bar(choices, isBarred, chosen = "checked") {
+  for (const choice of choices) choice.disabled = isBarred(choice.value);
+  if (choices.some((choice) => choice[chosen] && choice.disabled)) {
+    choices.find((choice) => !choice.disabled)[chosen] = true;
+  }
+}
+
 function choosePreset() {
-  const { sizes } = data[form.rules.value];
-  for (const choice of form.players) choice.disabled = !sizes.includes(Number(choice.value));
-  if (!sizes.includes(Number(form.players.value))) form.players.value = sizes.at(-1);
+  const { sizes, unfit } = data[form.rules.value];
+  bar([...form.players], (size) => !sizes.includes(Number(size)));
+  bar([...form.rival], (name) => unfit.includes(name));
+  for (const menu of others) bar([...menu.options], (name) => unfit.includes(name), "selected");
   for (const menu of ruleMenus) menu.value = presetValue(menu);
   byId("told").textContent = form.querySelector("[name=rules]:checked").dataset.told;
 }

@@ -22,7 +22,7 @@ from chicago_lab.play import wording
 from chicago_lab.web.pages import render
 from chicago_lab.web.serve.access import Gate
 from chicago_lab.web.serve.history import PastGame, past_games, standings
-from chicago_lab.web.serve.menu import Menu, table_sizes
+from chicago_lab.web.serve.menu import Menu
 from chicago_lab.web.serve.room import Room
 from chicago_lab.web.serve.table import Table
 from chicago_lab.web.steps import table_data
@@ -79,7 +79,6 @@ async def _lobby(request: Request) -> Response:
         "lobby",
         menu=menu,
         labels=_labels(list(menu.agents)),
-        presets={name: vars(r) | {"sizes": table_sizes(r)} for name, r in menu.rules.items()},
         rules=next(iter(menu.rules.values())),
         games=[game for game in games if game.outcome == "unfinished"],
         line_up=_line_up_namer(games),

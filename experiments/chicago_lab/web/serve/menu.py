@@ -2,15 +2,17 @@
 
 import contextlib
 import functools
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 from chicago_agents.base.agent import Agent
 from chicago_agents.registry.resolve import built_ins, resolve
-from chicago_env.cards.rules import PRESETS, Rules, as_rules
+from chicago_env.cards.rules import PRESETS, Rules, as_rules, has_full_size
 from chicago_env.cards.start import checked_players
 from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.checks import listed, one_of
+from chicago_lab.play.bots import can_play, is_compiled
 from chicago_lab.play.wording import preset_name
 
 OWN_RULES = "house"
@@ -33,7 +35,7 @@ _USUAL_VALUES: dict[str, tuple[Any, ...]] = {
 }
 
 
-def table_sizes(rules: Rules) -> list[int]:
+def _table_sizes(rules: Rules) -> list[int]:
     """Those that the deck is large enough for."""
     sizes = []
     for players in range(2, MAX_PLAYERS + 1):
@@ -53,6 +55,18 @@ class Menu:
         first = as_rules(rules)
         self.rules = {preset_name(first) or OWN_RULES: first}
         self.rules |= {name: Rules.preset(name) for name in PRESETS}
+        # What the lobby needs to know of each.
+        self.presets = {
+            name: vars(rules) | {"sizes": _table_sizes(rules), "unfit": self._unfit_for(rules)}
+            for name, rules in self.rules.items()
+        }
+
+    def _unfit_for(self, rules: Rules) -> list[str]:
+        """Only for a small game is this quick to tell. Other objections come before the deal."""
+        if has_full_size(rules):
+            return []
+        with warnings.catch_warnings(action="ignore"):
+            return [n for n, a in self.agents.items() if is_compiled(a) and not can_play(a, rules, 2)]
 
     @functools.cached_property
     def descriptions(self) -> dict[str, str]:

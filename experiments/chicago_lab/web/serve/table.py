@@ -230,7 +230,7 @@ class Table:
                 await self._add_note(HINTED)
         rules = self._view.rules
         return {
-            "adviser": short_labels([printable(adviser)], _ADVISER_WIDTH)[0],
+            "adviser": short_labels([adviser], _ADVISER_WIDTH)[0],
             "move": opinion.move,
             "text": pieces(move_phrase(opinion.move, rules)),
             "unit": opinion.unit,

@@ -1,20 +1,17 @@
 """What a worker process does for the server: all that may be slow, or runs a user's code."""
 
-import contextlib
 from collections.abc import Sequence
 
 from chicago_agents.base.agent import Agent
 from chicago_env.cards.rules import Rules
 from chicago_env.records.cards import LoggedCardGame
-from chicago_lab.play.bots import Bot, Opinion, check_game, is_compiled
+from chicago_lab.play.bots import Bot, Opinion, adviser_for, check_game, is_compiled
 from chicago_lab.play.match import Match, advice
 from chicago_lab.play.saved import SavedGame
 from chicago_lab.web.replay.page import replay_page
 from chicago_lab.web.serve.menu import Menu
 
 _MATCHES_KEPT = 64
-# These stand in for an adviser that does not play a game's rules.
-_OTHER_ADVISERS = ("search", "heuristic", "basic")
 
 
 def is_quick(agents: Sequence[Agent]) -> bool:
@@ -45,18 +42,11 @@ class Thinker:
         try:
             rehearse(self._menu.agents[name], rules, players)
         except ValueError as error:
-            return str(error)
+            return f"{name} cannot play this game: {error}"
         return None
 
     def warm_up_adviser(self, task: tuple[Rules, int]) -> None:
-        rehearse(self._adviser(*task), *task, advising=True)
-
-    def _adviser(self, rules: Rules, players: int) -> Agent:
-        for agent in (self._menu.adviser, *map(self._menu.agents.__getitem__, _OTHER_ADVISERS)):
-            with contextlib.suppress(ValueError):
-                check_game(agent, rules, players)
-                return agent
-        raise ValueError("no adviser plays these rules")
+        rehearse(adviser_for(self._menu.adviser, *task), *task, advising=True)
 
     def move(self, task: tuple[str, SavedGame]) -> str:
         """That of the rival whose turn it is."""
@@ -71,10 +61,9 @@ class Thinker:
         return str(match.moment.move)
 
     def hint(self, saved: SavedGame) -> tuple[str, Opinion]:
-        adviser = self._adviser(saved.record.rules, saved.record.players)
-        return adviser.name, advice(saved, adviser)
+        return advice(saved, self._menu.adviser)
 
     def review(self, saved: SavedGame) -> str:
         record = saved.record
-        reviewer = self._adviser(record.rules, record.players)
+        reviewer = adviser_for(self._menu.adviser, record.rules, record.players)
         return replay_page(record, saved.seat, reviewer, served=True)
