@@ -34,7 +34,8 @@ def table_data(record: Record, labels: Sequence[str]) -> dict[str, Any]:
     rules, data = record.rules, {"game": record.game, "names": labels, "fullNames": record.labels}
     if record.game == "dice":
         return data | {"targets": rules.targets, "pips": DIE_PIPS}
-    return data | {"draws": rules.draws, "tricks": rules.hand_size, "goal": goal(rules).lower()}
+    data |= {"goal": goal(rules).lower(), "target": None if rules.rounds else rules.target}
+    return data | {"draws": rules.draws, "tricks": rules.hand_size}
 
 
 def steps_of(events: Sequence[Event]) -> list[Step]:

@@ -51,7 +51,8 @@ function drawAdvice() {
     row.append(element("span", "", ...sentence(text)), element("b", "", value));
     return row;
   });
-  const unit = options.length ? ` Its estimates, in ${advice.unit}:` : "";
+  const measure = advice.unit === "win chance" ? "Win chance" : `Estimates, in ${advice.unit}`;
+  const unit = options.length ? ` ${measure}:` : "";
   byId("advice").replaceChildren(
     element("p", "", `${advice.adviser} would `, ...sentence(advice.text), `.${unit}`),
     element("div", "options", ...options),
@@ -77,7 +78,8 @@ function drawQuestion(question) {
   );
   const hint = question.moves.length > 1 && action("hint", ["Hint"], "h", askForAdvice);
   if (hint) hint.disabled = Boolean(advice);
-  showActions(hint, ...buttons);
+  // This keeps Hint from sliding under the pointer, where a stray click would mark the game.
+  showActions(hint, ...buttons, !buttons.length && element("span", "awaited", "Pick a card"));
 }
 
 function clearQuestion(prompt) {

@@ -25,11 +25,11 @@ function drawSteps(speed, settling) {
   const options = { south: data.seat, player: data.seat, pace: speed };
   if (settling) {
     options.active = latest.turn;
-    // A trick that is over makes way for the next lead.
-    if (state.trick.length === players && latest.turn !== null) state.trick = [];
+    // A trick that is over makes way for the next lead, or for the result.
+    if (latest.over || (state.trick.length === players && latest.turn !== null)) state.trick = [];
     if (latest.turn !== null) state.doing = latest.headline[1];
   }
-  byId("caption").replaceChildren(...told(visible.at(-1), seesAll));
+  byId("caption").replaceChildren(...captionOf(visible.at(-1), seesAll));
   drawTable(state, options);
   const thisRound = visible.slice(visible.findLastIndex(startsARound));
   byId("log").replaceChildren(...thisRound.map((step) => element("p", "line", ...told(step, seesAll))));
@@ -74,7 +74,7 @@ function drawEnding() {
   clearQuestion("");
   showActions(
     action("again", ["New game"], "n", () => location.assign("/")),
-    action("review", ["Review this game"], "enter", () => {
+    action("review", ["See the review"], "enter", () => {
       byId("prompt").replaceChildren("The review is being written…");
       location.assign(`${location.pathname}/review`);
     }),

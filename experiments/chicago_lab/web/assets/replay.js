@@ -53,7 +53,7 @@ function line(at, ...children) {
 function draw(pace = 0) {
   const state = stateAfter(data.steps.slice(0, position + 1), sees);
   byId("caption").replaceChildren(
-    ...told(data.steps[position], sees),
+    ...captionOf(data.steps[position], sees),
     isMark(position) ? objection(verdictAt(position)) : "",
     position === last && !data.finished ? " The record ends here, with the game unfinished." : "",
   );

@@ -11,6 +11,18 @@ const told = (step, sees) =>
     .filter((event) => event.kind !== "deal")
     .flatMap((event) => [...sentence(event.text), " "]);
 
+// Each seat's hand is named on the table too, so a small screen may go straight to the outcome.
+function captionOf(step, sees) {
+  const outcome = step.events.findIndex((event) => !["announce", "hand"].includes(event.kind));
+  if (outcome <= 0) return told(step, sees);
+  const part = (...range) => told({ events: step.events.slice(...range) }, sees);
+  return [element("span", "on-the-table", ...part(0, outcome)), ...part(outcome)];
+}
+
+// Short, for a seat's plate.
+const handName = (category) =>
+  category?.replace("three", "3").replace("four", "4").replaceAll("_", " ") ?? "pass";
+
 // A hand holds cards, and for each hidden one a name that starts with "?".
 const isHidden = (card) => card.startsWith("?");
 
@@ -96,7 +108,7 @@ const EFFECTS = {
     if (event.source !== "final_hand") own.said.push(`${own.said.pop()}\u00a0(reset)`);
   },
   announce(state, own, event) {
-    own.said.push(event.category?.replaceAll("_", " ") ?? "pass");
+    own.said.push(handName(event.category));
     state.doing = "the best hand";
   },
   call(state, own, event) {

@@ -24,13 +24,16 @@ function cardFacts(own) {
     own.locked && note("may not draw"),
     own.drew.length && note("drew", own.drew.join(", ")),
     own.said.length && note("said", own.said.join(", ")),
-    ...own.opened.map(({ card, answer }) => note(answer, chip(card))),
+    ...["took", "refused", "offered"].map((answer) => {
+      const cards = own.opened.filter((each) => each.answer === answer).map(({ card }) => card);
+      return cards.length && note(answer, ...chips(cards));
+    }),
     ...own.shown.map((cards) => note("showed", ...chips(cards))),
     own.discarded.length && note("discarded", ...chips(own.discarded)),
   ];
 }
 
-function plate(state, seat, facts) {
+function plate(state, seat, facts, target) {
   const gain = state.scores[seat] - (state.before ?? state.scores)[seat];
   const name = element("span", "name", data.names[seat]);
   name.title = data.fullNames[seat];
@@ -48,6 +51,7 @@ function plate(state, seat, facts) {
         state.dealer === seat && element("span", "badge dealer", "dealer"),
         gain && element("span", `badge gain ${gain < 0 ? "loss" : ""}`, signed(gain)),
         element("span", "score", `${state.scores[seat]}`),
+        target && element("span", "target", `/ ${target}`),
       ),
     ),
     element(
@@ -64,9 +68,9 @@ const SPEECH = {
   open: () => "draws 1",
   answer: (event) => `${event.move}s it`,
   reset: () => "reset!",
-  announce: (event) => event.category?.replaceAll("_", " ") ?? "pass",
+  announce: (event) => handName(event.category),
   call: (event) => (event.move === "chicago" ? "Chicago!" : "no call"),
-  hand: (event) => event.category.replaceAll("_", " "),
+  hand: (event) => handName(event.category),
 };
 
 function bubble(state, seat) {
@@ -93,7 +97,7 @@ function cardSeat(state, seat, { place, active, cardTag }) {
   const node = element(
     "div",
     `seat ${place} ${active ? "active" : ""} ${state.winner === seat ? "winner" : ""}`,
-    plate(state, seat, cardFacts(own)),
+    plate(state, seat, cardFacts(own), place === "south" && data.target),
     element("div", "holding", element("div", "hand", ...hand), bubble(state, seat)),
     element("div", "played", ...played),
   );

@@ -53,7 +53,7 @@ def _prompt(view: View) -> str:
         case "discard" if view.draw < rules.draws:
             return "Pick any cards to discard. After this draw, the best poker hand scores."
         case "discard":
-            return "Pick any cards to discard. This is the last draw: you will play what you hold."
+            return "Pick any cards to discard. This is the last draw before the tricks."
         case "call" | "open" | "choice":
             return two_way_question(view)
         case "trick":
@@ -63,7 +63,7 @@ def _prompt(view: View) -> str:
 
 def _duty(view: View) -> str:
     if not view.trick:
-        return "Your lead."
+        return "Your lead: play any card."
     suit = view.trick[0][1][1]
     name = SUIT_NAMES[SUITS.index(suit)]
     if all(move.endswith(suit) for move in view.moves):
