@@ -18,7 +18,7 @@ def four_aces(choice):
 
 
 def before_four_aces():
-    """A saved game at the deal. It holds no card that is not yet drawn, so its seed brings the ace."""
+    """A saved game at the deal. It holds only cards already drawn, so its seed brings the ace."""
     record = card_record("swedish-club", 2, 0, [], names=["You", "basic"], **_START)
     games = (SavedGame(record, seed, 0, ("basic",), ".") for seed in itertools.count())
     return next(game for game in games if Match(game).advance("discard 2c")[0].cards == ("As",))

@@ -66,7 +66,9 @@ class Menu:
         if has_full_size(rules):
             return []
         with warnings.catch_warnings(action="ignore"):
-            return [n for n, a in self.agents.items() if is_compiled(a) and not can_play(a, rules, 2)]
+            return [
+                n for n, a in self.agents.items() if is_compiled(a) and not can_play(a, rules, 2)
+            ]
 
     @functools.cached_property
     def descriptions(self) -> dict[str, str]:
