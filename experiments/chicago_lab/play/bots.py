@@ -65,7 +65,11 @@ def can_play(agent: Agent, rules: Any, players: int) -> bool:
 
 
 def adviser_for(wanted: Agent, rules: Any, players: int) -> Agent:
-    return wanted if can_play(wanted, rules, players) else resolve(STAND_IN)
+    if can_play(wanted, rules, players):
+        return wanted
+    stand_in = resolve(STAND_IN)
+    stand_in.name = "search"
+    return stand_in
 
 
 class Bot:

@@ -13,6 +13,7 @@ let latest = null; // the server's last word
 let settled = false; // whether the page has caught up with that
 let playback = null;
 let sending = false;
+let outOfTouch = false;
 let waitingSince = Date.now();
 
 const seesAll = () => true; // the server sends only what this seat saw
@@ -119,9 +120,12 @@ function accept(answer) {
 async function refresh() {
   try {
     accept(await request(`${API}?since=${steps.length}`));
-    showTrouble("");
+    // The reason why a move was refused stays until the next one.
+    if (outOfTouch) showTrouble("");
+    outOfTouch = false;
   } catch (error) {
     showTrouble(error.message);
+    outOfTouch = true;
   }
 }
 
@@ -131,9 +135,11 @@ async function send(what, fields = {}) {
   const at = steps.length;
   try {
     accept(await request(`${API}/${what}`, { at, ...fields }));
+    showTrouble("");
   } catch (error) {
     if (error.status === 409) await refresh();
     else showTrouble(error.message);
+    outOfTouch ||= !error.status;
   }
   sending = false;
 }
@@ -188,6 +194,10 @@ byId("table").addEventListener("click", (event) => {
 });
 byId("open-guide").addEventListener("click", () => byId("guide").showModal());
 byId("guide").addEventListener("click", (event) => event.target === byId("guide") && event.target.close());
+// Or else Enter would open it again.
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.addEventListener("close", () => document.activeElement.blur());
+}
 byId("give-up").addEventListener("click", () => byId("giving-up").showModal());
 byId("giving-up").addEventListener("submit", (event) => event.submitter.value && send("give-up"));
 byId("pace").addEventListener("change", (event) => {

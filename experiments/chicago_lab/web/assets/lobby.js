@@ -26,7 +26,9 @@ function choosePreset() {
   bar([...form.rival], (name) => unfit.includes(name));
   for (const menu of others) bar([...menu.options], (name) => unfit.includes(name), "selected");
   for (const menu of ruleMenus) menu.value = presetValue(menu);
-  byId("told").textContent = form.querySelector("[name=rules]:checked").dataset.told;
+  const { told } = form.querySelector("[name=rules]:checked").dataset;
+  const barred = unfit.length ? " The rivals that are greyed out cannot play by them." : "";
+  byId("told").textContent = told + barred;
 }
 
 async function deal(event) {

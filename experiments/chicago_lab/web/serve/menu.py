@@ -17,7 +17,7 @@ from chicago_lab.play.wording import preset_name
 
 OWN_RULES = "house"
 
-_STRONGEST_FIRST = ("champion", "search", "odds", "ppo", "heuristic", "basic", "random")
+_BUILT_INS = ("champion", "search", "odds", "heuristic", "ppo", "basic", "random")
 # Some agents build tables for each set of rules, so a visitor may not invent values.
 _USUAL_VALUES: dict[str, tuple[Any, ...]] = {
     "target": (15, 30, 52, 100),
@@ -49,7 +49,7 @@ class Menu:
 
     def __init__(self, agents: Sequence[Any], hint: Any, rules: Any) -> None:
         self.agents = {agent.name: agent for agent in map(resolve, agents)}
-        for name in _STRONGEST_FIRST:
+        for name in _BUILT_INS:
             self.agents.setdefault(name, resolve(name))
         self.adviser = resolve(hint)
         first = as_rules(rules)
