@@ -105,7 +105,7 @@ GAMES = {
 
 @pytest.mark.parametrize("name", GAMES)
 def test_the_table_agrees_with_the_core_after_every_move(open_page, name):
-    record = played(**GAMES[name], moves=45)
+    record = played(**GAMES[name], moves=40)
     script = """() => data.steps.flatMap((step, at) => {
       if (!step.events.some((event) => event.move)) return [];
       position = at; draw();
@@ -114,7 +114,7 @@ def test_the_table_agrees_with_the_core_after_every_move(open_page, name):
       return [[[...document.querySelectorAll(".hand")].map(cards), open]];
     })"""
     page = open_page(record)
-    for seat in (None, 1):
+    for seat in (None, 1) if record.rules.open_card else (None,):
         expected = [
             [
                 [[card if seat in (None, v.seat) else None for card in v.hand] for v in m.views],

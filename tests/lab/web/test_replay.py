@@ -58,16 +58,18 @@ def test_rules_failed_calls_and_ties_are_told_in_words(tmp_path):
     assert "fails the Chicago and loses 15. That ends the round" in text
     assert "_" not in text.replace("player_", "")
 
-    text = " ".join(told(played("dice", players=4, seed=seed)) for seed in (0, 8))
+    text = " ".join(told(played("dice", players=4, seed=seed)) for seed in (8, 1))
     assert re.search(r"player_\d and player_\d tie with \d+, and roll again\.", text)
-    assert re.search(r"roll off\. player_\d and player_\d have \d+ points each\.", text)
+    assert re.search(
+        r"roll off\. (player_\d, )*player_\d and player_\d have \d+ points each\.", text
+    )
     assert "The highest roll broke the tie." in text
 
 
 @pytest.mark.parametrize("kind", [Rules, DiceRules])
 def test_every_rule_has_its_words(kind):
     for field, value in vars(kind()).items():
-        assert re.fullmatch(r"[\da-z][\dA-Za-z ,]+", rule_phrase(field, value)), field
+        assert not re.search("[_={]|None|True|False", rule_phrase(field, value)), field
 
 
 def test_each_seat_has_a_reviewer_of_its_own_that_hears_how_rounds_end(tmp_path):

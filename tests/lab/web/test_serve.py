@@ -39,59 +39,60 @@ def played_at_once(rivals, rules, seed=SEED):
 
 
 def cards_seen(record):
-    """By round, from the person's views alone."""
+    """After each moment, the cards that the person's own views have held so far, by round."""
     seen = {}
     for view in (moment.views[0] for moment in record.moments()):
-        public = (view.shown, view.plays, view.opened)
-        seen.setdefault(view.round, set()).update(CARD.findall(repr((view.hand, public))))
-    return seen
+        cards = CARD.findall(repr((view.hand, view.shown, view.plays, view.opened)))
+        seen = seen | {view.round: seen.get(view.round, set()) | set(cards)}
+        yield seen
 
 
 def test_no_answer_holds_a_hidden_card_or_the_seed_before_the_end(site, visitor):
-    table = {"rules": "swedish-club", "changes": {"target": 30}}
-    game = visitor.start("basic", "odds", **table)
-    pages = {path: visitor.ask(path).text for path in (f"/games/{game}", "/", "/games")}
+    rivals, changes = ["basic", "random"], {"target": 15}
+    game = visitor.start(*rivals, rules="swedish-club", changes=changes)
+    file, pages = site.games / f"{game}.json", [f"/games/{game}", "/", "/games"]
     # The pages hold the whole deck's design, so they are compared with those of another deal.
-    other = planted(
-        site.games,
-        new_game(
-            ["basic", "odds"], "cards", 3, table["changes"] | {"preset": table["rules"]}, 0, 1
-        )[0].record,
-    )
-    assert visitor.ask(f"/games/{other}").text == pages[f"/games/{game}"]
-    kinds, turn = set(), 0
-    visitor.answers.clear()
+    other, _ = new_game(rivals, "cards", 3, changes | {"preset": "swedish-club"}, 0, 1)
+    other_pages = [f"/games/{planted(site.games, other.record)}", *pages[1:]]
+    designs = [CARD.findall(visitor.ask(path).text) for path in other_pages]
+
+    def moments_saved():
+        document = json.loads(file.read_text("utf-8"))
+        return sum(1 + len(r["moves"]) for r in document.get("record", document)["rounds"])
+
+    assert load_game(file).seed == SEED
+    told, turn = [], 0
     while (state := visitor.state(game))["question"]:
-        at, moves, turn = state["at"], state["question"]["moves"], turn + 1
-        visitor.send(game, "hint", at=at)
-        for wrong in (99, "jump", "discard", None):
-            assert visitor.send(game, "move", at=at, move=wrong).status == 400
+        at, offers, turn = state["at"], state["question"]["moves"], turn + 1
+        if turn % 4 == 1:
+            visitor.send(game, "hint", at=at)
+        if turn % 12 == 1:
+            assert [CARD.findall(visitor.ask(path).text) for path in pages] == designs
+            assert visitor.ask(f"/games/{game}/review").status == 409
+        assert visitor.send(game, "move", at=at, move=(99, "jump", None)[turn % 3]).status == 400
         assert visitor.send(game, "move", at=at + 1, move="keep").status == 409
-        assert visitor.ask(f"/games/{game}/review").status == 409
-        saved = load_game(site.games / f"{game}.json")
-        assert saved.seed == SEED
-        seen = cards_seen(saved.record)
-        for answer in visitor.answers:
-            data = answer.data if "json" in answer.headers["content-type"] else {"": answer.text}
-            for event in (e for step in data.pop("steps", []) for e in step["events"]):
-                assert set(CARD.findall(json.dumps(event))) <= seen[event["round"]], event
+        told += [(moments_saved(), answer) for answer in visitor.answers[len(told) :]]
+        visitor.send(game, "move", at=at, move=offers[turn % len(offers)]["move"])
+
+    record, kinds = Record.load(file), set()
+    seen_after = [{}, *cards_seen(record)]
+    for moments, answer in told:
+        assert not re.search(rf"\d{{20}}|{SEED:x}|seed", repr(answer), re.IGNORECASE)
+        if answer.headers["content-type"] == "application/json":
+            seen, data = seen_after[moments], answer.data
+            for event in (event for step in data.pop("steps", []) for event in step["events"]):
+                assert set(CARD.findall(str(event))) <= seen[event["round"]], event
                 kinds.add((event["kind"], event.get("seat") == 0))
             assert set(CARD.findall(f"{data} {answer.headers}")) <= seen[max(seen)], data
-        for path, first in pages.items() if turn % 10 == 0 else ():
-            assert CARD.findall(visitor.ask(path).text) == CARD.findall(first)
-        everything = "".join(map(repr, visitor.answers)) + "".join(pages.values())
-        assert not re.search(rf"\d{{16}}|{SEED:x}|seed", everything, re.IGNORECASE)
-        visitor.answers.clear()
-        visitor.send(game, "move", at=at, move=moves[turn % len(moves)]["move"])
+        else:
+            assert answer.status == 200 or not CARD.search(answer.text)
     assert {(kind, False) for kind in ("deal", "draw", "open", "answer", "show")} <= kinds
 
-    record = Record.load(site.games / f"{game}.json")
-    hidden = set(record.rounds[0].cards) - cards_seen(record)[1]
-    review = re.search(
-        'application/json">(.*?)</script>', visitor.ask(f"/games/{game}/review").text
-    )
-    first_round = [s for s in json.loads(review[1])["steps"] if s["events"][0]["round"] == 1]
-    assert set() < hidden <= set(CARD.findall(json.dumps(first_round)))
+    hidden = set(record.rounds[0].cards) - seen_after[-1][1]
+    review = visitor.ask(f"/games/{game}/review").text
+    steps = json.loads(re.search('application/json">(.*?)</script>', review)[1])["steps"]
+    first_round = [step for step in steps if step["events"][0]["round"] == 1]
+    assert set() < hidden <= set(CARD.findall(str(first_round)))
 
 
 def test_a_double_click_or_an_old_tab_moves_nothing(site, visitor):

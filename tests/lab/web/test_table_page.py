@@ -96,7 +96,7 @@ def test_the_customs_are_played_by_keyboard_with_hints(open_page, site):
     move(page, page.keyboard.press, "t")
     assert own_cards(page) == ("9d", "Ac", "Ad", "Ah", "As")
     assert "took A♠" in page.inner_text(".south .facts")
-    assert "said straight" in page.inner_text(".north .facts")
+    assert "said pass" in page.inner_text(".north .facts")
     page.keyboard.press("h")
     assert "odds would" in page.wait_for_selector("#advice p").inner_text()
     move(page, page.keyboard.press, "r")

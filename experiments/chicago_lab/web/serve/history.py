@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import functools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -29,8 +30,9 @@ class PastGame:
     outcome: str  # unfinished, won, lost, given up or no winner
 
 
-def _read(path: Path) -> PastGame:
-    """Without replaying it, which would take fifty times as long."""
+@functools.lru_cache(maxsize=10_000)
+def _read(path: Path, modified: float, size: int) -> PastGame:
+    """Without replaying it, which is slow. A file is read again when its time or size changes."""
     document = read_document(path)
     record = document.get("record", document)
     names, result, note = record["names"], record["result"], record.get("note", "")
@@ -46,7 +48,7 @@ def _read(path: Path) -> PastGame:
     scores = [int(score) for score in result["scores"]]
     return PastGame(
         name=path.stem,
-        played=datetime.datetime.fromtimestamp(path.stat().st_mtime),
+        played=datetime.datetime.fromtimestamp(modified),
         rivals=tuple(map(printable, names[:seat] + names[seat + 1 :])),
         rules=as_rules(record["rules"]),
         scores=(scores.pop(seat), *scores),
@@ -61,7 +63,8 @@ def past_games(folder: Path) -> tuple[list[PastGame], list[str]]:
     games, unread = [], []
     for path in sorted(folder.glob("*.json")):
         try:
-            games.append(_read(path))
+            status = path.stat()
+            games.append(_read(path, status.st_mtime, status.st_size))
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             unread.append(printable(path.name))
     return sorted(games, key=lambda game: game.played, reverse=True), unread

@@ -1,6 +1,7 @@
 """One game that is open at the server. A browser is shown only what is already on disk."""
 
 import asyncio
+import contextlib
 import functools
 import sys
 import traceback
@@ -81,7 +82,7 @@ class Table:
         self._asked: dict[str, asyncio.Task[Any]] = {}
         self._process: Processes | None = None
         self._problem: str | None = None
-        self._unsaved = False
+        self._unsaved = self._rivals_ready = False
         self._steps: list[Step] = []
         self._moments_shown = 0
         self._publish()
@@ -161,8 +162,19 @@ class Table:
                 legal = None if dealing else move_text(self._view, move)
             except ValueError as error:
                 raise HTTPException(400, str(error)) from None
-            await self._change(lambda: self._match.advance(legal))
+            await self._change(lambda: self._advance(legal))
         await self.let_rivals_reply()
+
+    def _advance(self, move: str | None) -> None:
+        """Rivals that are ready reply at once, since saving takes longer than they do."""
+        self._match.advance(move)
+        if self._rivals_ready:
+            with contextlib.suppress(Exception):  # it recurs in `_reply`, which reports it
+                self._advance_past_rivals()
+
+    def _advance_past_rivals(self) -> None:
+        while self._waits_for_a_rival(self._match.view):
+            self._match.advance()
 
     async def let_rivals_reply(self, again: bool = False) -> None:
         """After a failure, they are asked only `again`."""
@@ -190,15 +202,12 @@ class Table:
             self._problem = reported(f"{self.labels[self._view.turn]} failed to move", error)
 
     async def _reply_here(self) -> None:
-        def reply() -> None:
-            while self._waits_for_a_rival(self._match.view):
-                self._match.advance()
-
         record = self.saved.record
         for name in self.saved.rivals:
             await self._thinkers.get_ready(name, record.rules, record.players)
+        self._rivals_ready = True
         async with self._changing:
-            await self._change(reply)
+            await self._change(self._advance_past_rivals)
 
     async def _reply_from_a_process(self) -> None:
         while self._waits_for_a_rival(self._view):

@@ -1,0 +1,52 @@
+"""Takes serve.png and replay.png again: `PYTHONPATH=tests python docs/images/draw_pages.py`."""
+
+import io
+import tempfile
+from pathlib import Path
+
+from draw_table import in_256_colours
+from PIL import Image
+
+from chicago_lab import write_replay
+from chicago_lab.play.match import Match, new_game
+from support.browser import chromium
+from support.web_server import planted, running
+
+RIVALS, SEED, ROUND = ["champion", "heuristic", "basic"], 3, 4
+
+
+def choice_late_in_a_trick() -> Match:
+    """The person's seat makes the first move on offer, but for changing its two lowest cards."""
+    match = Match(*new_game(RIVALS, "cards", 4, None, 0, SEED))
+    while True:
+        view = match.view
+        if view.round >= ROUND and len(view.moves) > 1 and len(view.trick) == 3:
+            return match
+        moves = [f"discard {' '.join(view.hand[:2])}", *view.moves]
+        match.advance(next((move for move in moves if move in view.moves), None))
+
+
+def photograph(page, name: str) -> None:
+    page.mouse.move(0, 0)
+    picture = Image.open(io.BytesIO(page.screenshot(animations="disabled"))).convert("RGB")
+    in_256_colours(picture).save(Path(__file__).with_name(name), optimize=True)
+
+
+def main(folder: Path) -> None:
+    record = choice_late_in_a_trick().record
+    with running(folder, hint="champion") as link, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
+        page.set_default_timeout(300_000)
+        page.goto(f"{link}games/{planted(folder, record, SEED)}")
+        page.click("#hint")
+        page.wait_for_selector("#advice p")
+        photograph(page, "serve.png")
+
+        page.goto(write_replay(record, folder / "replay.html", review="champion").as_uri())
+        page.click("#costliest .line")
+        photograph(page, "replay.png")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(temporary))
