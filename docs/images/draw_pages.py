@@ -7,23 +7,24 @@ from pathlib import Path
 from draw_table import in_256_colours
 from PIL import Image
 
+from chicago_agents import make
 from chicago_lab import write_replay
 from chicago_lab.play.match import Match, new_game
 from support.browser import chromium
 from support.web_server import planted, running
 
-RIVALS, SEED, ROUND = ["champion", "heuristic", "basic"], 3, 4
+RIVALS, SEED, ROUND = ["champion", "heuristic", "odds"], 3, 3
 
 
 def choice_late_in_a_trick() -> Match:
-    """The person's seat makes the first move on offer, but for changing its two lowest cards."""
-    match = Match(*new_game(RIVALS, "cards", 4, None, 0, SEED))
+    """`basic` moves for the person until then."""
+    match, stand_in = Match(*new_game(RIVALS, "cards", 4, None, 0, SEED)), make("basic")
     while True:
         view = match.view
-        if view.round >= ROUND and len(view.moves) > 1 and len(view.trick) == 3:
+        late = view.round >= ROUND and len(view.trick) == 3 and len(view.plays) > 4
+        if late and len(view.moves) > 1:
             return match
-        moves = [f"discard {' '.join(view.hand[:2])}", *view.moves]
-        match.advance(next((move for move in moves if move in view.moves), None))
+        match.advance(stand_in.act(view) if view.moves else None)
 
 
 def photograph(page, name: str) -> None:

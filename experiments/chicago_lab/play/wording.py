@@ -77,7 +77,9 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "ranks": lambda n: f"the deck has {n} ranks, from the ace down",
     "suits": lambda n: f"the deck has {in_a_list([f'{suit}s' for suit in SUIT_NAMES[:n]])}",
     "hand_size": lambda n: f"a hand has {_NUMBERS[n]} cards",
-    "rounds": lambda n: f"the highest score after {counted(n, 'round')} wins",
+    "rounds": lambda n: (
+        f"the highest score after {counted(n, 'round')} wins" if n else "only the target wins"
+    ),
     "dice": "{} dice are rolled".format,
     "rolls": lambda n: f"a turn has up to {counted(n, 'roll')}",
     "countdown": _either("the targets run from high to low", "the targets run from low to high"),

@@ -20,6 +20,9 @@ function drawing(tag, attributes, ...children) {
   return node;
 }
 
+// A long name breaks between its parts rather than inside a word.
+const breakable = (name) => name.split(/(?<=[(=/:_])/).flatMap((part) => [part, element("wbr")]);
+
 const rankOf = (card) => card[0].replace("T", "10");
 const symbolOf = (card) => `${SUITS[card[1]][0]}\ufe0e`;
 const inkOf = (card) => ("dh".includes(card[1]) ? "red" : "");

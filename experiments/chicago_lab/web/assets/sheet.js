@@ -3,7 +3,9 @@ const ROOMY_PLAYERS = 4;
 const DIGITS_IN_A_ROW = 32;
 
 function sheetBlock(state, seats) {
-  const heads = seats.map((seat) => element("th", "", element("span", "", data.names[seat])));
+  const heads = seats.map((seat) =>
+    element("th", "", element("span", "", ...breakable(data.names[seat]))),
+  );
   const rows = state.sheet.map(({ label, scores }, index) => {
     const before = state.sheet[index - 1]?.scores ?? state.opening;
     const cells = seats.map((seat) => {

@@ -29,13 +29,13 @@ function cardFacts(own) {
       return cards.length && note(answer, ...chips(cards));
     }),
     ...own.shown.map((cards) => note("showed", ...chips(cards))),
-    own.discarded.length && note("discarded", ...chips(own.discarded)),
+    own.discarded.length && element("span", "thrown", note("discarded", ...chips(own.discarded))),
   ];
 }
 
 function plate(state, seat, facts, target) {
   const gain = state.scores[seat] - (state.before ?? state.scores)[seat];
-  const name = element("span", "name", data.names[seat]);
+  const name = element("span", "name", ...breakable(data.names[seat]));
   name.title = data.fullNames[seat];
   const call = state.call ? `Chicago ${state.call}` : "Chicago!";
   return element(
