@@ -13,18 +13,18 @@ from chicago_lab.play.match import Match, new_game
 from support.browser import chromium
 from support.web_server import planted, running
 
-RIVALS, SEED, ROUND = ["champion", "heuristic", "odds"], 3, 3
+RIVALS, SEED, ROUND = ["champion", "heuristic", "odds"], 5, 3
 
 
 def choice_late_in_a_trick() -> Match:
     """`basic` moves for the person until then."""
     match, stand_in = Match(*new_game(RIVALS, "cards", 4, None, 0, SEED)), make("basic")
-    while True:
-        view = match.view
-        late = view.round >= ROUND and len(view.trick) == 3 and len(view.plays) > 4
+    while not (view := match.view).finished:
+        late = view.round >= ROUND and len(view.trick) >= 2 and len(view.plays) > 4
         if late and len(view.moves) > 1:
             return match
         match.advance(stand_in.act(view) if view.moves else None)
+    raise ValueError("this seed's game has no such choice; try another")
 
 
 def photograph(page, name: str) -> None:

@@ -31,7 +31,8 @@ _PAIRS = {
 
 def table_data(record: Record, labels: Sequence[str]) -> dict[str, Any]:
     """What stays the same all through a game. It names no card."""
-    rules, data = record.rules, {"game": record.game, "names": labels, "fullNames": record.labels}
+    rules = record.rules
+    data: dict[str, Any] = {"game": record.game, "names": labels, "fullNames": record.labels}
     if record.game == "dice":
         return data | {"targets": rules.targets, "pips": DIE_PIPS}
     data |= {"goal": goal(rules).lower(), "target": None if rules.rounds else rules.target}
