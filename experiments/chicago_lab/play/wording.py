@@ -58,7 +58,9 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "last_trick_points": "the last trick scores {}".format,
     "deuce_bonus": lambda n: f"winning the last trick with a 2 scores {n or 'no'} more",
     "chicago_points": lambda n: f"a call of Chicago stakes {counted(n, 'point')}",
-    "chicago_minimum": _either("it takes a score of {} to call", "anyone may call, at any score"),
+    "chicago_minimum": _either(
+        "you may call once you have {} points", "anyone may call, at any score"
+    ),
     "caller_leads": _either("the caller leads the first trick", "a call does not move the lead"),
     "chicago_adds_last_trick": _either(
         "a made call scores the last trick too", "a made call replaces the last trick's points"

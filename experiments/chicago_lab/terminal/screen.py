@@ -19,7 +19,6 @@ from chicago_lab.play.wording import (
     holding,
     house_rules,
     scoring_hands,
-    sentence,
     two_way_question,
 )
 
@@ -164,7 +163,7 @@ class Screen:
             self.say(f"{_DICE_RULES} {house_rules(view.rules)}".strip())
             return
         hands = ", ".join(f"{name} {points}" for name, points, _ in scoring_hands(view.rules))
-        for title, text in (guide(view.rules) | {"Points": sentence(hands)}).items():
+        for title, text in (guide(view.rules) | {"Points": f"The hands score: {hands}."}).items():
             self.lines([self.style.bold(title)])
             self.say(text, "  ")
 
