@@ -1,5 +1,6 @@
 """An agent at one seat of a single game: a rival, an adviser or a reviewer."""
 
+import copy
 import math
 from collections.abc import Callable, Mapping
 from numbers import Real
@@ -8,12 +9,16 @@ from typing import Any, NamedTuple
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.plugins.errors import PluginError
+from chicago_agents.registry.resolve import resolve
+from chicago_env.cards.rules import Rules
 from chicago_env.cards.view import View
 from chicago_env.chance import root_key
 from chicago_env.records.events import printable
 from chicago_env.records.record import Moment
 
 WIN_CHANCE = "win chance"
+# It needs no tables, so it advises on the rules that `champion` cannot play.
+STAND_IN = "search(discards=sampled, goal=points)"
 
 
 class Opinion(NamedTuple):
@@ -39,6 +44,34 @@ class Opinion(NamedTuple):
         return f"{self.figure(value)} {self.unit}"
 
 
+def is_compiled(agent: Agent) -> bool:
+    """Whether it runs none of a user's code."""
+    return all(isinstance(part, CompiledAgent) for part in agent.parts())
+
+
+def check_game(agent: Agent, rules: Any, players: int) -> None:
+    """Raise `ValueError` if the agent cannot play this game, and else build its tables."""
+    for part in dict.fromkeys(agent.parts()) if isinstance(rules, Rules) else ():
+        # The agent itself would keep the tables of every game that it was ever asked about.
+        copy.copy(part).check_game(rules, players)
+
+
+def can_play(agent: Agent, rules: Any, players: int) -> bool:
+    try:
+        check_game(agent, rules, players)
+    except ValueError:
+        return False
+    return True
+
+
+def adviser_for(wanted: Agent, rules: Any, players: int) -> Agent:
+    if can_play(wanted, rules, players):
+        return wanted
+    stand_in = resolve(STAND_IN)
+    stand_in.name = "search"
+    return stand_in
+
+
 class Bot:
     """Its moves follow from the seed and the game so far, so a game can be left and taken up."""
 
@@ -47,7 +80,7 @@ class Bot:
         self._agent, self._seed = agent, seed
         self._moments = 0
         # A built-in gets a fresh stream for each decision. Only plug-ins need their past again.
-        self._remembers = not all(isinstance(part, CompiledAgent) for part in agent.parts())
+        self._remembers = not is_compiled(agent)
         self._player = self._new_player() if self._remembers else None
 
     def _new_player(self) -> Any:

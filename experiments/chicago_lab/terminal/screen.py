@@ -1,36 +1,29 @@
 """What the person sees: plain lines that scroll, so any terminal or pipe will do."""
 
-import dataclasses
 import itertools
-import json
 import math
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from chicago_env.cards.hands import CATEGORIES, hand_category
 from chicago_env.cards.notation import CARD_NUMBERS
-from chicago_env.cards.state import HAND_SIZE
 from chicago_env.cards.view import View
 from chicago_env.records import Event
-from chicago_env.records.events import category_phrase
 from chicago_env.rendering.labels import columns_of, short_labels
 from chicago_env.rendering.text import Style, aligned, table_text
 from chicago_lab.play.bots import Opinion
+from chicago_lab.play.wording import (
+    all_of,
+    guide,
+    holding,
+    house_rules,
+    scoring_hands,
+    two_way_question,
+)
 
-_HIGHLIGHTS = {"round": "1;36", "points": "32", "end": "1;33", "call": "1;35"}
-_MOVES_HELP = {
-    "cards": [
-        ("2c Td, d 2c td, 1 3", "discard these cards, by name or by place in your hand"),
-        ("keep, k", "discard nothing"),
-        ("keep As Ad", "discard all but these; 'all' discards all five"),
-        ("chicago, y / pass, n", "promise to take all five tricks, or not"),
-        ("As, play As, 5", "play a card; Enter alone plays a forced one"),
-        ("hint, h", "ask an agent what it would do"),
-    ],
-    "dice": [("roll, r, Enter", "roll the dice")],
-}
+_HIGHLIGHTS = {"round": "1;36", "points": "32", "end": "1;33", "call": "1;35", "reset": "1;31"}
+_PROMPTS = {"call": "chicago (y/n)> ", "open": "take (y/n)> ", "choice": "score or reset> "}
 _COMMANDS_HELP = [
     ("scores, s", "the score sheet"),
     ("table, t", "show the table again"),
@@ -70,13 +63,10 @@ class Screen:
         self.say(self.style.paint(text[:1].upper() + text[1:] + "." * (text[-1] != "?"), "33"))
 
     def tell(self, events: Iterable[Event]) -> None:
-        short = dict(zip(self._names, short_labels(self._names, 30, ".."), strict=True))
         for event in events:
             if event.kind == "deal" and event.seat != self._seat:
                 continue
-            text = dataclasses.replace(event, name=short.get(event.name, event.name)).sentence(
-                self.style.card
-            )
+            text = event.sentence(self.style.card)
             if event.kind in _HIGHLIGHTS and event.move != "pass":
                 text = self.style.paint(text, "31" if event.points < 0 else _HIGHLIGHTS[event.kind])
             if event.kind in ("round", "opening", "roll_off", "end"):
@@ -90,8 +80,8 @@ class Screen:
         if not isinstance(view, View) or not view.hand:
             return
         cards = self.style.large_cards(view.hand)
-        if len(view.hand) == HAND_SIZE and (category := hand_category(view.hand)) != "high_card":
-            cards[1] += f"   You hold {category_phrase(category)}."
+        if (held := holding(view)) not in (None, "nothing"):
+            cards[1] += f"   You hold {held}."
         pitch = (columns_of(cards[0]) + 1) // len(view.hand)
         places = "".join(
             f"{slot if view.phase != 'trick' or f'play {card}' in view.moves else '':^{pitch - 1}} "
@@ -109,10 +99,9 @@ class Screen:
         if view.phase == "discard":
             self.say("Name the cards to discard, or 'keep'.")
             return "discard> "
-        if view.phase == "call":
-            stake = view.rules.chicago_points
-            self.say(f"Call Chicago? Take all five tricks to win {stake}, or else lose {stake}.")
-            return "chicago (y/n)> "
+        if view.phase in _PROMPTS:
+            self.say(self._with_cards(two_way_question(view)))
+            return _PROMPTS[view.phase]
         legal = self.style.cards([move.split()[1] for move in view.moves])
         if len(view.moves) == 1:
             self.say(f"You must play {legal}: press Enter.")
@@ -152,13 +141,13 @@ class Screen:
             block = [[row[0], *row[first : first + fit]] for row in rows]
             self.lines(f"  {line}" for line in aligned(block, right=range(fit + 1)))
 
-    def _move(self, move: str) -> str:
-        return " ".join(self.style.card(w) if w in CARD_NUMBERS else w for w in move.split())
+    def _with_cards(self, text: str) -> str:
+        return " ".join(self.style.card(w) if w in CARD_NUMBERS else w for w in text.split())
 
     def hint(self, adviser: str, opinion: Opinion) -> None:
-        self.say(f"Hint from {adviser}: {self._move(opinion.move)}")
+        self.say(f"Hint from {adviser}: {self._with_cards(opinion.move)}")
         best = opinion.listed(_HINT_OPTIONS)
-        rows = [[f"  {self._move(move)}", opinion.worded(value)] for move, value in best]
+        rows = [[f"  {self._with_cards(move)}", opinion.worded(value)] for move, value in best]
         if rows:
             self.lines(aligned(rows, right=[1]))
         if opinion.values.get(opinion.move, math.inf) < max(opinion.values.values(), default=0):
@@ -166,34 +155,37 @@ class Screen:
                 self.style.faint("These are rough estimates, made apart from its choice."), "  "
             )
 
-    def help(self, game: str) -> None:
-        self.lines(f"  {line}" for line in aligned([*_MOVES_HELP[game], *_COMMANDS_HELP]))
+    def help(self, view: Any) -> None:
+        self.lines(f"  {line}" for line in aligned([*_moves_help(view), *_COMMANDS_HELP]))
 
     def rules(self, view: Any) -> None:
-        self.say(_card_rules(view.rules) if isinstance(view, View) else _DICE_RULES)
-        values = (
-            f"{n}={json.dumps(v, separators=(',', ':'))}" for n, v in vars(view.rules).items()
-        )
-        self.say(f"In force: {', '.join(values)}", "  ")
+        if not isinstance(view, View):
+            self.say(f"{_DICE_RULES} {house_rules(view.rules)}".strip())
+            return
+        hands = ", ".join(f"{name} {points}" for name, points, _ in scoring_hands(view.rules))
+        for title, text in (guide(view.rules) | {"Points": f"The hands score: {hands}."}).items():
+            self.lines([self.style.bold(title)])
+            self.say(text, "  ")
+
+
+def _moves_help(view: Any) -> list[tuple[str, str]]:
+    if not isinstance(view, View):
+        return [("roll, r, Enter", "roll the dice")]
+    rules, whole = view.rules, all_of(view.rules.hand_size)
+    return [
+        ("2c Td, d 2c td, 1 3", "discard these cards, by name or by place in your hand"),
+        ("keep, k", "discard nothing"),
+        ("keep As Ad", f"discard all but these; 'all' discards {whole}"),
+        *[("take, y / refuse, n", "take the open card, or one face down")] * rules.open_card,
+        *[("score / reset", "score four of a kind, or reset the rivals' scores")]
+        * (rules.four_of_a_kind == "choice"),
+        ("chicago, y / pass, n", f"promise to take {whole} tricks, or not"),
+        ("As, play As, 5", "play a card; Enter alone plays a forced one"),
+        ("hint, h", "ask an agent what it would do"),
+    ]
 
 
 _DICE_RULES = (
     "Each round has a target. Roll exactly that total and you score it. The highest score after "
     "the last round wins, and tied leaders roll off."
 )
-
-
-def _card_rules(rules: Any) -> str:
-    minimum, barred = rules.chicago_minimum, rules.no_draw_from
-    points = zip(CATEGORIES[1:], rules.hand_points, strict=True)
-    sentences = [
-        f"The game is played to {rules.target}. Each round you exchange cards in the draws, and "
-        "after each draw but the last the best poker hand scores.",
-        barred is not None and f"Whoever starts a round with {barred} or more may not exchange.",
-        "Then come five tricks, with no trumps: follow suit if you can. Only the last trick scores "
-        f"({rules.last_trick_points}), and then the best poker hand scores again. A call of "
-        f"Chicago stakes {rules.chicago_points} points on taking all five tricks.",
-        minimum is not None and f"You are asked for a call once you have {minimum} points.",
-        f"Hands score: {', '.join(f'{name} {n}' for name, n in points).replace('_', ' ')}.",
-    ]
-    return " ".join(sentence for sentence in sentences if sentence)
