@@ -54,7 +54,7 @@ def claims(view: View, seat: int) -> list[str]:
 
 def open_cards(view: View, names: Sequence[str]) -> list[tuple[str, str]]:
     """Words for each of this round's open cards, and the card."""
-    verbs = {True: "took", False: "refused", None: "is offered"}
+    verbs = {True: "took", False: "refused", None: "may take"}
     return [(f"{names[seat]} {verbs[taken]}", card) for seat, _, card, taken in view.opened]
 
 

@@ -148,7 +148,7 @@ def _why(plan: Plan, tally: Tally, entrant: int) -> dict[str, Any]:
         return why
     calls, lost = int(tally["calls"][entrant]), int(tally["calls_lost"][entrant])
     points = dict(zip(SOURCES, tally["points"][entrant], strict=True))
-    if vars(plan.rules).get("four_of_a_kind", "points") != "points":
+    if getattr(plan.rules, "four_of_a_kind", "points") != "points":
         points["resets"] = tally["score"][entrant] - sum(points.values())  # nothing else moves it
     return why | {
         "mean_points": {source: _rounded(total / seats) for source, total in points.items()},

@@ -130,7 +130,7 @@ def test_the_table_customs_and_small_games_are_rendered():
         texts.append(render("ansi", views))
         pictures.add(render("rgb_array", views).tobytes())
     assert len(pictures) == 4
-    expected = ("player_0 is offered 9s", "player_0 took 9s", "score or reset?", "quads reset")
+    expected = ("player_0 may take 9s", "player_0 took 9s", "score or reset?", "quads reset")
     assert all(words in text for words, text in zip(expected, texts, strict=True))
     small = dealt("Qc Kd", "Ac Ad", rules="tiny")
     views = [small.view(agent) for agent in small.possible_agents]

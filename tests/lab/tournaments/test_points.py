@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import chicago_lab
-from chicago_env import Rules
 from chicago_env.records import Record
 from chicago_lab.runs.tournament import play_into
 from chicago_lab.statistics.intervals import points_interval
@@ -21,8 +20,6 @@ from chicago_lab.tournaments.settings import checked_settings
 from chicago_lab.tournaments.summary import rules_phrase
 from support.bots import BOTS
 from support.runs import tiny
-
-pytestmark = pytest.mark.skipif(not hasattr(Rules, "rounds"), reason="no rules have rounds")
 
 FIELD = ["random", "basic", "heuristic"]
 ONE_ROUND = {"rounds": 1, "chicago_minimum": None}
