@@ -16,6 +16,7 @@ import safetensors.numpy
 import chicago_agents
 import chicago_env
 import chicago_lab
+from support.bots import Batched
 from support.playthroughs import HOUSE
 from support.runs import tiny, tiny_iteration
 
@@ -110,6 +111,7 @@ PLAYTHROUGHS = {
     ),
     "policy iteration": lambda: learner(tiny_iteration, opponents=["basic", "self", "snapshots"]),
     "all-seats environment": lambda: [all_seats("game"), all_seats("round")],
+    "act_batch": lambda: totals([Batched, "basic"], 40, rules={"max_rounds": 3}),
     "random": agent("random"),
     "basic": agent("basic", rules=(None, HOUSE)),
     "heuristic": agent(

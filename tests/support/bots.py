@@ -106,6 +106,17 @@ class DiesOnce(First):
         return super().act(view)
 
 
+class Stuck:
+    """Stays in native code that holds the interpreter's lock, so no thread or handler can run."""
+
+    def __init__(self, marker):
+        self.marker = Path(marker)
+
+    def act(self, view):
+        self.marker.touch()
+        return sum(range(10**15))
+
+
 class Dawdler(First):
     def __init__(self, marker):
         if Path(marker).exists():

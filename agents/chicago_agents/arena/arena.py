@@ -14,6 +14,8 @@ from chicago_agents.plugins.calling import Caller, Fault
 from chicago_env.cards.rules import Rules, rules_record
 from chicago_env.cards.state import GAME_OVER, PHASES, ROUND_OVER
 
+MAX_LOGGED_MOVES = 1 << 16
+
 _FIRST_LOG_LENGTH = 1024
 assert PHASES[:ROUND_OVER] == DECISIONS, "an agent's parts are indexed by phase"
 
@@ -30,6 +32,7 @@ class Arena(Seating):
     - FAULTED: a plug-in failed, as `faults` tells. With `halt_on_fault`, later rows may go IDLE.
 
     A game depends only on its keys and its line-up, never on its row or on the other tables.
+    Only its first `logged_moves` actions are kept, so a game of any length fits in memory.
     """
 
     def __init__(
@@ -42,9 +45,11 @@ class Arena(Seating):
         stop_after_rounds: bool = False,
         caller: Caller | None = None,
         halt_on_fault: bool = False,
+        logged_moves: int = MAX_LOGGED_MOVES,
     ) -> None:
         super().__init__(tables, players, rules)
-        self.log = np.zeros((tables, _FIRST_LOG_LENGTH), np.int8)
+        self.log = np.zeros((tables, min(_FIRST_LOG_LENGTH, logged_moves)), np.int8)
+        self._logged_moves = logged_moves
         self._stop_after_rounds = stop_after_rounds
         self.parts = list(dict.fromkeys(part for agent in agents for part in agent.parts()))
         self._parts_of = np.array(
@@ -75,7 +80,9 @@ class Arena(Seating):
     def advance(self) -> None:
         # Read afresh each time, since addresses do not survive a copy or a change of weights.
         policies = np.array([_policy_of(part) for part in self.parts], POLICY)
-        while loop.play_tables(self.games, self.tables, policies, self.log):
+        while loop.play_tables(
+            self.games, self.tables, policies, self.log, self.log.shape[1] < self._logged_moves
+        ):
             if len(wrong := np.flatnonzero(self.status == loop.ILLEGAL_MOVE)):
                 raise self._illegal_move(wrong[0])
             if len(full := np.flatnonzero(self.status == loop.LOG_FULL)):
@@ -99,7 +106,7 @@ class Arena(Seating):
         self._plugins.tell_round_over(rows)
 
     def actions(self, row: int) -> list[int]:
-        """Every action of the table's game so far. With its deal key they replay the game."""
+        """The logged actions of the table's game. With its deal key they replay the game."""
         return self.log[row, : self.tables["move_count"][row]].tolist()
 
 

@@ -108,7 +108,7 @@ def count_unfinished_round(games: np.ndarray, tables: np.ndarray, row: int) -> N
 
 @inlined
 def _play_table(
-    game: Struct, table: Struct, policies: np.ndarray, log: np.ndarray, row: int
+    game: Struct, table: Struct, policies: np.ndarray, log: np.ndarray, log_grows: bool, row: int
 ) -> int:
     public = game.public
     know = scratch_record(KNOWLEDGE)
@@ -122,7 +122,7 @@ def _play_table(
                 return FINISHED
             core.deal(game)
             continue
-        if table.move_count == log.shape[1]:
+        if log_grows and table.move_count == log.shape[1]:
             return LOG_FULL
 
         seat, action = public.turn + 0, table.pending + 0
@@ -142,7 +142,8 @@ def _play_table(
                     table.pending = action
                     return ILLEGAL_MOVE
         table.pending = NOBODY
-        log[row, table.move_count] = action
+        if table.move_count < log.shape[1]:
+            log[row, table.move_count] = action
         table.move_count += 1
         table.moves[seat] += 1
         core.apply(game, action)
@@ -150,13 +151,13 @@ def _play_table(
 
 @compiled
 def play_tables(
-    games: np.ndarray, tables: np.ndarray, policies: np.ndarray, log: np.ndarray
+    games: np.ndarray, tables: np.ndarray, policies: np.ndarray, log: np.ndarray, log_grows: bool
 ) -> bool:
     """Play on at each running table, and say whether any stopped for the arena's own attention."""
     attention = False
     for row in range(len(games)):
         table = tables[row]
         if table.status == RUNNING:
-            table.status = _play_table(games[row], table, policies, log, row)
+            table.status = _play_table(games[row], table, policies, log, log_grows, row)
             attention |= table.status >= ASKING_PLUGIN
     return attention

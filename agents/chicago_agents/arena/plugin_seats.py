@@ -45,7 +45,7 @@ class PluginSeats:
         parts = arena.tables["parts"][rows, seats, phases]
         for part, plugin in self._plugins.items():
             if (asked := (parts == part) & (arena.status[rows] == loop.ASKING_PLUGIN)).any():
-                ask = self._ask_batch if plugin.batched else self._ask_each
+                ask = self._ask_batches if plugin.batched else self._ask_each
                 ask(part, rows[asked], seats[asked])
 
     def tell_round_over(self, rows: np.ndarray) -> None:
@@ -97,6 +97,14 @@ class PluginSeats:
         arena.tables["plugin_seconds"][rows, seats] += seconds
         for index in np.flatnonzero((actions >= 0) & ~arena.submit(rows, actions)).tolist():
             self._refuse(int(rows[index]), int(seats[index]), part, actions[index])
+
+    def _ask_batches(self, part: int, rows: np.ndarray, seats: np.ndarray) -> None:
+        """No call holds two games of one deal, since one would show the other's hidden cards."""
+        while len(rows):
+            now = np.zeros(len(rows), np.bool_)
+            now[np.unique(self._arena.games["key"][rows], return_index=True)[1]] = True
+            self._ask_batch(part, rows[now], seats[now])
+            rows, seats = rows[~now], seats[~now]
 
     def _ask_batch(self, part: int, rows: np.ndarray, seats: np.ndarray) -> None:
         arena, plugin, caller = self._arena, self._plugins[part], self._caller

@@ -25,9 +25,17 @@ def _replay(
             move += 1
 
 
-def replay(arena: Arena, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The knowledge and the action of every decision at these tables, game after game."""
+def replay(
+    arena: Arena, rows: np.ndarray, first: int | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The knowledge and the action of every decision, or of the `first` few, game after game."""
     counts = arena.tables["move_count"][rows]
+    counts = counts if first is None else np.minimum(counts, first)
+    if counts.max(initial=0) > arena.log.shape[1]:
+        raise ValueError(
+            f"a game took {counts.max():,} moves, and only {arena.log.shape[1]:,} can be kept; "
+            "lower the rule target or max_rounds"
+        )
     actions = arena.log[rows][np.arange(arena.log.shape[1]) < counts[:, None]].astype(np.int64)
     knowledge = np.empty(len(actions), KNOWLEDGE)
     _replay(arena.games, rows, counts, actions, knowledge)

@@ -10,10 +10,12 @@ from chicago_agents.arena.arena import Arena
 from chicago_agents.arena.replay import replay
 from chicago_agents.base.compiled import CompiledAgent
 
+_MOST_MOVES = 2048  # of one game; the rest are taken to be as quick
+
 
 def time_compiled_moves(arena: Arena, row: int) -> np.ndarray:
     """By seat, the seconds that compiled code takes over the moves of this table's game."""
-    knowledge = replay(arena, np.array([row]))[0]
+    knowledge = replay(arena, np.array([row]), min(_MOST_MOVES, arena.log.shape[1]))[0]
     seats = knowledge["seat"]
     parts = arena.tables["parts"][row, seats, knowledge["public"]["phase"]]
     seconds = np.zeros(arena.players)
@@ -22,4 +24,5 @@ def time_compiled_moves(arena: Arena, row: int) -> np.ndarray:
             if isinstance(part := arena.parts[index], CompiledAgent):
                 own = knowledge.take(np.flatnonzero((seats == seat) & (parts == index)))
                 seconds[seat] += part.seconds_over(own)
-    return seconds
+    timed = np.bincount(seats, minlength=arena.players)
+    return seconds * arena.tables["moves"][row, : arena.players] / np.maximum(timed, 1)

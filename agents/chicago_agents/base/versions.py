@@ -7,7 +7,7 @@ stored playthrough, which fails until the change is described here.
 CARD_GAME, DICE_GAME = "card game", "dice game"
 SINGLE_SEAT, CHANCE_OF_WINNING = "single-seat environment", "chance of winning"
 PPO_LEARNER, POLICY_ITERATION_LEARNER = "PPO learner", "policy iteration"
-ALL_SEATS = "all-seats environment"
+ALL_SEATS, ACT_BATCH = "all-seats environment", "act_batch"
 
 # By part, what each version after the first does differently. An agent's part is its class's name.
 CHANGES: dict[str, list[str]] = {
@@ -15,6 +15,7 @@ CHANGES: dict[str, list[str]] = {
     DICE_GAME: [],
     SINGLE_SEAT: [],
     ALL_SEATS: [],
+    ACT_BATCH: ["gets the games of one deal in separate calls, which changes its random draws"],
     CHANCE_OF_WINNING: [],
     PPO_LEARNER: [],
     POLICY_ITERATION_LEARNER: [],

@@ -6,8 +6,15 @@ from typing import Any
 
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.names import BUILT_INS
-from chicago_agents.base.versions import CHANCE_OF_WINNING, CHANGES, changes_since, version_of
+from chicago_agents.base.versions import (
+    ACT_BATCH,
+    CHANCE_OF_WINNING,
+    CHANGES,
+    changes_since,
+    version_of,
+)
 from chicago_agents.models.values.agent import ValueAgent
+from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.classes import UserClass
 from chicago_lab.storage.first_fingerprints import first_fingerprint
 
@@ -25,6 +32,8 @@ class Lineage:
         kinds = {type(member).name for member in members}
         if any(isinstance(member, ValueAgent) for member in members):
             kinds |= {"odds", CHANCE_OF_WINNING}  # its networks read their tables
+        if any(isinstance(member, Plugin) and member.batched for member in members):
+            kinds.add(ACT_BATCH)
         self._parts = sorted({*parts, *kinds & CHANGES.keys()})
 
     def describe(self) -> dict[str, Any]:

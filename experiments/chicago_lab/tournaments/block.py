@@ -48,6 +48,7 @@ class Block:
     # By entrant: a plug-in's seconds over all its moves; compiled seconds over a sample of moves.
     times: np.ndarray
     records: dict[int, str] = dataclasses.field(default_factory=dict)  # by game, as JSON
+    samples: set[int] = dataclasses.field(default_factory=set)  # those of them to show in a report
     offences: list[Offence] = dataclasses.field(default_factory=list)  # the first few
     seconds: float = 0.0
 

@@ -18,6 +18,7 @@ from chicago_lab.tournaments.plan import Plan
 MOST_OFFENCES_KEPT = 20
 
 _LONGEST_REASON = 500
+_LONGEST_SAMPLE = 8192  # moves; a replay page of more is slow to make, and of no use
 
 
 def batch_of(plan: Plan) -> int | None:
@@ -30,7 +31,10 @@ def batch_of(plan: Plan) -> int | None:
         return None
     if any(part.searches for part in plan.parts):
         return 16
-    return 1024 if all(plugin.batched for plugin in plan.plugins) else 256
+    if not all(plugin.batched for plugin in plan.plugins):
+        return 256
+    # The games of one deal are asked in calls of their own.
+    return 1024 * (min(plan.schedule.orders, 4) if plan.settings.duplicate else 1)
 
 
 class Dealer:
@@ -78,16 +82,15 @@ class Dealer:
                 break
             games["offender"][index] = fault.seat
             games["winner"][index] = _heir(fault.seat, seats[index], games["score"][index])
-        for index in self._to_record(numbers[: len(games)]):
+        samples = np.isin(numbers, self.plan.schedule.possible_samples)
+        samples &= tables.lengths(len(numbers)) <= _LONGEST_SAMPLE
+        wanted = ((numbers < self.plan.settings.records) | samples) & self._recording
+        for index in np.flatnonzero(wanted[: len(games)]).tolist():
             number = int(numbers[index])
+            block.samples.update([number] if samples[index] else [])
             note = f"Forfeited: {_reason(faults[index])}" if index in faults else ""
             block.records[number] = self._record(index, number, note)
         return games
-
-    def _to_record(self, numbers: np.ndarray) -> list[int]:
-        samples, first = self.plan.schedule.possible_samples, self.plan.settings.records
-        wanted = (numbers < first) | np.isin(numbers, samples)
-        return np.flatnonzero(wanted & self._recording).tolist()
 
     def _offence(self, index: int, number: int, fault: Fault) -> Offence:
         trace = "" if fault.error is None else user_traceback(fault.error)

@@ -1,5 +1,6 @@
 """Playing a set of a tournament's games at once, for each of the two games."""
 
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,11 +57,20 @@ class CardGames:
             times["sampled_moves"][row] = games["moves"][row]
         return Played(games, times, {row: f for row, f in arena.faults.items() if row < len(rows)})
 
-    def record(self, index: int, **described: Any) -> Record:
+    def lengths(self, count: int) -> np.ndarray:
+        """The moves of each game just played."""
+        return self._arena.tables["move_count"][:count]
+
+    def record(self, index: int, *, names: list[str], note: str) -> Record:
         """One of the games just played."""
         plan, arena = self._plan, self._arena
-        key = int(arena.games["key"][index])
-        return card_record(plan.rules, plan.players, key, arena.actions(index), **described)
+        key, actions = int(arena.games["key"][index]), arena.actions(index)
+        if len(actions) < (moves := arena.tables["move_count"][index]):
+            note += f" This record holds the first {len(actions):,} of its {moves:,} moves."
+            warnings.warn(
+                f"a record holds only a game's first {len(actions):,} moves", stacklevel=1
+            )
+        return card_record(plan.rules, plan.players, key, actions, names=names, note=note)
 
 
 class DiceGames:
@@ -88,6 +98,11 @@ class DiceGames:
                 if played.faults and not plan.settings.forfeit:
                     break
         return played
+
+    def lengths(self, count: int) -> np.ndarray:
+        """The rolls of each game just played, without its opening and roll-off."""
+        rules = self._plan.rules
+        return np.full(count, len(rules.targets) * rules.games * rules.rolls * self._plan.players)
 
     def _new_game(self, index: int) -> DiceGame:
         return DiceGame(self._plan.rules, self._plan.players, key=int(self._keys[index]))

@@ -6,6 +6,7 @@ of that file it covers; whatever lies beyond is dropped and played again.
 
 import importlib.metadata
 import io
+import json
 import os
 import time
 import zipfile
@@ -17,6 +18,7 @@ import numpy as np
 
 from chicago_env.files import write_atomically
 from chicago_lab.storage import layout
+from chicago_lab.storage.edits import edits, refuse_edits
 from chicago_lab.storage.folders import read_json, write_json
 from chicago_lab.storage.lineage import checked_lineage, is_built_in
 from chicago_lab.tournaments import games_csv
@@ -28,11 +30,13 @@ from chicago_lab.tournaments.verdicts import top_two
 
 _CHECKPOINT_SECONDS = 1.0
 _CHUNK_BYTES = 1 << 22
+_UNREADABLE = (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
+_ON_FAULTS = ("forfeit", "time_limit")
 
 
 def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
     found = []
-    for key, value in now.items():
+    for key, value in (dict.fromkeys(then) | now).items():
         if isinstance(value, dict) and isinstance(then.get(key), dict):
             found += _differences(then[key], value)
         elif then.get(key) != value:
@@ -77,19 +81,25 @@ class Store:
         }
         started = (folder / layout.SETTINGS).exists()
         description |= self._carried_on(accept_changes) if started else plan.lineage().describe()
+        self._settings = json.dumps(description["settings"])
         if not self.finished:
             write_json(folder / layout.SETTINGS, description)
 
     def _carried_on(self, accept_changes: bool) -> dict[str, Any]:
         then, plan = read_description(self.folder), self._plan
         settings, now, lineage = then["settings"], plan.describe(), plan.lineage()
+        if (played := self._settings_played()) is not None:
+            free = () if played.get("forfeit") else _ON_FAULTS
+            found = {key: edit for key, edit in edits(played, settings).items() if key not in free}
+            refuse_edits(self.folder / layout.SETTINGS, found)
         # No game so far had a fault, so it makes no difference to them how one is treated.
         if not settings.get("forfeit") and not self.finished:
-            settings |= {key: now[key] for key in ("forfeit", "time_limit")}
+            settings |= {key: now[key] for key in _ON_FAULTS}
         changes = _differences(settings, now)
         if then["version"] == 1 and not changes:  # its fingerprints do not tell built-ins apart
             names = zip(plan.labels, plan.agents, strict=True)
-            changes = _differences(then["names"], {n: a.name for n, a in names if is_built_in(a)})
+            built_in = {label: agent.name for label, agent in names if is_built_in(agent)}
+            changes = _differences(then["names"], then["names"] | built_in)
         if self.finished:  # its results stand, whatever has become of the lab since
             changes = changes or lineage.changed_agents(then)
         if changes:
@@ -98,6 +108,14 @@ class Store:
                 "Put that back as it was, or start again in another folder"
             )
         return {} if self.finished else lineage.carried_on(then, self.folder, accept_changes)
+
+    def _settings_played(self) -> dict[str, Any] | None:
+        """Those of the games in the checkpoint. One from an earlier release does not have them."""
+        try:
+            with np.load(self.folder / layout.CHECKPOINT, allow_pickle=False) as stored:
+                return dict(json.loads(str(stored["settings"])))
+        except (FileNotFoundError, *_UNREADABLE):  # `restore` reports any damage
+            return None
 
     @property
     def finished(self) -> bool:
@@ -134,7 +152,7 @@ class Store:
             )
             self._size, self._checksum = arrays["games_file"].tolist()
             self.earlier_seconds = float(arrays["seconds"])
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        except _UNREADABLE as error:
             raise self._start_again(f"the checkpoint cannot be read ({error})") from None
 
     def _cut_games(self) -> None:
@@ -162,7 +180,7 @@ class Store:
         self._append(games_csv.rows(self._plan, block.start, block.games))
         kept = range(block.start, block.start + len(block.games))
         for number in (number for number in block.records if number in kept):
-            if number in self._plan.schedule.possible_samples:
+            if number in block.samples:
                 self._write(layout.SAMPLES, layout.record_name(number), block.records[number])
             if number < self._plan.settings.records:
                 self._write(layout.RECORDS, layout.record_name(number), block.records[number])
@@ -187,6 +205,7 @@ class Store:
         file = io.BytesIO()
         arrays: dict[str, Any] = {
             "version": layout.VERSION,
+            "settings": self._settings,
             "games_file": [self._size, self._checksum],
             "seconds": self.earlier_seconds + time.monotonic() - self._opened_at,
             "pending": tally.pending,

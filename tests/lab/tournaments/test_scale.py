@@ -1,13 +1,18 @@
 """Results are the same for any workers and batch size."""
 
+import functools
 import random
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
 
 from chicago_agents import make
+from chicago_agents.arena.arena import Arena
+from chicago_agents.arena.plugin_seats import PluginSeats
+from chicago_env.records import Record
 from chicago_lab import tournament
 from chicago_lab.tournaments.block import Block
 from chicago_lab.tournaments.execution import Execution
@@ -81,6 +86,49 @@ def test_blocks_take_a_moment_at_any_speed(seconds_a_game, size):
             Block(0, np.zeros(len(games)), np.zeros(0), seconds=len(games) * seconds_a_game)
         )
     assert len(games) == pytest.approx(size, abs=1)
+
+
+def test_memory_does_not_grow_with_a_games_length(tmp_path):
+    def peak(rounds):
+        rules = {"target": 10**6, "max_rounds": rounds}
+        settings = TournamentSettings(agents=["basic", "random"], games=2, rules=rules)
+        (folder := tmp_path / str(rounds)).mkdir()
+        tracemalloc.start()
+        try:
+            assert play_tournament(settings, folder).results["mean_rounds"] == rounds
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(1)
+    assert peak(40_000) < 1.1 * peak(5000)
+    assert not (tmp_path / "5000" / "samples").exists()
+
+
+def test_the_record_of_a_huge_game_says_that_it_is_cut(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "chicago_lab.tournaments.games.Arena", functools.partial(Arena, logged_moves=20)
+    )
+    settings = TournamentSettings(agents=["basic", "random"], games=2, records=1)
+    with pytest.warns(UserWarning, match="first 20 moves"):
+        play_tournament(settings, tmp_path)
+    record = Record.load(tmp_path / "records" / "game-000001.json")
+    assert "holds the first 20 of its" in record.note
+    assert sum(len(one.moves) for one in record.rounds) == 20
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_no_call_of_act_batch_holds_two_games_of_one_deal(monkeypatch, players):
+    ask, deals = PluginSeats._ask_batch, []
+
+    def watched(self, part, rows, seats):
+        deals.append(self._arena.games["key"][rows].tolist())
+        ask(self, part, rows, seats)
+
+    monkeypatch.setattr(PluginSeats, "_ask_batch", watched)
+    tournament(["basic", f"{BOTS}:Batched"], games=10 * players, players=players, rules=SHORT)
+    assert max(map(len, deals)) == 10
+    assert all(len(set(keys)) == len(keys) for keys in deals)
 
 
 def test_a_script_needs_no_main_guard_and_never_loads_torch(tmp_path):
