@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Collection, Iterable, Mapping, Set
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -48,3 +48,21 @@ def suggestion(word: object, known: Iterable[str]) -> str:
     names = list(known)
     nearest = difflib.get_close_matches(str(word).lower(), names, n=1)
     return f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
+
+
+class Fixed:
+    """A setting that only a constructor gives, since a later value would have no effect."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, owner: Any, value: Any) -> None:
+        if self._name in vars(owner):
+            raise AttributeError(
+                f"{self._name} is fixed when an environment is made; make another to change it"
+            )
+        vars(owner)[self._name] = value
+
+    if TYPE_CHECKING:  # without it, reading the setting is as quick as any attribute
+
+        def __get__(self, owner: Any, kind: Any = None) -> Any: ...

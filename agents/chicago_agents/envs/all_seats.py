@@ -9,13 +9,14 @@ import numpy as np
 from chicago_agents.arena import loop
 from chicago_agents.base.agent import DECISIONS
 from chicago_agents.base.batches import Decisions, illegal_rows, step_of
+from chicago_agents.envs.settings import SharedSettings
 from chicago_agents.envs.single_seat import LEARNER, SingleSeatGames, checked_actions, spaces
 from chicago_env.cards.layout import OBSERVATION_SIZE, OBSERVATION_VERSION
 from chicago_env.cards.observation import observe
 from chicago_env.cards.rules import RulesLike
 from chicago_env.cards.state import ACTIONS, KEEP, NOBODY
 from chicago_env.cards.view import View
-from chicago_env.checks import whole_number
+from chicago_env.checks import Fixed, whole_number
 from chicago_env.memory import require_memory
 
 _BYTES_A_SEAT = 4000
@@ -64,8 +65,10 @@ class _AllSeatsGames(SingleSeatGames):
             self.rewards(rows, seats)
 
 
-class AllSeatsEnv:
+class AllSeatsEnv(SharedSettings):
     """Each step makes one move in every game. An episode that ends is followed by the next."""
+
+    games = Fixed()
 
     def __init__(
         self,
@@ -88,7 +91,7 @@ class AllSeatsEnv:
             games, players, observation_version=observation_version, **settings
         )
         self._play.seed(seed)
-        self.players, self.rules = self._play.players, self._play.rules
+        self._show(self._play.settings)
         self.single_observation_space, self.single_action_space = spaces()
         # Each seat's open transition. A time of NOBODY means that it has none.
         shape = self.games, self.players

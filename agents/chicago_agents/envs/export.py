@@ -1,16 +1,19 @@
 """Turning a user's SB3 model into a model file, which needs no pickle and no torch."""
 
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import gymnasium
 import numpy as np
+import torch
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from torch import Tensor, nn
 
 from chicago_agents.base.agent import DECISIONS
+from chicago_agents.envs.sb3_wrappers import OTHER_WAY, carried_normalisation
 from chicago_agents.envs.single_seat import checked_decisions, spaces
 from chicago_agents.models.model import Model
 from chicago_agents.models.shapes import Shape
@@ -20,7 +23,6 @@ from chicago_env.cards.rules import RulesLike, as_rules
 from chicago_env.cards.start import checked_players
 
 _ACTIVATIONS: dict[type, str] = {nn.ReLU: "relu", nn.Tanh: "tanh"}
-_OTHER_WAY = "any other network can play as a plug-in class with act_batch(step)"
 
 
 def export(
@@ -36,7 +38,7 @@ def export(
     """Write a MaskablePPO, PPO, A2C or DQN model with an "MlpPolicy" as a safetensors agent.
 
     What it was trained for is read from its environment, unless it is given here. A `VecNormalize`
-    around that environment becomes part of the network.
+    around that environment becomes part of the network; any other transformation is refused.
     """
     path = Path(path).expanduser()
     path = path if path.suffix else path.with_suffix(".safetensors")
@@ -54,6 +56,12 @@ def export(
         rules = tables[0].rules if rules is None else rules
         decisions = tables[0].decisions if decisions is None else decisions
         partner = tables[0].partner.name if partner is None else partner
+    elif model.get_env() is None and decisions is None:
+        warnings.warn(
+            "the model has no environment, so it is taken to have learned every decision; if it "
+            "did not, give export its decisions and partner, or load it with env=...",
+            stacklevel=2,
+        )
     players = 2 if players is None else players
     decisions = checked_decisions(DECISIONS if decisions is None else decisions)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -81,6 +89,8 @@ def _tables_of(env: Any) -> list[Any]:
         return []
     if hasattr(env.unwrapped, "groups"):
         return [tables for tables, _ in env.unwrapped.groups]
+    if getattr(env.unwrapped, "closed", False):
+        raise ValueError("the model's environment is closed; export first, or call model.set_env")
     return env.get_attr("tables") if env.has_attr("tables") else []
 
 
@@ -93,27 +103,29 @@ def _network_of(model: Any) -> tuple[Shape, dict[str, np.ndarray]]:
     ):
         raise ValueError(
             f"the model has the spaces {box} and {policy.action_space}, which are not those of "
-            f"Chicago-v0; {_OTHER_WAY}"
+            f"Chicago-v0; {OTHER_WAY}"
         )
     if hasattr(policy, "q_net"):
         extractor, modules = policy.q_net.features_extractor, list(policy.q_net.q_net)
     elif hasattr(policy, "mlp_extractor") and not hasattr(policy, "lstm_actor"):
         extractor = policy.pi_features_extractor
-        modules = [*getattr(policy.mlp_extractor, "policy_net", [None]), policy.action_net]
+        trunk = getattr(policy.mlp_extractor, "policy_net", policy.mlp_extractor)
+        modules = [*(trunk if isinstance(trunk, nn.Sequential) else [trunk]), policy.action_net]
     else:
-        raise ValueError(f"export cannot read a {type(policy).__name__}; {_OTHER_WAY}")
+        raise ValueError(f"export cannot read a {type(policy).__name__}; {OTHER_WAY}")
     linears, kinds = modules[::2], {type(module) for module in modules[1::2]} or {nn.ReLU}
-    if (
-        type(extractor) is not FlattenExtractor
-        or any(type(layer) is not nn.Linear for layer in linears)
-        or len(kinds) > 1
-        or not kinds <= _ACTIVATIONS.keys()
-    ):
-        raise ValueError(f'export reads an "MlpPolicy" with ReLU or Tanh layers; {_OTHER_WAY}')
+    foreign = [kind for kind in [type(extractor)] if kind is not FlattenExtractor]
+    foreign += [type(layer) for layer in linears if type(layer) is not nn.Linear]
+    foreign += sorted(kinds - _ACTIVATIONS.keys() if len(kinds) == 1 else kinds, key=str)
+    if foreign or not _moves_follow(policy, modules):
+        what = " and ".join(dict.fromkeys(kind.__name__ for kind in foreign))
+        raise ValueError(
+            f"export cannot carry {what or f'what {type(policy).__name__} does besides its layers'}"
+            f': it reads an "MlpPolicy" with all ReLU or all Tanh layers; {OTHER_WAY}'
+        )
 
     tensors, clip = {}, 0.0
-    scaling = model.get_vec_normalize_env()
-    if scaling is not None and scaling.norm_obs:
+    if (scaling := carried_normalisation(model)) is not None:
         clip = float(scaling.clip_obs)
         tensors["input.shift"] = scaling.obs_rms.mean.astype(np.float32)
         tensors["input.scale"] = ((scaling.obs_rms.var + scaling.epsilon) ** -0.5).astype(
@@ -124,6 +136,24 @@ def _network_of(model: Any) -> tuple[Shape, dict[str, np.ndarray]]:
     for name, layer in zip(shape.layers(), linears, strict=True):
         tensors |= {f"{name}.weight": _array(layer.weight), f"{name}.bias": _array(layer.bias)}
     return shape, tensors
+
+
+def _moves_follow(policy: Any, modules: list[nn.Module]) -> bool:
+    """Whether these layers alone give the policy's moves. A subclass or a hook may add to them."""
+    probes = np.random.default_rng(0).normal(size=(256, *policy.observation_space.shape))
+    probes, training = probes.astype(np.float32), policy.training
+    chosen = policy.predict(probes, deterministic=True)[0]
+    policy.set_training_mode(training)
+    with torch.no_grad():
+        values = torch.as_tensor(probes, device=policy.device)
+        try:
+            for module in modules:
+                values = module.forward(values)
+        except RuntimeError:  # the layers do not even fit together
+            return False
+    scores = values.cpu().numpy()
+    shortfall = scores.max(axis=1) - scores[np.arange(len(scores)), chosen]
+    return bool((shortfall <= 1e-6 + 1e-4 * np.ptp(scores, axis=1)).all())
 
 
 def _array(parameter: Tensor) -> np.ndarray:

@@ -1,5 +1,7 @@
 """One seat of the card game as a Gymnasium environment, single or vectorised."""
 
+import inspect
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -7,32 +9,43 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from chicago_agents.envs.single_seat import SingleSeatGames, checked_actions, spaces
+from chicago_agents.envs.one_game import OneGame, set_for_all
+from chicago_agents.envs.settings import (
+    RENDER_METADATA,
+    SingleSeatSettings,
+    checked_render_mode,
+    new_games,
+)
+from chicago_agents.envs.single_seat import checked_actions, spaces
 from chicago_env.cards.view import View
-from chicago_env.checks import one_of, whole_number
-from chicago_env.envs.aec import RENDER_MODES
+from chicago_env.checks import Fixed, one_of, whole_number
 
 Info = dict[str, Any]
 
 
-class SingleSeatEnv(gymnasium.Env):
+class SingleSeatEnv(SingleSeatSettings, gymnasium.Env):
     """The learner plays one seat, and agents the others. `SingleSeatGames` lists the settings."""
 
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
+    metadata = RENDER_METADATA
 
     def __init__(self, players: int = 2, render_mode: str | None = None, **settings: Any) -> None:
-        self.tables = SingleSeatGames(1, players, **settings)
+        self.tables = new_games(1, players, settings)
+        self._show(self.tables.settings)
         self.observation_space, self.action_space = spaces()
-        self.render_mode = render_mode and one_of("render_mode", render_mode, RENDER_MODES)
+        self.render_mode = checked_render_mode(render_mode)
         self._mask: np.ndarray | None = None
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[np.ndarray, Info]:
+        """Without a seed or options, a game whose round was an episode goes on."""
         if seed is not None:
             self.tables.seed(seed)
         super().reset(seed=None if seed is None else int(seed))
-        self.tables.reset(options)
+        if options:
+            self.tables.reset(options)
+        else:
+            self.tables.begin(self.tables.rows)
         return self._observe()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, Info]:
@@ -45,23 +58,18 @@ class SingleSeatEnv(gymnasium.Env):
         info["illegal_action"] = illegal
         if terminated or truncated:
             info["won"] = self.tables.won(rows).item()
+            info["is_success"] = info["won"] if self.tables.game_ended(rows).item() else None
         return observation, reward, terminated, truncated, info
 
     def action_masks(self) -> np.ndarray:
-        return _copy_of(self._mask)
+        return after_reset(self._mask).copy()
 
     def view(self) -> View:
         """All that the learner's seat knows."""
         return self.tables.view(0)
 
     def render(self) -> Any:
-        """The table with every hand open: text, a picture, or for `human` printed."""
-        from chicago_env.rendering import render
-
-        if self.render_mode is None:
-            return gymnasium.logger.warn("render() needs a render_mode")
-        seats = range(self.tables.players)
-        return render(self.render_mode, [self.tables.view(0, seat) for seat in seats])
+        return self.tables.render(0, self.render_mode)
 
     def _observe(self) -> tuple[np.ndarray, Info]:
         if self.render_mode == "human":
@@ -71,62 +79,150 @@ class SingleSeatEnv(gymnasium.Env):
         return observations[0], {"action_mask": masks[0].astype(np.int8)}
 
 
-class SingleSeatVectorEnv(VectorEnv):
-    """Many `SingleSeatEnv`s in one compiled loop. An ended episode restarts on the next step."""
+class SingleSeatVectorEnv(SingleSeatSettings, VectorEnv):
+    """Many `SingleSeatEnv`s in one compiled loop, with the interface of a `SyncVectorEnv`."""
 
-    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # noqa: RUF012
+    metadata = RENDER_METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    num_envs = Fixed()
+    autoreset_mode = Fixed()
 
     def __init__(
-        self, num_envs: int = 1, players: int = 2, render_mode: None = None, **settings: Any
+        self,
+        num_envs: int = 1,
+        players: int = 2,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        disable_env_checker: bool | None = None,  # as `gymnasium.make` takes; there is none here
+        **settings: Any,
     ) -> None:
-        if render_mode is not None:
-            raise ValueError("the vector environment does not render; use gymnasium.make for that")
-        self.tables = SingleSeatGames(num_envs, players, **settings)
+        self.tables = new_games(num_envs, players, settings, "num_envs", "autoreset_mode")
+        self._show(self.tables.settings)
         self.num_envs = len(self.tables.rows)
+        self.render_mode = checked_render_mode(render_mode)
+        self.autoreset_mode = _checked_autoreset_mode(autoreset_mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.single_observation_space, self.single_action_space = spaces()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._ended = np.zeros(self.num_envs, np.bool_)
+        self._restarting = np.zeros(self.num_envs, np.bool_)  # on the next step
         self._masks: np.ndarray | None = None
 
     def reset(
-        self, *, seed: int | None = None, options: Info | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[np.ndarray, Info]:
-        if options and "reset_mask" in options:
-            raise ValueError("reset_mask is not needed: ended episodes restart on the next step")
-        if seed is not None:
-            self.tables.seed(seed)
-        super().reset(seed=None if seed is None else int(seed))
-        self.tables.reset(options)
-        self._ended[:] = False
+        """With a list of seeds, each game is the one that a single environment plays from its own.
+
+        The option `reset_mask` picks the games, each of which resets as a single environment does.
+        """
+        options, tables = dict(options or {}), self.tables
+        mask = options.pop("reset_mask", None)
+        rows = tables.rows if mask is None else self._rows_of(mask)
+        if isinstance(seed, list | tuple | range | np.ndarray):
+            if len(seed) != self.num_envs:
+                raise ValueError(f"give a seed for each of {self.num_envs} games, not {len(seed)}")
+            seeds = {row: seed[row] for row in rows.tolist() if seed[row] is not None}
+            for row, own in seeds.items():
+                tables.seed_table(row, own, 0)
+            seed = next(iter(seeds.values()), None)
+        elif seed is not None and mask is None:
+            tables.seed(seed)  # type: ignore[arg-type]
+        elif seed is not None:
+            for row in rows.tolist():
+                tables.seed_table(row, seed, row)  # type: ignore[arg-type]
+        super().reset(seed=None if seed is None else int(seed))  # type: ignore[arg-type]
+        if mask is None or options:
+            tables.reset(options, rows)
+        else:
+            tables.begin(rows)
+        self._restarting[rows] = False
         return self._observe()
+
+    def _rows_of(self, mask: Any) -> np.ndarray:
+        mask = np.asarray(mask)
+        if mask.shape != (self.num_envs,) or mask.dtype != np.bool_:
+            raise ValueError(
+                f"reset_mask must hold a boolean for each of {self.num_envs} games, "
+                f"not {mask.dtype} values of shape {mask.shape}"
+            )
+        if self._masks is None and not mask.all():
+            raise gymnasium.error.ResetNeeded("the first reset() must be of all the games")
+        return np.flatnonzero(mask)
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
         tables, actions = self.tables, checked_actions(actions, self.num_envs)
-        moving = np.flatnonzero(~self._ended)
+        moving = np.flatnonzero(~self._restarting)
         outcome = tables.step(moving, actions[moving])
         reward, terminated, truncated, illegal = (np.zeros(self.num_envs, c.dtype) for c in outcome)
         reward[moving], terminated[moving], truncated[moving], illegal[moving] = outcome
-        tables.begin(np.flatnonzero(self._ended))
-        self._ended = terminated | truncated
+        tables.begin(np.flatnonzero(self._restarting))
+        ended, won = terminated | truncated, tables.won(tables.rows)
+        news: Info = {"illegal_action": illegal, "_illegal_action": np.ones_like(ended)}
+        news |= {"won": won, "_won": ended.copy()}
+        news |= {"is_success": won.copy(), "_is_success": ended & tables.game_ended(tables.rows)}
+        if self.autoreset_mode is AutoresetMode.NEXT_STEP:
+            self._restarting = ended
+        elif self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
+            news |= self._final(ended, news)
+            tables.begin(np.flatnonzero(ended))
         observations, info = self._observe()
-        info |= {"illegal_action": illegal, "_illegal_action": np.ones(self.num_envs, np.bool_)}
-        info |= {"won": tables.won(tables.rows), "_won": self._ended.copy()}
-        return observations, reward, terminated, truncated, info
+        return observations, reward, terminated, truncated, info | news
+
+    def _final(self, ended: np.ndarray, news: Info) -> Info:
+        rows = np.flatnonzero(ended)
+        masks = np.zeros_like(self._masks, np.int8)
+        observations, masks[rows] = self.tables.observe(rows)
+        last = np.full(self.num_envs, None, object)
+        for row, observation in zip(rows.tolist(), observations, strict=True):
+            last[row] = observation
+        info = {name: column & ended for name, column in news.items()}
+        info |= {"action_mask": masks, "_action_mask": ended.copy()}
+        present = {"_final_obs": ended.copy(), "_final_info": ended.copy()}
+        return {"final_obs": last, "final_info": info} | present
+
+    def masks_now(self) -> np.ndarray:
+        return after_reset(self._masks)
 
     def action_masks(self) -> np.ndarray:
-        return _copy_of(self._masks)
+        return self.masks_now().copy()
 
     def view(self, game: int) -> View:
         return self.tables.view(whole_number("game", game, 0, self.num_envs - 1))
 
+    def render(self) -> tuple[Any, ...]:
+        return self.call("render")
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """For each game, what this method gives, or else this attribute."""
+        games = (OneGame(self, row, self.tables, row) for row in range(self.num_envs))
+        found = (getattr(game, name) for game in games)
+        return tuple(one(*args, **kwargs) if inspect.ismethod(one) else one for one in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """A list or tuple has a value for each game."""
+        if isinstance(values, list | tuple) and not isinstance(getattr(type(self), name, 0), Fixed):
+            if len(values) != self.num_envs or any(value != values[0] for value in values):
+                raise ValueError(f"all games of this environment share one {name}")
+            values = values[0]
+        set_for_all(self, name, values)
+
     def _observe(self) -> tuple[np.ndarray, Info]:
+        if self.render_mode == "human":
+            self.render()
         observations, self._masks = self.tables.observe(self.tables.rows)
         present = np.ones(self.num_envs, np.bool_)
         return observations, {"action_mask": self._masks.astype(np.int8), "_action_mask": present}
 
 
-def _copy_of(masks: np.ndarray | None) -> np.ndarray:
+def _checked_autoreset_mode(mode: Any) -> AutoresetMode:
+    modes = {known.value.lower(): known for known in AutoresetMode}
+    word = mode.value if isinstance(mode, AutoresetMode) else str(mode).replace("_", "")
+    return modes[one_of("autoreset_mode", word, modes)]
+
+
+def after_reset(masks: np.ndarray | None) -> np.ndarray:
     if masks is None:
         raise gymnasium.error.ResetNeeded("call reset() before action_masks()")
-    return masks.copy()
+    return masks

@@ -27,15 +27,21 @@ from chicago_env.cards.state import ACTIONS, KEEP, NOBODY
 from chicago_env.cards.view import View
 from chicago_env.chance import game_key, root_key, subkey, uniform
 from chicago_env.checks import one_of, suggestion, whole_number
+from chicago_env.envs.aec import RENDER_MODES
 from chicago_env.jit import compiled
 from chicago_env.memory import require_memory
 
 EPISODES = ("game", "round")
 MAX_SKIPPED_GAMES = 2000
+SETTINGS = (
+    *("opponent", "weights", "decisions", "partner", "rules", "reward", "episode"),
+    *("observation_version", "max_episode_steps"),
+)
 
 LEARNER = 0  # its index among the arena's agents
 _OPTIONS = ("seat", "dealer", "scores", "deck")
 _BYTES_A_TABLE = 6000
+_STREAMS = ("deals", "agents", "seating")
 
 
 class Outcome(NamedTuple):
@@ -88,14 +94,19 @@ def _pool_shares(weights: Sequence[float] | None, size: int) -> np.ndarray:
 
 @compiled
 def _draw_games(
-    roots: np.ndarray, rows: np.ndarray, episodes: np.ndarray, keys: np.ndarray, lots: np.ndarray
+    roots: np.ndarray,
+    places: np.ndarray,
+    rows: np.ndarray,
+    episodes: np.ndarray,
+    keys: np.ndarray,
+    lots: np.ndarray,
 ) -> None:
     """Each game's deal and agent keys, and uniform numbers that decide who sits where."""
     for index in range(len(rows)):
         row = rows[index]
-        keys[0, index] = game_key(roots[0], row, episodes[row])
-        keys[1, index] = game_key(roots[1], row, episodes[row])
-        seating = game_key(roots[2], row, episodes[row])
+        keys[0, index] = game_key(roots[row, 0], places[row], episodes[row])
+        keys[1, index] = game_key(roots[row, 1], places[row], episodes[row])
+        seating = game_key(roots[row, 2], places[row], episodes[row])
         for lot in range(lots.shape[1]):
             lots[index, lot] = uniform(subkey(seating, lot))
         episodes[row] += 1
@@ -120,6 +131,7 @@ class SingleSeatGames:
         reward: str = "win",
         episode: str = "game",
         observation_version: int = OBSERVATION_VERSION,
+        max_episode_steps: int | None = None,
     ) -> None:
         require_memory("num_envs", whole_number("num_envs", tables, 1), _BYTES_A_TABLE)
         self.rows = np.arange(tables)
@@ -128,9 +140,25 @@ class SingleSeatGames:
         self.observation_version = checked_version(observation_version)
         self._by_round = one_of("episode", episode, EPISODES) == "round"
         self._standing = Standing(reward, self.rules, self.players)
+        self._most_steps = None
+        if max_episode_steps not in (None, -1):  # both are Gymnasium's words for no limit
+            self._most_steps = whole_number("max_episode_steps", max_episode_steps, 1)
+        self._steps = np.zeros(len(self.rows), np.int64)
+        self.settings = {
+            "players": self.players,
+            "opponent": tuple(opponent) if isinstance(opponent, list) else opponent,
+            "weights": None if weights is None else tuple(weights),
+            "decisions": self.decisions,
+            "partner": partner,
+            "rules": self.rules,
+            "reward": reward.lower(),
+            "episode": episode.lower(),
+            "observation_version": self.observation_version,
+            "max_episode_steps": self._most_steps,
+        }
 
         pool = opponent if isinstance(opponent, list | tuple) else [opponent]
-        self._shares = _pool_shares(weights, len(pool))
+        self._shares = _pool_shares(self.settings["weights"], len(pool))
         learner = Mixed(*(Outside() if d in self.decisions else self.partner for d in DECISIONS))
         self._agents = [learner, *map(resolve, pool)]
         self.seats = np.zeros(len(self.rows), np.int64)
@@ -141,7 +169,8 @@ class SingleSeatGames:
 
     def seed(self, seed: int | None) -> None:
         """Forget every game, and all that the other agents remember."""
-        self._roots = np.array([root_key(seed, use) for use in ("deals", "agents", "seating")])
+        self._roots = np.tile([root_key(seed, use) for use in _STREAMS], (len(self.rows), 1))
+        self._places = self.rows.copy()
         self.games_started = np.zeros(len(self.rows), np.int64)
         self.arena = Arena(
             self._agents,
@@ -150,18 +179,27 @@ class SingleSeatGames:
             self.rules,
             stop_after_rounds=self._by_round,
             caller=Caller(seeding=True),
+            logged_moves=0,
         )
         self._has_plugins = any(isinstance(part, Plugin) for part in self.arena.parts)
 
-    def reset(self, options: Mapping[str, Any] | None = None) -> None:
-        """A new game at every table. The options hold for these games only."""
-        options = options or {}
+    def seed_table(self, row: int, seed: int, place: int) -> None:
+        """Its next games are those of table number `place` after `seed(seed)`."""
+        self._roots[row] = [root_key(seed, use) for use in _STREAMS]
+        self._places[row], self.games_started[row] = place, 0
+        self.arena.status[row] = loop.IDLE
+
+    def reset(
+        self, options: Mapping[str, Any] | None = None, rows: np.ndarray | None = None
+    ) -> None:
+        """A new game at these tables, or at all. The options hold for these games only."""
+        options, rows = options or {}, self.rows if rows is None else rows
         for name in options.keys() - _OPTIONS:
             warnings.warn(
                 f"ignored reset option {name!r}; {suggestion(name, _OPTIONS)}", stacklevel=3
             )
-        self._start(self.rows, {k: options[k] for k in _OPTIONS if options.get(k) is not None})
-        self._reach_decisions(self.rows)
+        self._start(rows, {k: options[k] for k in _OPTIONS if options.get(k) is not None})
+        self._reach_decisions(rows)
 
     def begin(self, rows: np.ndarray) -> None:
         if len(rows):
@@ -170,7 +208,7 @@ class SingleSeatGames:
 
     def step(self, rows: np.ndarray, actions: np.ndarray) -> Outcome:
         arena = self.arena
-        if (arena.status[rows] != loop.WAITING).any():
+        if (arena.status[rows] != loop.WAITING).any() or self._out_of_steps(rows).any():
             raise gymnasium.error.ResetNeeded("no episode is under way: call reset() first")
         illegal = ~arena.submit(rows, actions)
         arena.status[rows[illegal]] = loop.IDLE
@@ -183,7 +221,13 @@ class SingleSeatGames:
         status = arena.status[rows]
         truncated = (status == loop.FINISHED) & (arena.games["public"]["winner"][rows] == NOBODY)
         terminated = (status != loop.WAITING) & ~truncated
+        if self._most_steps is not None:
+            self._steps[rows] += 1
+            truncated |= self._out_of_steps(rows) & ~terminated
         return Outcome((standing - before).astype(np.float32), terminated, truncated, illegal)
+
+    def _out_of_steps(self, rows: np.ndarray) -> Any:
+        return np.False_ if self._most_steps is None else self._steps[rows] >= self._most_steps
 
     def knowledge(self, rows: np.ndarray) -> np.ndarray:
         return self.arena.knowledge(rows, self.seats[rows])
@@ -202,6 +246,19 @@ class SingleSeatGames:
     def won(self, rows: np.ndarray) -> np.ndarray:
         return self.arena.games["public"]["winner"][rows] == self.seats[rows]
 
+    def game_ended(self, rows: np.ndarray) -> np.ndarray:
+        """Of tables whose episode has ended: whether their game has too, or has rounds to come."""
+        return self.arena.status[rows] != loop.ROUND_ENDED
+
+    def render(self, row: int, mode: str | None) -> Any:
+        """The table with every hand open: text, a picture, or for `human` printed."""
+        from chicago_env.rendering import render
+
+        if mode is None:
+            return gymnasium.logger.warn("render() needs a render_mode")
+        views = [self.view(row, seat) for seat in range(self.players)]
+        return render(one_of("render_mode", mode, RENDER_MODES), views)
+
     def _start(self, rows: np.ndarray, options: Mapping[str, Any]) -> None:
         seat = options.get("seat")
         if seat is not None:
@@ -211,7 +268,7 @@ class SingleSeatGames:
             new_game(self.rules, self.players, 0, **fixed)
 
         keys, lots = np.empty((2, len(rows)), np.int64), np.empty((len(rows), 1 + self.players))
-        _draw_games(self._roots, rows, self.games_started, keys, lots)
+        _draw_games(self._roots, self._places, rows, self.games_started, keys, lots)
         self.seats[rows] = lots[:, 0] * self.players if seat is None else seat
         self.arena.start(rows, self._lineups(rows, lots[:, 1:]), keys[0], keys[1])
         self._last_standing[rows] = 0
@@ -236,6 +293,7 @@ class SingleSeatGames:
 
     def _reach_decisions(self, rows: np.ndarray) -> None:
         unasked, skipped = rows, 0
+        self._steps[rows] = 0
         while True:
             self._advance(unasked)
             asked = self.arena.status[unasked] == loop.WAITING
