@@ -3,14 +3,17 @@
 import pickle
 import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from chicago_agents import make
+from chicago_agents.models.model import Model
+from chicago_agents.models.shapes import Shape
 from chicago_agents.plugins.errors import PluginError
 from chicago_agents.registry.resolve import BUILT_INS, built_ins, resolve
-from chicago_env import cards_env, dice_env
+from chicago_env import Rules, cards_env, dice_env
 from support.arenas import moves, play
 from support.bots import BOTS, First
 from support.positions import first_view
@@ -83,8 +86,8 @@ def test_a_mixed_agent_takes_each_decision_from_its_part():
         ("", "unknown agent"),
         ("x" * 300, "unknown agent"),
         ("basic(depth=2)", "takes none"),
-        ("missing.py:Bot", "no agent file"),
-        (r"C:\bots\mine.py:Bot", "no agent file"),
+        ("missing.py:Bot", "no file"),
+        (r"C:\bots\mine.py:Bot", "no file"),
         (BOTS, "name the agent's class"),
         (f"{BOTS}:Firts", "it has First, "),
         (f"{BOTS}:Path", "needs a method act"),
@@ -113,6 +116,9 @@ def test_a_file_as_windows_saves_it(tmp_path):
     source = "# å\r\nclass Bot:\r\n    def act(self, view):\r\n        return 'keep'\r\n"
     (tmp_path / "Bot.PY").write_bytes(source.encode("utf-8-sig"))
     assert make("Bot.PY:Bot").act(first_view()) == "keep"
+    (tmp_path / "Bot.PY").write_bytes(source.encode("utf-16"))
+    with pytest.raises(ValueError, match="save it as UTF-8"):
+        make("Bot.PY:Bot")
 
 
 def test_a_module_is_found_from_the_working_folder_with_its_files(tmp_path):
@@ -161,6 +167,47 @@ def test_an_objects_fingerprint_follows_its_weights_but_not_its_generator():
     assert resolve(player).fingerprint() == before
     player.weights[0] = 1
     assert resolve(player).fingerprint() != before
+
+
+@pytest.mark.parametrize("name", ["basic", "mixed", f"{BOTS}:Batched"])
+def test_act_says_that_it_takes_a_view(name):
+    view = first_view()
+    for observation in (view.observation, {"observation": view.observation}):
+        with pytest.raises(ValueError, match="act takes a view"):
+            make(name, seed=0).act(observation)
+
+
+@pytest.fixture
+def specialists():
+    shape = Shape(())
+    tensors = {name: np.zeros(size, np.float32) for name, size in shape.tensors().items()}
+    for decision in ("discard", "call"):
+        model = Model(shape, tensors, Rules(), (2,), (decision,), "heuristic")
+        model.save(Path(f"{decision}.safetensors"))
+
+
+@pytest.mark.parametrize(
+    ("parts", "warned"),
+    [
+        ("discard=D, call=C, trick=basic", []),
+        ("discard=C, call=D, trick=basic", ["C never learned the discard", "D never learned"]),
+        ("discard=D, call=random", ["D has the partner heuristic for the trick decision"]),
+        ("discard=D(partner=basic)", []),
+    ],
+)
+def test_mixed_warns_of_unlearned_decisions_and_swapped_partners(
+    specialists, recwarn, parts, warned
+):
+    files = str.maketrans({"D": "discard.safetensors", "C": "call.safetensors"})
+    resolve(f"mixed({parts.translate(files)})")
+    assert len(recwarn) == len(warned)
+    for warning, start in zip(recwarn, warned, strict=True):
+        assert str(warning.message).startswith(start.translate(files))
+
+
+def test_a_setting_that_cannot_be_copied_is_refused():
+    with pytest.raises(ValueError, match=r"setting marker of Stuck .* at module level"):
+        resolve(f"{BOTS}:Stuck", marker=(number for number in ()))
 
 
 def test_an_object_that_cannot_be_copied_is_refused():

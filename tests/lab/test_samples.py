@@ -41,7 +41,7 @@ def stopped_tournament(tmp_path, request):
     return Plan(checked_settings(**stored_settings(folder))), folder
 
 
-@pytest.fixture(params=[1, 2])
+@pytest.fixture(params=[1, 2, 3])
 def stopped_run(tmp_path, request):
     """One of two stretches."""
     return copy_of(f"stopped-run-v{request.param}", tmp_path)

@@ -20,6 +20,15 @@ class Player(Protocol):
     def act(self, view: Any) -> str | int: ...
 
 
+def checked_view(view: Any) -> Any:
+    if not hasattr(view, "moves"):
+        raise ValueError(
+            f"act takes a view, not this {type(view).__name__}; get one from "
+            "env.unwrapped.view(agent), or from env.unwrapped.view() in Gymnasium"
+        )
+    return view
+
+
 class Agent(abc.ABC):
     """A source of players. It can be pickled, so that it reaches other processes."""
 

@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from chicago_agents.base.agent import Agent
+from chicago_agents.base.agent import Agent, checked_view
 from chicago_agents.base.batches import knowledge_behind
 from chicago_env.cards.knowledge import actions_open
 from chicago_env.cards.rules import Rules
@@ -118,7 +118,7 @@ class CompiledAgent(Agent):
         return self.choose(knowledge)
 
     def act(self, view: Any) -> str:
-        if not view.moves:
+        if not checked_view(view).moves:
             raise ValueError(f"seat {view.seat} has no move to make")
         if not isinstance(view, View):  # the dice game has no decisions
             return next(iter(view.moves))

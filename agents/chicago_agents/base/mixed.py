@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from chicago_agents.base.agent import DECISIONS, Agent, Player
+from chicago_agents.base.agent import DECISIONS, Agent, Player, checked_view
 from chicago_agents.base.batches import knowledge_behind, step_of, whole_numbers
 
 
@@ -33,7 +33,7 @@ class MixedPlayer:
         self.players = players
 
     def act(self, view: Any) -> str | int:
-        return self.players.get(view.phase, self.players["discard"]).act(view)
+        return self.players.get(checked_view(view).phase, self.players["discard"]).act(view)
 
     def act_batch(self, step: Any) -> np.ndarray:
         knowledge, rules = knowledge_behind(step)

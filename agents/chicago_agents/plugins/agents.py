@@ -1,15 +1,16 @@
 """Users' own agents: a class in a file or a module, or an object."""
 
 import abc
-import copy
+import contextlib
 import hashlib
 from pathlib import Path
 from typing import Any
 
-from chicago_agents.base.agent import Agent, Player
+from chicago_agents.base.agent import Agent, Player, checked_view
 from chicago_agents.base.batches import step_of, whole_numbers
 from chicago_agents.plugins import sources
 from chicago_agents.plugins.classes import AGENT, UserClass, file_of, has_method, state_hash
+from chicago_agents.plugins.copies import fresh_copy, is_sb3_model
 from chicago_agents.plugins.generators import is_generator
 from chicago_env.cards.view import View, knowledge_in
 from chicago_env.envs.batch import Step
@@ -25,7 +26,7 @@ class _OneAtATime:
         return self._player.act_batch(step)
 
     def act(self, view: Any) -> str | int:
-        if not isinstance(view, View):  # the dice game has no decisions
+        if not isinstance(checked_view(view), View):  # the dice game has no decisions
             return next(iter(view.moves))
         return int(whole_numbers(self.act_batch(step_of(knowledge_in(view), view.rules)), 1)[0])
 
@@ -41,6 +42,10 @@ class Plugin(Agent):
     @abc.abstractmethod
     def build(self, seed: int | None) -> Any:
         """The user's own object."""
+
+    def at_home(self) -> contextlib.AbstractContextManager:
+        """Where its code runs."""
+        return contextlib.nullcontext()
 
     @property
     def module(self) -> str:
@@ -75,6 +80,9 @@ class ClassPlugin(Plugin):
     def build(self, seed: int | None) -> Any:
         return self.code.build(seed=seed)
 
+    def at_home(self) -> contextlib.AbstractContextManager:
+        return self.code.at_home()
+
     def files(self) -> list[Path]:
         return self.code.files()
 
@@ -91,7 +99,8 @@ class ObjectPlugin(Plugin):
             self.build(None)
         except Exception as error:
             raise ValueError(
-                f"{self.name} cannot be copied for each game ({error}); give its class instead"
+                f"{self.name} cannot be copied for each game ({error}); give its class instead, "
+                "and make that part in its constructor or at module level"
             ) from None
 
     @property
@@ -99,7 +108,7 @@ class ObjectPlugin(Plugin):
         return self.player
 
     def build(self, seed: int | None) -> Any:
-        return self.player if self.batched else copy.deepcopy(self.player)
+        return self.player if self.batched else fresh_copy(self.player)
 
     def fingerprint(self) -> str:
         file = file_of(self.module)
@@ -114,6 +123,8 @@ def _comparable(value: Any) -> Any:
     """Without what differs between equal agents: a tensor's address, or a generator's state."""
     if isinstance(value, _OneAtATime):
         return _comparable(vars(value._player))
+    if is_sb3_model(value):
+        value = getattr(value, "policy", value)
     if has_method(value, "state_dict"):
         return _comparable(value.state_dict())
     if isinstance(value, dict):

@@ -93,7 +93,7 @@ class Caller:
             seed_globals(key % 2**31)
             reseed(self._lasting[plugin], key % 2**31 + 1)
         try:
-            with self._deadline(key, limit) if limit else _NO_DEADLINE:
+            with plugin.at_home(), self._deadline(key, limit) if limit else _NO_DEADLINE:
                 started = time.perf_counter()
                 answer = method(given)
                 seconds = time.perf_counter() - started

@@ -1,7 +1,6 @@
 """A user's class, be it an agent, a network or an algorithm: finding, checking and building it."""
 
 import contextlib
-import copy
 import hashlib
 import inspect
 import os
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 
 from chicago_agents.base.names import join_name, split_name
 from chicago_agents.plugins import sources
+from chicago_agents.plugins.copies import fresh_copy
 from chicago_env.checks import suggestion
 
 _MODULE = re.compile(r"\w+(\.\w+)*")
@@ -125,7 +125,8 @@ def state_hash(state: Any) -> str:
 class UserClass:
     """A class in a file or a module, with its settings.
 
-    When pickled it carries its files, and unpacks them on a machine that lacks them.
+    When pickled it carries its files, and unpacks them on a machine that lacks them. There, and as
+    a run folder's copy, it finds its relative paths among the copies.
     """
 
     def __init__(
@@ -135,22 +136,49 @@ class UserClass:
         self.name = self._class_name = class_name
         self._class = where if isinstance(where, type) else None
         self.carries_code = self._class is None  # or else a pickle holds only the class's name
-        self._folder = self._root = Path.cwd()
-        self._home: tempfile.TemporaryDirectory | None = None
+        self._unpacked: tempfile.TemporaryDirectory | None = None
+        self.source = where if isinstance(where, Path) else None
+        self.root = Path.cwd()  # where a module's name leads from
+        if isinstance(where, str):
+            self.source = file_of(where) or sources.offered_source(where)
+        if isinstance(where, str) and self.source:
+            self.root = _root_of(where, self.source)
+        # Where its relative paths lead from, and whether its code is to run there.
+        self.home, self._goes_home = Path.cwd(), False
+        if self.source and (home := sources.recorded_home(self.source)):
+            self.home = home
+            self._goes_home = self._reads_in(home) or self._reads_in(Path.cwd(), logs=False)
+        elif self.source and (home := sources.inputs_around(self.source)) and self._reads_in(home):
+            self.home, self._goes_home = home, True  # older folders do not record it
         role.check(class_name, self.cls)
         check_settings(class_name, self.cls, settings, role.given)
+        self._check_copying()
         self._parameters = set(_parameters(self.cls))
-        self._files: list[Path] = []
+        if isinstance(where, str) and (file := file_of(where)):
+            self.source, self.root = file, _root_of(where, file)
+        found = set(self._named().files(self.home))
         if file := file_of(self.cls.__module__):
-            self._files = sources.find_files(
-                file, _root_of(self.cls.__module__, file), settings.values()
-            )
-        if isinstance(where, Path):
-            self._files = sorted({*self._files, *sources.find_files(where, where.parent, ())})
-        elif isinstance(where, str) and (file := file_of(where)):
-            self._root = _root_of(where, file)
-            self._files = sorted({*self._files, *sources.find_files(file, self._root, ())})
+            named = sources.Named(file, _root_of(self.cls.__module__, file), settings.values())
+            found.update(named.files(self.home))
+        self._files, self.reads_at_home = sorted(found), self._reads_in(self.home)
         self._digest = sources.digest_of(self._files)
+
+    def _named(self) -> sources.Named:
+        root = self.where.parent if isinstance(self.where, Path) else self.root
+        return sources.Named(self.source, root, self.settings.values())
+
+    def _reads_in(self, folder: Path, logs: bool = True) -> bool:
+        return any(logs or sources.is_defining(path) for path in self._named().under(folder))
+
+    def _check_copying(self) -> None:
+        for key, value in self.settings.items():
+            try:
+                fresh_copy(value)
+            except Exception as error:
+                raise ValueError(
+                    f"the setting {key} of {self.name} cannot be copied for each game ({error}); "
+                    "make it in the constructor or at module level"
+                ) from None
 
     @property
     def written(self) -> str:
@@ -167,21 +195,21 @@ class UserClass:
         if not self.carries_code:
             return vars(self)
         parcel = sources.Parcel.of(path for path in self._files if not sources.is_installed(path))
-        return vars(self) | {"_class": None, "_home": None, "parcel": parcel}
+        return vars(self) | {"_class": None, "_unpacked": None, "parcel": parcel}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         parcel = state.pop("parcel", None)
         vars(self).update(state)
         if parcel is None or parcel.is_in_place():
             return
-        home = self._home = tempfile.TemporaryDirectory(prefix="chicago-plugin-")
+        home = self._unpacked = tempfile.TemporaryDirectory(prefix="chicago-plugin-")
         parcel.unpack(home)
 
         def moved(path: Path) -> Path:
             return sources.moved(path.as_posix(), home)
 
-        self._folder, self._root = moved(self._folder), moved(self._root)
-        self._folder.mkdir(parents=True, exist_ok=True)
+        self.home, self.root, self._goes_home = moved(self.home), moved(self.root), True
+        self.source = self.source and moved(self.source)
         self._files = list(map(moved, self._files))
         if isinstance(self.where, Path):
             self.where = moved(self.where)
@@ -189,22 +217,25 @@ class UserClass:
             if isinstance(value, str | Path) and Path(value).as_posix() in parcel.contents:
                 self.settings[key] = type(value)(moved(Path(value)))
 
-    def _at_home(self) -> contextlib.AbstractContextManager:
-        """An unpacked plug-in finds its relative paths among the unpacked files."""
-        return contextlib.nullcontext() if self._home is None else contextlib.chdir(self._folder)
+    def at_home(self) -> contextlib.AbstractContextManager:
+        if not self._goes_home:
+            return contextlib.nullcontext()
+        if not self.home.is_dir():  # it holds no file, if all its paths lead out of it
+            self.home.mkdir(parents=True, exist_ok=True)
+        return contextlib.chdir(self.home)
 
     @property
     def cls(self) -> type:
         if self._class is None:
-            with self._at_home():
+            with self.at_home():
                 self._class = self._find_class()
         return self._class
 
     def _find_class(self) -> type:
         if isinstance(self.where, Path):
-            module = sources.import_file(self.where)
+            module = sources.import_file(self.where, self.home)
         else:
-            module = sources.import_module(str(self.where), self._root)
+            module = sources.import_module(str(self.where), self.root)
         classes = {key: value for key, value in vars(module).items() if isinstance(value, type)}
         if self._class_name not in classes:
             fitting = [key for key, found in classes.items() if not self.role.lacking(found)]
@@ -216,8 +247,8 @@ class UserClass:
         """An instance. What the role gives goes by position; a `seed`, by name if it is wanted."""
         first = [given.pop(name) for name in self.role.given]
         wanted = {name: value for name, value in given.items() if name in self._parameters}
-        with self._at_home():
-            return self.cls(*first, **wanted | copy.deepcopy(self.settings))
+        with self.at_home():
+            return self.cls(*first, **wanted | fresh_copy(self.settings))
 
     def files(self) -> list[Path]:
         return self._files

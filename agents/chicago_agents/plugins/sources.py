@@ -1,16 +1,19 @@
 """A plug-in's files: importing them, finding them all, and carrying them to another machine."""
 
 import ast
+import codecs
 import contextlib
 import dataclasses
 import hashlib
 import importlib
+import os
 import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from chicago_agents.plugins.errors import PluginError
 from chicago_env.files import write_atomically
@@ -21,9 +24,14 @@ MODULE_PREFIX = "_chicago_plugin_"  # of the modules that plug-in files become
 # Files of these kinds are part of an agent if its code or settings name them.
 _WEIGHTS = {".bin", ".ckpt", ".h5", ".joblib", ".keras", ".npy", ".npz", ".onnx", ".pickle", ".pkl"}
 _WEIGHTS |= {".json", ".pt", ".pth", ".safetensors", ".toml", ".yaml", ".yml", ".zip"}
-# These travel with it too, but a change in one is no change of agent: it may be a log.
+_CODE = {".py", ".pyc", ".pyd", ".so"}
+# Other files travel with it too, but a change in one is no change of agent: it may be a log.
+# These kinds do so even if their path is absolute.
 _DATA = {".csv", ".txt"}
+# Beside a run folder's copy of `bot.py`, `bot.py.home` gives the way to its working folder's copy.
+HOME_SUFFIX = ".home"
 
+offered: list[Path] = []  # run folders' copies of modules, the latest first
 _neighbours: dict[Path, dict[str, ModuleType]] = {}  # by folder: the modules imported from it
 _versions: dict[Path, str] = {}  # by plug-in file: its `digest_of` when it was last imported
 
@@ -66,11 +74,13 @@ def _brief(error: BaseException) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())}"
 
 
-def import_file(path: Path) -> ModuleType:
+def import_file(path: Path, home: Path) -> ModuleType:
     """Import a file by its path, and again if it or one of its own files has changed since."""
     if not path.is_file():
         raise ValueError(f"there is no file {path}")
-    source, version = path.read_bytes(), digest_of(find_files(path, path.parent, ()))
+    source, version = path.read_bytes(), digest_of(Named(path, path.parent, ()).files(home))
+    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise ValueError(f"{path} is UTF-16 text, which Python does not read; save it as UTF-8")
     name = f"{MODULE_PREFIX}{_digest(bytes(path) + version.encode())[:16]}"
     if name not in sys.modules:
         if _versions.setdefault(path, version) != version:
@@ -89,9 +99,11 @@ def import_file(path: Path) -> ModuleType:
 
 
 def import_module(name: str, folder: Path) -> ModuleType:
-    """An installed module, or else one under `folder`."""
+    """An installed module, or else one under `folder`. A run folder's copy comes before both."""
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
+    first = [str(folder)] if folder in offered else []
+    sys.path[:0] = first
     importlib.invalidate_caches()
     try:
         return importlib.import_module(name)
@@ -99,6 +111,29 @@ def import_module(name: str, folder: Path) -> ModuleType:
         if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
             raise ValueError(f"there is no module {name!r}; a file is named 'bot.py:Bot'") from None
         raise PluginError(f"importing {name} raised {_brief(error)}") from error
+    finally:
+        for entry in first:
+            sys.path.remove(entry)
+
+
+def offered_source(module: str) -> Path | None:
+    """A run folder's copy of a module that is still to be imported."""
+    places = (folder.joinpath(*module.split(".")) for folder in offered)
+    files = (file for place in places for file in (place / "__init__.py", place.with_suffix(".py")))
+    return next(filter(_exists, files), None)
+
+
+def inputs_around(source: Path) -> Path | None:
+    """The copies of the run folder that this file lies in."""
+    copies = (folder for folder in source.parents if folder.name == "inputs")
+    return next((folder for folder in copies if _exists(folder.parent / "run.json")), None)
+
+
+def recorded_home(source: Path) -> Path | None:
+    note = source.with_name(source.name + HOME_SUFFIX)
+    if not _exists(note):
+        return None
+    return (source.parent / note.read_text(encoding="utf-8-sig").strip()).resolve()
 
 
 def _exists(path: Path) -> bool:
@@ -123,34 +158,58 @@ def _modules_named(node: ast.AST, file: Path, root: Path) -> Iterator[Path]:
             yield from filter(_exists, (place.with_name(f"{part}.py"), place / "__init__.py"))
 
 
-def _files_named(text: object, folders: Iterable[Path]) -> Iterator[Path]:
-    if isinstance(text, str | Path) and Path(text).suffix.lower() in _WEIGHTS | _DATA:
-        yield from (path.resolve() for folder in folders if _exists(path := folder / text))
+def _may_name_data(text: object) -> bool:
+    if not isinstance(text, str | Path):
+        return False
+    suffix = Path(text).suffix.lower()
+    return suffix in _WEIGHTS | _DATA or (suffix not in {"", *_CODE} and not Path(text).anchor)
 
 
-def find_files(file: Path, root: Path, settings: Iterable[object]) -> list[Path]:
-    """A module, those under `root` that it imports, and the data that they or its settings name."""
-    found = {file}
-    for value in settings:
-        found.update(_files_named(value, (Path.cwd(), file.parent)))
-    if is_installed(file) and is_installed(root):
-        return sorted(found)
-    packages = (folder / "__init__.py" for folder in file.parents if root in folder.parents)
-    waiting = [file, *filter(_exists, packages)]
-    found.update(waiting)
-    while waiting:
-        current = waiting.pop()
-        try:
-            tree = ast.parse(current.read_bytes())
-        except (SyntaxError, ValueError):  # its import, if it is ever reached, will say so
-            continue
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Constant):
-                found.update(_files_named(node.value, (current.parent, Path.cwd())))
-            new = set(_modules_named(node, current, root)) - found
-            found |= new
-            waiting.extend(new)
-    return sorted(found)
+class Named:
+    """A module, those under `root` that it imports, and the paths in them or in its settings."""
+
+    def __init__(self, file: Path | None, root: Path, settings: Iterable[Any]) -> None:
+        self._modules: set[Path] = set()
+        self._paths: set[tuple[str | Path, Path]] = set()  # each with its module's folder
+        if file is None or not _exists(file):
+            return
+        self._modules.add(file)
+        self._paths.update((value, file.parent) for value in settings if _may_name_data(value))
+        if is_installed(file) and is_installed(root):
+            return
+        packages = (folder / "__init__.py" for folder in file.parents if root in folder.parents)
+        waiting = [file, *filter(_exists, packages)]
+        self._modules.update(waiting)
+        while waiting:
+            current = waiting.pop()
+            try:
+                tree = ast.parse(current.read_bytes())
+            except (SyntaxError, ValueError):  # its import, if it is ever reached, will say so
+                continue
+            for node in ast.walk(tree):
+                if isinstance(node, ast.Constant) and _may_name_data(node.value):
+                    self._paths.add((str(node.value), current.parent))
+                new = set(_modules_named(node, current, root)) - self._modules
+                self._modules |= new
+                waiting.extend(new)
+
+    def under(self, folder: Path) -> list[Path]:
+        """The files that its relative paths lead to from this folder."""
+        relative = (text for text, _ in self._paths if not Path(text).anchor)
+        return _existing(folder / text for text in relative)
+
+    def files(self, home: Path) -> list[Path]:
+        beside = _existing(folder / text for text, folder in self._paths)
+        return sorted({*self._modules, *beside, *self.under(home)})
+
+
+def _existing(paths: Iterable[Path]) -> list[Path]:
+    """Links are not followed, since a copy must lie where the code will look for it."""
+    return list(filter(_exists, (Path(os.path.normpath(path)) for path in paths)))
+
+
+def is_defining(path: Path) -> bool:
+    return path.suffix.lower() in _CODE | _WEIGHTS
 
 
 def _digest(content: bytes) -> str:
@@ -159,7 +218,7 @@ def _digest(content: bytes) -> str:
 
 def digest_of(files: Iterable[Path]) -> str:
     """A hash of the code and weights among these files, wherever they lie."""
-    defining = (path for path in files if path.suffix.lower() not in _DATA)
+    defining = filter(is_defining, files)
     return _digest("".join(sorted(_digest(path.read_bytes()) for path in defining)).encode())
 
 
@@ -178,8 +237,7 @@ class Parcel:
 
     def is_in_place(self) -> bool:
         return all(
-            _exists(path := Path(name))
-            and (path.suffix.lower() in _DATA or path.read_bytes() == content)
+            _exists(path := Path(name)) and (not is_defining(path) or path.read_bytes() == content)
             for name, content in self.contents.items()
         )
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from chicago_agents.base.names import BUILT_INS, join_name, split_name
 from chicago_agents.models.model import MODEL_FILE
+from chicago_agents.plugins import sources
 
 MODULES = "modules"  # in a run folder
 
@@ -61,7 +62,9 @@ def relative_name(name: str, folder: Path) -> str:
 
 def offer_modules(folder: Path) -> None:
     """Let `package.module:Class` be found among the modules that a run folder holds."""
-    modules = folder.absolute() / MODULES
+    modules = folder.resolve() / MODULES
+    if modules.is_dir() and (folder / "run.json").is_file():
+        sources.offered[:] = dict.fromkeys([modules, *sources.offered])
     if modules.is_dir() and str(modules) not in sys.path:
         sys.path.append(str(modules))
 

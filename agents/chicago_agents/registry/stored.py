@@ -34,6 +34,8 @@ def stored_agent(
     _warn_if_unfinished(path)
     if set(model.decisions) != set(DECISIONS):
         partner = _recorded_partner(resolve, model, path) if partner is None else resolve(partner)
+    elif isinstance(partner, str):
+        warnings.warn(f"{path} makes every decision, so {partner} makes none", stacklevel=1)
     shape, own = model.shape, {"values": ["samples"], "policy": []}.get(model.shape.kind, ["code"])
     for key in more.keys() - own:
         hint = suggestion(key, ["temperature", "partner", *own])

@@ -26,6 +26,7 @@ def _switch(name: str, help: str) -> Any:
 
 
 def command(
+    context: typer.Context,
     agents: Annotated[
         list[str] | None,
         typer.Argument(
@@ -125,9 +126,10 @@ def command(
         "records": records,
     }
     if resume and out and not agents:
-        usual = checked_settings(agents=["", ""]).model_dump() | {"agents": [], "sequential": False}
-        changed = {key: value for key, value in fields.items() if value != usual[key]}
-        fields = stored_settings(out.expanduser()) | changed
+        sources = {key: context.get_parameter_source(key) for key in fields if key != "agents"}
+        typed = {key for key, source in sources.items() if source and source.name != "DEFAULT"}
+        typed |= {key for key in ("rules", "sequential") if fields[key]}
+        fields = stored_settings(out.expanduser()) | {key: fields[key] for key in typed}
     with stdout_to_stderr():
         plan = Plan(checked_settings(**fields))
         with _working_folder(out) as folder:

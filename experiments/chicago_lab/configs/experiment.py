@@ -265,10 +265,10 @@ def _check_training(draft: Draft, experiment: Experiment, train: Train) -> None:
         import torch
 
         try:
-            torch.zeros(1, device=train.device).item()
-        except Exception as error:  # each of torch's back ends fails in a way of its own
-            why = f"torch cannot use {train.device!r} here ({str(error).splitlines()[0][:80]})"
-            raise draft.error(("train", "device"), f"{why}; use 'cpu' or 'auto'") from None
+            torch.device(train.device)  # whether there is one is for the machine that trains to say
+        except RuntimeError:
+            why = f"torch cannot use {train.device!r}; name a device such as 'cpu' or 'cuda'"
+            raise draft.error(("train", "device"), why) from None
 
 
 def _varied(draft: Draft, written_at: Key, key: str, value: Any) -> Draft:

@@ -131,6 +131,8 @@ def read_text(text: str, source: str) -> Document:
             why += f" (from line {error.context_mark.line + 1})"
         if "\\t" in why:
             why = "YAML is indented with spaces, and this line has a tab"
+        elif "'`'" in why:
+            why = "YAML has no backticks; if this was pasted, remove the ``` lines around it"
         elif "max_depth" in why:
             why = _TOO_DEEP
         elif "escape" in why:

@@ -14,6 +14,7 @@ from chicago_lab.runs.single import run_single
 from chicago_lab.storage import layout
 from chicago_lab.tournaments.execution import Execution
 from chicago_lab.workers import Workers
+from chicago_lab.workers.back_end import Needs
 
 Files = dict[str, bytes]
 
@@ -21,6 +22,7 @@ Files = dict[str, bytes]
 class _Task(NamedTuple):
     folder: Path
     files: Files | None  # the folder's content, for a machine that cannot see it
+    needs: Needs
 
 
 def make_runs(runs: dict[Path, Experiment], how: Execution) -> Iterator[Path]:
@@ -33,9 +35,11 @@ def make_runs(runs: dict[Path, Experiment], how: Execution) -> Iterator[Path]:
 
     def tasks() -> Iterator[_Task]:
         for folder in waiting:
-            with run_folder(runs[folder], folder, "run", each):
+            with run_folder(runs[folder], folder, "run", each, trains_here=how.ray is None):
                 files = None if how.ray is None else _packed(folder)
-            yield _Task(folder.absolute(), files)
+            train = runs[folder].config.train
+            needs = Needs() if train is None else Needs(train.threads, train.device)
+            yield _Task(folder.absolute(), files, needs)
 
     objects = next(iter(runs.values())).objects
     with Workers(how.workers, how.ray, (objects, each)) as pool:

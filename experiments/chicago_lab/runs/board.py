@@ -1,20 +1,29 @@
 """TensorBoard logs, written without torch, which policy iteration does not import."""
 
+import os
 import time
 from pathlib import Path
 from typing import Any
 
-from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from google.protobuf.message import DecodeError
+from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.event_file_writer import EventFileWriter
+
+# A record is its length in 8 bytes, a checksum, an event and another checksum.
+_HEAD, _TAIL = 12, 4
 
 
 class Board:
     def __init__(self, folder: Path, resumed_at: int | None) -> None:
+        # Not all of TensorBoard's readers obey a note to forget steps, so those are removed.
+        for path in folder.glob("events.out.tfevents.*"):
+            if kept := _bytes_up_to(path, -1 if resumed_at is None else resumed_at):
+                os.truncate(path, kept)
+            else:
+                path.unlink()
         self._writer = EventFileWriter(str(folder))
         self.flush = self._writer.flush
-        if resumed_at is not None:  # tells readers to drop what was logged after the checkpoint
-            self._add_event(resumed_at + 1, session_log=SessionLog(status=SessionLog.START))
 
     def __enter__(self) -> "Board":
         return self
@@ -28,3 +37,16 @@ class Board:
 
     def _add_event(self, step: int, **content: Any) -> None:
         self._writer.add_event(Event(wall_time=time.time(), step=step, **content))
+
+
+def _bytes_up_to(path: Path, step: int) -> int:
+    """How much of a log comes before the first event that is torn or is of a later step."""
+    log, kept = path.read_bytes(), 0
+    while True:
+        end = kept + _HEAD + int.from_bytes(log[kept : kept + 8], "little")
+        try:
+            if end + _TAIL > len(log) or Event.FromString(log[kept + _HEAD : end]).step > step:
+                return kept
+        except DecodeError:
+            return kept
+        kept = end + _TAIL

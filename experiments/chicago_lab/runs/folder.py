@@ -21,18 +21,20 @@ from chicago_agents.plugins.agents import Plugin
 from chicago_env.files import write_atomically
 from chicago_lab.configs.draft import CONFIG_FILE, Draft
 from chicago_lab.configs.experiment import Experiment, checked
-from chicago_lab.configs.reader import as_yaml
+from chicago_lab.configs.reader import as_yaml, read_file, read_text
 from chicago_lab.configs.schema import POLICY_ITERATION, PPO
 from chicago_lab.runs import provenance
 from chicago_lab.runs.algorithms import try_own_classes
-from chicago_lab.runs.inputs import Inputs, changed_keys
+from chicago_lab.runs.inputs import Inputs
 from chicago_lab.storage import layout
+from chicago_lab.storage.edits import edits, refuse_edits
 from chicago_lab.storage.folders import claim_folder, read_json, write_json
 from chicago_lab.storage.lineage import Lineage, checked_lineage
 from chicago_lab.storage.training import RUN_FILE
 from chicago_lab.tournaments.execution import Execution
 
-RUN_VERSION = 2
+RUN_VERSION = 3
+_MAY_CHANGE = ("tune.trials", "version")
 _PARTS_USED = {
     PPO: {SINGLE_SEAT, PPO_LEARNER},
     POLICY_ITERATION: {POLICY_ITERATION_LEARNER, "odds"},
@@ -59,30 +61,59 @@ def read_run(folder: Path) -> dict[str, Any]:
     return checked_lineage(read_json(folder / RUN_FILE, RUN_VERSION), folder / RUN_FILE)
 
 
+def config_edits(folder: Path) -> dict[str, str]:
+    """How `config.yaml` differs from what the run was started with. Older folders cannot tell."""
+    started = read_run(folder).get("config")
+    found = {} if started is None else edits(started, read_file(folder / CONFIG_FILE).data)
+    return {key: phrase for key, phrase in found.items() if key not in _MAY_CHANGE}
+
+
 @contextlib.contextmanager
 def run_folder(
-    experiment: Experiment, path: Path, kind: str, how: Execution
+    experiment: Experiment, path: Path, kind: str, how: Execution, trains_here: bool | None = None
 ) -> Iterator[tuple[Path, Experiment]]:
     """The claimed folder, and the experiment as it reads from the folder's own copies."""
     inputs = Inputs(experiment)
     config, description = inputs.config_data(), describe(experiment, kind)
+    if trains_here is None:
+        trains_here = how.ray is None or not (experiment.variants or kind == "tune")
     if not (path / CONFIG_FILE).exists():
         try_own_classes(experiment)
+        for one in experiment.variants.values() or [experiment.config]:
+            if one.train is not None and trains_here:
+                provenance.check_device(one.train.device)
     with claim_folder(path, RUN_FILE, how.resume) as folder:
+        _restore_config(folder)
         resumed = (folder / CONFIG_FILE).exists()
         if resumed:
+            refuse_edits(folder / CONFIG_FILE, config_edits(folder))
             _refuse_other_run(folder, config, kind, experiment.objects)
         else:
             write_json(folder / RUN_FILE, description)
             requirements = provenance.pinned_requirements(description["packages"])
             write_atomically(folder / "requirements.txt", requirements)
             inputs.copy_to(folder)
+            as_read = read_text(as_yaml(config), CONFIG_FILE).data
+            write_json(folder / RUN_FILE, description | {"config": as_read})
         if resumed and (kind == "tune" or not (folder / layout.RESULTS).exists()):
             _carry_on(folder, experiment, kind, how.accept_changes)
         # Written last, as the mark of a complete folder. A resumed search may have more trials.
-        if not resumed or kind == "tune":
+        if not resumed:
             write_atomically(folder / CONFIG_FILE, as_yaml(config))
+        elif kind == "tune":
+            own = Draft.of(folder / CONFIG_FILE).changed(
+                "tune.trials", config["tune"]["trials"], ""
+            )
+            write_atomically(folder / CONFIG_FILE, as_yaml(own.data))
         yield folder, stored_experiment(folder, experiment.objects)
+
+
+def _restore_config(folder: Path) -> None:
+    """Without it, the folder would pass for new, and another config go on from its checkpoints."""
+    if (folder / RUN_FILE).exists() and not (folder / CONFIG_FILE).exists():
+        started = read_run(folder).get("config")
+        if started is not None:
+            write_atomically(folder / CONFIG_FILE, as_yaml(started))
 
 
 def lineage(experiment: Experiment) -> Lineage:
@@ -121,7 +152,7 @@ def _refuse_other_run(
     stored = Draft.of(folder / CONFIG_FILE).config().model_dump()
     if stored["variants"]:
         stored["variants"] = Inputs(stored_experiment(folder, objects)).config_data()["variants"]
-    for key in changed_keys(stored, config).keys() - {"tune.trials", "version"}:
+    for key in (key for key in edits(stored, config) if key not in _MAY_CHANGE):
         raise ValueError(
             f"{folder} was started with another value of {key}; "
             f"'chicago {kind} {folder} --resume' goes on with its own config"

@@ -10,15 +10,18 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from chicago_agents.base.agent import Agent
 from chicago_agents.models.model import load_model, model_path
-from chicago_agents.plugins.sources import is_installed
+from chicago_agents.plugins.classes import UserClass
+from chicago_agents.plugins.sources import HOME_SUFFIX, is_installed
 from chicago_agents.registry.paths import MODULES, bare_names, relocate
-from chicago_env.files import replacing
+from chicago_env.files import replacing, write_atomically
 from chicago_lab.configs.experiment import MANY_RUNS, Experiment, with_agents
 from chicago_lab.configs.schema import Config
 from chicago_lab.datasets.reading import data_files
 
 INPUTS, DATA = "inputs", "data"
+_NO_FILES = "empty"  # the home of a plug-in that read nothing from its working folder
 
 
 def changed_keys(base: Any, other: Any, key: str = "") -> dict[str, Any]:
@@ -36,10 +39,27 @@ class Inputs:
         self._experiment = experiment
         self._files: set[Path] = set()
         self._modules: dict[Path, Path] = {}  # by its place under MODULES
+        self._classes: list[UserClass] = []
+        used: set[Path] = set()
         for name, named in experiment.all_named().items():
             self._collect(name, Path.cwd())
-            self._files.update(named.files())
-        self._files -= set(self._modules.values())
+            used.update(named.files())
+            self._classes += _classes_in(named)
+        for code in self._classes:
+            self._modules |= {
+                file.relative_to(code.root): file
+                for file in code.files()
+                if _is_among_modules(file, code)
+            }
+        self._files |= used - set(self._modules.values())
+        # A file that a module reads stays beside it, and a plug-in file may need its own copy.
+        for code in self._classes:
+            self._files.update(file for file in code.files() if isinstance(code.where, Path))
+        self._homes = [
+            code.home
+            for code in self._classes
+            if code.reads_at_home and not _is_among_modules(code.home, code)
+        ]
 
     def _collect(self, name: str, base: Path) -> None:
         relocate(name, base, self._add, must_exist=True)
@@ -58,10 +78,10 @@ class Inputs:
         return path
 
     def _place(self, path: Path) -> Path:
-        path = path.resolve()
+        everywhere = [*(file.parent for file in self._files), *self._homes]
         # Only Windows has more than one root.
-        folders = [file.parent for file in self._files if file.anchor == path.anchor]
-        drive = path.drive.strip(":\\") if len(folders) < len(self._files) else ""
+        folders = [folder for folder in everywhere if folder.anchor == path.anchor]
+        drive = path.drive.strip(":\\") if len(folders) < len(everywhere) else ""
         return Path(INPUTS, drive, path.relative_to(os.path.commonpath(folders)))
 
     @functools.cached_property
@@ -77,7 +97,7 @@ class Inputs:
         return places
 
     def moved(self, name: str) -> str:
-        return relocate(name, Path.cwd(), self._place, must_exist=True)
+        return relocate(name, Path.cwd(), lambda path: self._place(path.resolve()), must_exist=True)
 
     def config_data(self) -> dict[str, Any]:
         """The resolved config. A grid becomes the variants that it stands for."""
@@ -105,6 +125,33 @@ class Inputs:
             (folder / place).parent.mkdir(parents=True, exist_ok=True)
             with file.open("rb") as original, replacing(folder / place) as copy:
                 shutil.copyfileobj(original, copy)
+        for code in self._classes:
+            self._note_home(code, folder)
+
+    def _note_home(self, code: UserClass, folder: Path) -> None:
+        def place(path: Path) -> Path:
+            is_module = _is_among_modules(path, code)
+            return MODULES / path.relative_to(code.root) if is_module else self._place(path)
+
+        assert code.source is not None
+        if isinstance(code.where, Path) or _is_among_modules(code.source, code):
+            source = place(code.source)
+            home = place(code.home) if code.reads_at_home else source.parent / _NO_FILES
+            way = Path(os.path.relpath(home, source.parent)).as_posix()
+            write_atomically(folder / source.with_name(source.name + HOME_SUFFIX), way + "\n")
+
+
+def _classes_in(named: Agent | UserClass) -> list[UserClass]:
+    """Those that are named by their file or module, and so play from the folder's copies."""
+    agents = named.members() if isinstance(named, Agent) else []
+    found = [named, *(getattr(agent, "code", None) for agent in agents)]
+    return [code for code in found if isinstance(code, UserClass) and code.source]
+
+
+def _is_among_modules(path: Path, code: UserClass) -> bool:
+    """Whether it lies under the folder from which a class named `module:Class` was imported."""
+    is_own = isinstance(code.where, str) and code.source and not is_installed(code.source)
+    return bool(is_own) and path.is_relative_to(code.root)
 
 
 def _data_of(config: Config) -> Path | None:

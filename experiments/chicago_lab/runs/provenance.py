@@ -55,6 +55,18 @@ def machine() -> dict[str, Any]:
     }
 
 
+def check_device(device: str) -> None:
+    if device in ("cpu", "auto"):
+        return
+    import torch
+
+    try:
+        torch.zeros(1, device=device).item()
+    except Exception as error:  # each of torch's back ends fails in a way of its own
+        why = f"torch cannot use {device!r} here ({str(error).splitlines()[0][:80]})"
+        raise ValueError(f"train.device: {why}; use 'cpu' or 'auto'") from None
+
+
 def differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
     """How the machines and packages of two `run.json` objects differ, a phrase each."""
     return [

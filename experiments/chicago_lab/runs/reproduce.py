@@ -13,6 +13,7 @@ from chicago_agents.models.model import MODEL_FILE, load_model
 from chicago_lab.runs import provenance
 from chicago_lab.runs.folder import (
     RUN_FILE,
+    config_edits,
     describe,
     lineage,
     read_run,
@@ -114,6 +115,7 @@ def _run_again(original: Path, again: Path, how: Execution) -> tuple[dict[str, A
     """The new results, and what has changed since the first."""
     run, experiment = read_run(original), stored_experiment(original)
     changed = provenance.differences(run, describe(experiment, str(run.get("kind"))))
+    changed += [f"in config.yaml, {edit}" for edit in config_edits(original).values()]
     make = tune_experiment if run.get("kind") == "tune" else run_experiment
     return make(experiment, again, how), changed + _changes(lineage(experiment), run)
 

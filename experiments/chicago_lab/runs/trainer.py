@@ -30,6 +30,7 @@ from chicago_lab.progress import show_progress
 from chicago_lab.runs.algorithms import new_algorithm, task_of
 from chicago_lab.runs.board import Board
 from chicago_lab.runs.habits import measure_habits
+from chicago_lab.runs.provenance import check_device
 from chicago_lab.runs.selection import evaluate
 from chicago_lab.statistics.measures import measure_of, measures_in, merit
 from chicago_lab.storage.folders import write_json
@@ -44,6 +45,7 @@ def train(experiment: Experiment, folder: Path, how: Execution) -> None:
     """Train, or go on training, and leave the chosen checkpoint as the folder's model."""
     settings = experiment.config.train
     assert settings is not None
+    check_device(settings.device)
     if settings.algorithm == PPO:
         importlib.import_module("torch")  # before its threads are set
     with contextlib.ExitStack() as stack:
@@ -63,12 +65,12 @@ class Trainer:
         self, experiment: Experiment, train: Train, folder: Path, share: Any = None
     ) -> None:
         self.experiment, self.train, self.folder = experiment, train, folder.resolve()
+        self.curve: list[dict[str, Any]] = []  # a point at the start, and after each stretch
         self.task = task_of(experiment, train, self._snapshots)
         self.rivals = " and ".join(relative_name(n, self.folder) for n in train.selection.rivals)
         self.algorithm = new_algorithm(experiment, train, self.task, self._seed("weights"), share)
         self.stretches = stretches_of(self.algorithm, train.checkpoints)
         self.state_file = self.folder / CHECKPOINTS / "state.safetensors"
-        self.curve: list[dict[str, Any]] = []  # a point at the start, and after each stretch
         self.seconds = {"learning": 0.0, "selection": 0.0}
         if self.state_file.exists():
             state, saved = read_tensors(self.state_file, "checkpoint", STATE_VERSION)

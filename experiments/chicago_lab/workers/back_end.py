@@ -2,7 +2,14 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
+
+
+class Needs(NamedTuple):
+    """What a task asks a cluster for, as its attribute `needs`."""
+
+    threads: int = 1
+    device: str = "cpu"  # as torch names it, or "auto"
 
 
 class WorkerDied(OSError):

@@ -84,3 +84,9 @@ def test_huge_and_misencoded_files_are_refused(tmp_path):
         path.write_bytes(content)
         with pytest.raises(ValueError, match=message):
             read_file(path)
+
+
+def test_a_pasted_code_fence_is_named(tmp_path):
+    (tmp_path / "x.yaml").write_text("```yaml\nseed: 1\n```\n")
+    with pytest.raises(ValueError, match=r"line 1: .*remove the ``` lines"):
+        read_file(tmp_path / "x.yaml")

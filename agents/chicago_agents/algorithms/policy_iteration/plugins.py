@@ -5,7 +5,6 @@ that. So no instance sees a deal twice.
 """
 
 import contextlib
-import copy
 import ctypes
 import functools
 from collections.abc import Callable, Iterator
@@ -18,6 +17,7 @@ from chicago_agents.base.batches import step_of, whole_numbers
 from chicago_agents.base.compiled import POLICY
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.calling import Caller, Failure
+from chicago_agents.plugins.copies import fresh_copy
 from chicago_agents.plugins.errors import PluginError
 from chicago_env.cards.knowledge import actions_open
 from chicago_env.cards.rules import Rules
@@ -86,7 +86,7 @@ class PluginPolicies:
             return player
         if self._trying.get((plugin, seat), (None,))[0] != trial:
             try:
-                self._trying[plugin, seat] = trial, copy.deepcopy(player)
+                self._trying[plugin, seat] = trial, fresh_copy(player)
             except Exception as error:
                 raise Failure(f"cannot be copied for a play-out ({error}); train by ppo") from None
         return self._trying[plugin, seat][1]
