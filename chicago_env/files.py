@@ -1,22 +1,41 @@
 """Writing files so that a crash loses nothing, and the folder for cached work."""
 
 import contextlib
+import functools
 import hashlib
 import os
+import platform
 import secrets
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 import platformdirs
 
+PARTIALS = ".*.partial"
+
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
+_MACHINE = f"{zlib.crc32(platform.node().encode(errors='replace')):08x}"
+
+
+@functools.lru_cache(1024)
+def _clear_leftovers(folder: Path) -> None:
+    """Once for each folder, delete the unfinished files of this machine's killed processes."""
+    with contextlib.suppress(OSError, ValueError, OverflowError):
+        for partial in folder.glob(f".*.{_MACHINE}-*-*.partial"):
+            import psutil
+
+            if not psutil.pid_exists(int(partial.name.split("-")[-2])):
+                partial.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager
 def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     """A file that replaces `path` in one step once it is whole. `durable` survives a power cut."""
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    _clear_leftovers(path.absolute().parent)
+    writer = f"{_MACHINE}-{os.getpid()}-{secrets.token_hex(4)}"
+    partial = path.with_name(f".{path.name[:48]}.{writer}.partial")
     try:
         with partial.open("wb") as file:
             yield file

@@ -21,8 +21,7 @@ LOOPBACK_ONLY = {
 
 # The `ray` command, with changes that it has no options for. Joining a head needs the setting
 # above switched on, so the command is told its address instead. And the head gets no API server,
-# which contacts cloud metadata services and Ray's makers even with usage statistics off,
-# and no client server, whose port is fixed.
+# which contacts cloud metadata services and Ray's makers even with usage statistics off.
 _RAY = """
 from unittest.mock import patch
 from ray._private import node, ray_constants, services
@@ -30,7 +29,6 @@ from ray.scripts import scripts
 patch.object(ray_constants, "ENABLE_RAY_CLUSTER", True).start()
 patch.object(services, "node_ip_address_from_perspective", return_value="127.0.0.1").start()
 patch.object(node.Node, "start_api_server").start()
-patch.object(node.Node, "start_ray_client_server").start()
 scripts.main()
 """
 
@@ -63,9 +61,11 @@ class RayCluster:
         self._settings = mock.patch.dict(os.environ, LOOPBACK_ONLY | token)
         self._settings.start()
         port = _free_port()
-        self.address = f"127.0.0.1:{port}"
+        client_port = next(free for free in iter(_free_port, None) if free != port)
+        self.address, self.client_address = f"127.0.0.1:{port}", f"ray://127.0.0.1:{client_port}"
         try:
             head = ["--head", f"--port={port}", "--include-dashboard=false"]
+            head.append(f"--ray-client-server-port={client_port}")
             self._start(*head, f"--temp-dir={self.folder}", "--no-monitor")
             self._start(f"--address={self.address}")
         except BaseException:

@@ -101,6 +101,8 @@ def main() -> None:
         _fail(_in_words(error))
     except ValueError as error:
         _fail(error)
+    except MemoryError as error:
+        _fail(f"out of memory{f' ({error})' if str(error) else ''}; ask for less at a time")
     except Exception as error:
         if is_ctrl_c(error):
             sys.exit(130)

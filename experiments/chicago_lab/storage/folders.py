@@ -9,7 +9,7 @@ from typing import Any
 
 import filelock
 
-from chicago_env.files import write_atomically
+from chicago_env.files import PARTIALS, write_atomically
 
 MAX_JSON_BYTES = 50_000_000
 
@@ -38,20 +38,23 @@ def claim_folder(path: str | os.PathLike, marker: str, resume: bool = False) -> 
         raise ValueError(f"{folder} is a file; the results need a folder")
     folder.mkdir(parents=True, exist_ok=True)
     _refuse_if_used(folder, marker, resume)
-    lock = filelock.FileLock(folder / _LOCK)
+    lock_file = folder.absolute() / _LOCK
+    lock = filelock.FileLock(lock_file)
     try:
         lock.acquire(timeout=0)
     except filelock.Timeout:
         raise ValueError(f"another process is writing to {folder}; wait, or stop it") from None
     try:
         _refuse_if_used(folder, marker, resume)
-        for partial in folder.glob(".*.partial"):  # left by a process that was killed
-            partial.unlink()
+        for partial in list(folder.rglob(PARTIALS)):  # left by a process that was killed
+            partial.unlink(missing_ok=True)
         yield folder
     finally:
-        lock.release()
+        # While it is held, so that no other job holds a deleted file; filelock does not accept
+        # one. Windows refuses this, and there filelock deletes the file itself.
         with contextlib.suppress(OSError):
-            (folder / _LOCK).unlink()
+            lock_file.unlink()
+        lock.release()
 
 
 def write_json(path: Path, content: Any) -> None:

@@ -1,7 +1,6 @@
 """Holding plug-ins to a time limit, even in code that never returns and that no signal reaches."""
 
 import functools
-import tempfile
 from concurrent.futures import Future, wait
 from pathlib import Path
 
@@ -52,25 +51,26 @@ class WatchedDealer(Dealer):
     def play(self, games: range) -> Block:
         doomed: dict[int, str] = {}
         deaths = 0
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            path = Path(folder, "pulse")
-            while True:
-                path.write_bytes(bytes(PULSE.itemsize))
-                future = self._child.submit(_play_watched, (games, path, doomed))
-                if hung := _hung_call(future, path):
-                    self._child.close()
-                    doomed[hung[0]] = overrun(hung[1])
-                    continue
-                try:
-                    return self._child.result(future)
-                except WorkerDied:
-                    # A first death may be a kill from outside, and no fault of the plug-in's.
-                    key, seconds = _read(path)
-                    deaths += 1
-                    if seconds and deaths > 1:
-                        doomed[key], deaths = "ended the process that it ran in", 0
-                    elif deaths == ATTEMPTS:
-                        raise WorkerDied("the plug-ins' process keeps dying") from None
+        while True:
+            path = self._child.scratch() / "pulse"
+            path.touch()
+            with path.open("r+b") as pulse:  # Windows cannot truncate a file that is mapped
+                pulse.write(bytes(PULSE.itemsize))
+            future = self._child.submit(_play_watched, (games, path, doomed))
+            if hung := _hung_call(future, path):
+                self._child.close()
+                doomed[hung[0]] = overrun(hung[1])
+                continue
+            try:
+                return self._child.result(future)
+            except WorkerDied:
+                # A first death may be a kill from outside, and no fault of the plug-in's.
+                key, seconds = _read(path)
+                deaths += 1
+                if seconds and deaths > 1:
+                    doomed[key], deaths = "ended the process that it ran in", 0
+                elif deaths == ATTEMPTS:
+                    raise WorkerDied("the plug-ins' process keeps dying") from None
 
     def close(self) -> None:
         self._child.close()

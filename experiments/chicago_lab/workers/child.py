@@ -1,16 +1,16 @@
 """A worker process: it reads calls from standard input and answers on standard output."""
 
-import contextlib
 import os
 import pickle
-import queue
 import sys
-import threading
+import time
 import traceback
 from typing import IO, Any
 
 import cloudpickle
-import psutil
+
+# It finds the processes that a task started only while this one is alive.
+_SECONDS_FOR_THE_GUARD = 2
 
 
 def send(pipe: IO[bytes], message: bytes) -> None:
@@ -24,23 +24,6 @@ def receive(pipe: IO[bytes]) -> bytes:
     if not size or len(message) < size:
         raise EOFError
     return message
-
-
-def kill_children(process: int) -> None:
-    with contextlib.suppress(psutil.Error):
-        for child in psutil.Process(process).children(recursive=True):
-            with contextlib.suppress(psutil.Error):
-                child.kill()
-
-
-def _listen(pipe: IO[bytes], inbox: queue.SimpleQueue) -> None:
-    """The pipe closes when the parent ends, however it does, and this process then ends too."""
-    try:
-        while True:
-            inbox.put(receive(pipe))
-    finally:
-        kill_children(os.getpid())
-        os._exit(0)
 
 
 def _packed_error(error: Exception) -> bytes:
@@ -59,12 +42,18 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    inbox: queue.SimpleQueue = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(calls, inbox), daemon=True).start()
-    sys.path[:] = pickle.loads(inbox.get())
-    packed, shared = inbox.get(), list[Any]()
+    try:
+        _serve(calls, answers)
+    except (EOFError, OSError):  # the parent has ended
+        time.sleep(_SECONDS_FOR_THE_GUARD)
+        os._exit(0)
+
+
+def _serve(calls: IO[bytes], answers: IO[bytes]) -> None:
+    sys.path[:] = pickle.loads(receive(calls))
+    packed, shared = receive(calls), list[Any]()
     while True:
-        call = inbox.get()
+        call = receive(calls)
         try:
             shared = shared or [pickle.loads(packed)]
             function, task = pickle.loads(call)
@@ -72,10 +61,7 @@ def main() -> None:
         except Exception as error:
             answer = _packed_error(error)
         sys.stderr.flush()
-        try:
-            send(answers, answer)
-        except OSError:
-            os._exit(0)
+        send(answers, answer)
 
 
 if __name__ == "__main__":

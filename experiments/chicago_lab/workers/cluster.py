@@ -6,18 +6,23 @@ import ipaddress
 import logging
 import os
 import pickle
+import re
 import secrets
 import socket
+import sys
 import urllib.parse
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
-from chicago_lab.workers.back_end import WorkerDied
+import psutil
+
+from chicago_lab.workers.back_end import Needs, WorkerDied
 from chicago_lab.workers.pickling import pickled
 
 _CONNECT_SECONDS = 5
+_HEAD_PORT, _CLIENT_PORT = 6379, 10001  # Ray's defaults
 # Ray speaks gRPC. An HTTP/2 client's greeting, and the type of the frame that must answer it.
 _SETTINGS_FRAME = 4
 _GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes([0, 0, 0, _SETTINGS_FRAME, 0, 0, 0, 0, 0])
@@ -48,7 +53,29 @@ def _host_and_port(address: str) -> tuple[str, int]:
         bare = address.removeprefix("ray://") == parts.netloc and "@" not in address
         if bare and parts.hostname and parts.port and parts.hostname.encode("idna"):
             return parts.hostname, parts.port
-    raise ValueError(f"give the Ray cluster's address as HOST:PORT or auto, not {address!r}")
+    raise ValueError(
+        f"give the Ray cluster's address as HOST:PORT, ray://HOST:PORT or auto, not {address!r}"
+    )
+
+
+def _is_on_a_node(port: int | None = None) -> bool:
+    """Whether a node runs on this machine, of a cluster whose head is at this port or at any."""
+    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        return True
+    for process in psutil.process_iter(["name"]):
+        with contextlib.suppress(psutil.Error):
+            if (process.info["name"] or "").startswith("raylet"):
+                head = re.search(r"--gcs-address=\S*:(\d+)", " ".join(process.cmdline()))
+                if port is None or head is None or int(head[1]) == port:
+                    return True
+    return False
+
+
+def _no_node(host: str, port: int) -> ValueError:
+    return ValueError(
+        "this machine runs no node of that Ray cluster; reach it from outside as "
+        f"ray://{host}:{_CLIENT_PORT}, or join it with `ray start --address {host}:{port}`"
+    )
 
 
 def _speaks_grpc(connection: socket.socket) -> bool:
@@ -67,6 +94,8 @@ def check_cluster(address: str) -> None:
     if importlib.util.find_spec("ray") is None:
         raise ValueError("Ray is not installed; install this project with its `ray` extra")
     if address == "auto":
+        if not (os.environ.get("RAY_ADDRESS") or _is_on_a_node()):
+            raise _no_node("HOST", _HEAD_PORT)
         return
     host, port = _host_and_port(address)
     try:
@@ -82,9 +111,21 @@ def check_cluster(address: str) -> None:
                 f"{address} is open, but does not answer as a Ray cluster does; give the port "
                 "that `ray start --head` printed (6379 by default), not the dashboard's"
             )
+    if not address.startswith("ray://") and not _is_on_a_node(port):
+        raise _no_node(host, port)
     if _is_loopback(host):
         # Otherwise Ray finds this machine's outward address by routing to a public DNS server.
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+
+
+def resources(needs: Needs, nodes: list[dict[str, float]]) -> dict[str, int]:
+    """Never more than one of the nodes has, since Ray would wait for such a node for ever."""
+    with_gpu = [node for node in nodes if node.get("GPU", 0) >= 1]
+    if needs.device.startswith("cuda") and not with_gpu:
+        raise ValueError(f"train.device is {needs.device}, but no node of the cluster has a GPU")
+    gpu = bool(with_gpu) and needs.device.startswith(("cuda", "auto"))
+    cores = max((int(node.get("CPU", 0)) for node in (with_gpu if gpu else nodes)), default=0)
+    return {"num_cpus": max(1, min(needs.threads, cores)), "num_gpus": int(gpu)}
 
 
 class Cluster:
@@ -106,13 +147,17 @@ class Cluster:
         # One task waits for each that runs, which hides the trip to the node and back.
         self._slots = most if most > 1 else 2 * max(cores, 1)
         self._references: dict[Future, Any] = {}
+        self._nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
 
     def slots(self) -> int:
         return self._slots
 
     def submit(self, function: Callable[[Any, Any], Any], task: Any) -> Future:
         call = pickled((function, task))
-        reference = self._remote.remote(self._token, str(Path.cwd()), self._shared, call)
+        remote = self._remote
+        if (needs := getattr(task, "needs", Needs())) != Needs():
+            remote = remote.options(**resources(needs, self._nodes))
+        reference = remote.remote(self._token, str(Path.cwd()), self._shared, call)
         future = reference.future()
         self._references[future] = reference
         return future

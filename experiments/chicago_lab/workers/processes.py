@@ -8,30 +8,69 @@ worker alone, and after `kill -9` leaves its workers running or its semaphores b
 import contextlib
 import os
 import pickle
+import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
-from chicago_lab.workers import child
+import psutil
+
+from chicago_lab.workers import child, guard
 from chicago_lab.workers.back_end import WorkerDied
 from chicago_lab.workers.pickling import pickled
 
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# A worker's own scratch folder lies in its parent's, since it is killed without notice.
+_SCRATCH = "_CHICAGO_SCRATCH"
+
+
+def _start(*arguments: Any, **options: Any) -> subprocess.Popen:
+    return subprocess.Popen(
+        [sys.executable, "-P", *arguments],
+        stdin=subprocess.PIPE,
+        # Out of the reach of Ctrl-C, which the parent answers for everyone.
+        process_group=0,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        **options,
+    )
+
+
+def _kill(process: subprocess.Popen) -> None:
+    if process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            guard.kill_with_children(psutil.Process(process.pid))
+        process.kill()
+        process.wait()
+    for pipe in filter(None, (process.stdin, process.stdout)):
+        with contextlib.suppress(OSError):
+            pipe.close()
+
+
+class _Guard:
+    def __init__(self) -> None:
+        self.scratch = tempfile.mkdtemp(prefix="chicago-workers-", dir=os.environ.get(_SCRATCH))
+        self._process = _start(guard.__file__, self.scratch, stdout=subprocess.DEVNULL, bufsize=0)
+
+    def watch(self, pid: int) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(OSError):  # work can go on although someone killed the guard
+            self._process.stdin.write(b"%d\n" % pid)
+
+    def dismiss(self) -> None:
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        _kill(self._process)
 
 
 class _Worker:
-    def __init__(self, shared: bytes, threads: int) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", child.__file__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=dict.fromkeys(_THREAD_SETTINGS, str(threads)) | dict(os.environ),
-            # Out of the reach of Ctrl-C, which the parent answers for everyone.
-            process_group=0,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+    def __init__(self, shared: bytes, threads: int, guarded_by: _Guard) -> None:
+        settings = dict.fromkeys(_THREAD_SETTINGS, str(threads)) | dict(os.environ)
+        settings[_SCRATCH] = guarded_by.scratch
+        self._process = _start(child.__file__, stdout=subprocess.PIPE, env=settings)
+        guarded_by.watch(self._process.pid)
         assert self._process.stdin and self._process.stdout
         self._calls, self._answers = self._process.stdin, self._process.stdout
         self._greeting = [pickle.dumps(sys.path), shared]
@@ -47,13 +86,7 @@ class _Worker:
             return None
 
     def kill(self) -> None:
-        if self._process.poll() is None:
-            child.kill_children(self._process.pid)
-            self._process.kill()
-            self._process.wait()
-        for pipe in (self._calls, self._answers):
-            with contextlib.suppress(OSError):
-                pipe.close()
+        _kill(self._process)
 
 
 class Processes:
@@ -65,13 +98,24 @@ class Processes:
         self._threads = ThreadPoolExecutor(count)
         self._idle: list[_Worker] = []
         self._busy: dict[Future, _Worker] = {}
+        self._guard: _Guard | None = None
+
+    def _guarded(self) -> _Guard:
+        self._guard = self._guard or _Guard()
+        return self._guard
+
+    def scratch(self) -> Path:
+        """A folder that goes when the workers do, even if this process is killed."""
+        return Path(self._guarded().scratch)
 
     def slots(self) -> int:
         return self._count
 
     def submit(self, function: Callable[[Any, Any], Any], task: Any) -> Future:
         call = pickled((function, task))
-        worker = self._idle.pop() if self._idle else _Worker(self._shared, self._cores_each)
+        if not self._idle:
+            self._idle.append(_Worker(self._shared, self._cores_each, self._guarded()))
+        worker = self._idle.pop()
         try:
             future = self._threads.submit(worker.exchange, call)
             self._busy[future] = worker
@@ -95,4 +139,6 @@ class Processes:
         """Kill the workers. A later task would start another."""
         for worker in (*self._busy.values(), *self._idle):
             worker.kill()
-        self._busy, self._idle = {}, []
+        if self._guard is not None:
+            self._guard.dismiss()
+        self._busy, self._idle, self._guard = {}, [], None

@@ -1,5 +1,6 @@
 """After any stop, resuming ends with the files of an uninterrupted run."""
 
+import contextlib
 import errno
 import json
 import os
@@ -20,7 +21,7 @@ from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.settings import TournamentSettings
 from support.bots import BOTS
-from support.command import CHICAGO
+from support.command import CHICAGO, chicago
 
 CHECKPOINT = "tournament-checkpoint.npz"
 
@@ -98,7 +99,7 @@ def test_after_a_signal(tmp_path, how):
     workers = psutil.Process(process.pid).children()
     os.killpg(process.pid, getattr(signal, how))
     errors = process.communicate(timeout=120)[1]  # which also waits for the workers to end
-    assert len(workers) == 2
+    assert len(workers) == 3  # with their guard
     assert "Traceback" not in errors
     if how == "SIGINT":
         assert (process.returncode, "--resume" in errors) == (130, True)
@@ -113,6 +114,46 @@ def test_changed_settings_are_refused(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="seed was 0 and is now 1; target was 52 and is now 30"):
         play(tmp_path, resume=True, seed=1, rules={"target": 30})
     assert (tmp_path / "games.csv").read_bytes() == before
+
+
+def test_edited_settings_are_refused_and_so_is_a_typed_default(tmp_path, monkeypatch, capfd):
+    stop_early(tmp_path, monkeypatch, seed=5)
+    path, resume = tmp_path / "tournament.json", ["tournament", "--resume", "--out", tmp_path]
+    text = path.read_text()
+    assert "seed was 5 and is now 0" in chicago(capfd, *resume, "--seed", 0).err
+    for old, new, phrase in [
+        ('"seed": 5', '"seed": 6', "was edited: seed was 5 and is now 6"),
+        ('"target": 52,', "", "was edited: rules.target was 52 and is now missing"),
+    ]:
+        path.write_text(text.replace(old, new))
+        status, _, err = chicago(capfd, *resume)
+        assert (status, phrase in err) == (2, True)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
+def test_a_plug_in_stuck_in_native_code_ends_with_the_command(tmp_path):
+    """SIGTERM is not handled, so it ends the command just as this does."""
+    stuck, scratch = tmp_path / "stuck", tmp_path / "scratch"
+    scratch.mkdir()
+    command = [*CHICAGO, "tournament", f"{BOTS}:Stuck(marker={stuck})", "random", "--game", "dice"]
+    command += ["--time-limit", "600", "--workers", "2", "--out", tmp_path / "out"]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as process:
+        while not stuck.exists():
+            assert process.poll() is None
+            time.sleep(0.05)
+        family = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+
+    def running(one):
+        with contextlib.suppress(psutil.Error):
+            return one.is_running() and one.status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + 60
+    while (orphans := list(filter(running, family))) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    for orphan in orphans:
+        orphan.kill()
+    assert (orphans, list(scratch.iterdir())) == ([], [])
 
 
 def test_a_changed_agent_is_refused(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """Tournaments on a real Ray cluster of two nodes."""
 
+import contextlib
 import json
 import pickle
 import socket
@@ -8,7 +9,6 @@ import sys
 import threading
 
 import numpy as np
-import psutil
 import pytest
 
 import chicago_lab
@@ -16,9 +16,12 @@ from chicago_agents.models.model import Model
 from chicago_agents.models.shapes import Shape
 from chicago_agents.registry.resolve import resolve
 from chicago_env import Rules
+from chicago_lab.runs import batch
 from chicago_lab.workers import cluster as ray_back_end
+from chicago_lab.workers.back_end import Needs
 from support.bots import BOTS
 from support.ray_cluster import RayCluster
+from support.runs import tiny
 
 pytest.importorskip("ray", reason="Ray is an optional extra")
 
@@ -41,11 +44,35 @@ class Vanishing:
     def __reduce__(self):
         return shutil.rmtree, (folder, True)
 
-agents[0].vanishing = Vanishing()
+agents[0].code.vanishing = Vanishing()
 with Workers(ray=address) as pool:
     nodes = set(pool.map(node, range(8)))
     results = tournament(agents, games=24, rules={"target": 15}, ray=address)
 print(json.dumps({"nodes": len(nodes), "results": results}))
+"""
+
+CLIENT = """
+import json, sys, types
+import ray
+from chicago_lab import tournament
+from chicago_lab.workers import Workers
+from chicago_lab.workers.back_end import Needs
+
+def granted(shared, task):
+    if task.fails:
+        raise ValueError("its own")
+    return ray.get_runtime_context().get_assigned_resources()
+
+with Workers(ray=sys.argv[1]) as pool:
+    tasks = [types.SimpleNamespace(needs=Needs(4, "auto"), fails=fails) for fails in (False, True)]
+    answers = pool.map(granted, tasks)
+    found = [next(answers)]
+    try:
+        next(answers)
+    except ValueError as error:
+        found.append(str(error))
+    found.append(tournament(["basic", "random"], games=24, ray=sys.argv[1]))
+print(json.dumps({"found": found}))
 """
 
 BOT = """
@@ -67,12 +94,20 @@ def random_model(path):
     return resolve(path)
 
 
-def command_lines(parent):
-    children = psutil.Process(parent).children()
-    return [" ".join(child.as_dict(["cmdline"])["cmdline"] or ()) for child in children]
+@pytest.fixture(scope="module")
+def cluster():
+    with RayCluster() as started:
+        yield started
 
 
-def test_two_nodes_give_the_local_result_although_a_worker_dies(tmp_path, monkeypatch):
+def drive(*arguments):
+    command = [sys.executable, "-c", *arguments]
+    driver = subprocess.run(command, capture_output=True, text=True, timeout=600)
+    assert driver.returncode == 0, driver.stderr
+    return json.loads(next(line for line in driver.stdout.splitlines() if line.startswith("{")))
+
+
+def test_two_nodes_give_the_local_result_although_a_worker_dies(cluster, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folder, marker = tmp_path / "mine", tmp_path / "died"
     folder.mkdir()
@@ -86,15 +121,45 @@ def test_two_nodes_give_the_local_result_although_a_worker_dies(tmp_path, monkey
     marker.unlink()
     (tmp_path / "agents.pickle").write_bytes(pickle.dumps(agents))
 
-    with RayCluster() as cluster:
-        command = [sys.executable, "-c", DRIVER, cluster.address, str(folder)]
-        driver = subprocess.run(command, capture_output=True, text=True, timeout=600)
-        assert not any("ray.util.client" in line for line in command_lines(cluster.nodes[0].pid))
-    assert driver.returncode == 0, driver.stderr
-    answer = next(line for line in driver.stdout.splitlines() if line.startswith("{"))
-    assert json.loads(answer) == {"nodes": 2, "results": expected}
+    assert drive(DRIVER, cluster.address, str(folder)) == {"nodes": 2, "results": expected}
     assert marker.exists()
     assert not folder.exists()
+
+
+def test_a_client_outside_the_cluster_gets_the_same(cluster):
+    expected = chicago_lab.tournament(["basic", "random"], games=24)
+    assert drive(CLIENT, cluster.client_address) == {"found": [{"CPU": 1}, "its own", expected]}
+
+
+def test_a_machine_with_no_node_is_pointed_to_the_client_address(tmp_path, monkeypatch):
+    monkeypatch.setattr(ray_back_end, "_speaks_grpc", lambda connection: True)
+    with socket.create_server(("127.0.0.1", 0)) as head:
+        address = f"127.0.0.1:{head.getsockname()[1]}"
+        with pytest.raises(ValueError, match=r"no node .* ray://127\.0\.0\.1:10001"):
+            chicago_lab.tournament(["basic", "random"], ray=address, out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_sweeps_runs_ask_for_their_threads_and_gpu(tmp_path, monkeypatch):
+    nodes, asked = [{"CPU": 16}, {"CPU": 8, "GPU": 1}], []
+
+    class Cluster(contextlib.nullcontext):
+        def __init__(self, *_):
+            super().__init__(self)
+
+        def map(self, function, tasks):
+            asked.extend(ray_back_end.resources(task.needs, nodes) for task in tasks)
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("chicago_lab.workers.pool.check_cluster", lambda address: None)
+    monkeypatch.setattr(batch, "Workers", Cluster)
+    grid = {"train.device": ["cpu", "cuda", "auto"], "train.threads": [4, 12]}
+    with pytest.raises(KeyboardInterrupt):
+        chicago_lab.run(tiny() | {"grid": grid}, tmp_path, ray="127.0.0.1:1")
+    pairs = [(one["num_cpus"], one["num_gpus"]) for one in asked]
+    assert pairs == [(4, 0), (12, 0), (4, 1), (8, 1), (4, 1), (8, 1)]
+    with pytest.raises(ValueError, match="no node of the cluster has a GPU"):
+        ray_back_end.resources(Needs(1, "cuda"), nodes[:1])
 
 
 @pytest.mark.parametrize(
