@@ -172,6 +172,8 @@ def _read_round(where: str, item: Any) -> Round:
     check_fields(where, item, ("cards", "moves"), ("scores",))
     text = item["cards"]
     words = words_of(text) if isinstance(text, str) else listed(f"{where}: cards", text, '["As"]')
+    if len(words) > MAX_CARDS_TAKEN:
+        raise ValueError(f"{where} lists {len(words)} cards; no round takes over {MAX_CARDS_TAKEN}")
     try:
         cards = tuple(CARDS[card] for word in words for card in parse_cards([word]))
     except ValueError as error:

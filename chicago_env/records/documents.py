@@ -10,6 +10,13 @@ from chicago_env.files import write_atomically
 
 MAX_BYTES = 32 * 2**20
 MAX_NESTING = 16
+MAX_TEXT = 1_000_000  # characters in one string
+# Counted before parsing, since millions of tiny values take far more memory than their text does.
+_MOST_MARKS = {
+    "lists and objects": ("[{", 10**6),
+    "fields": (":", 10**6),
+    "values": (",", 4 * 10**6),
+}
 
 
 def document_text(document: Any, indent: str = "") -> str:
@@ -51,13 +58,18 @@ def parse_document(text: str | bytes) -> Any:
     """Bytes may be UTF-8, UTF-16 or UTF-32, with a byte-order mark or without."""
     if len(text) > MAX_BYTES:
         raise ValueError(f"it is over the limit of {MAX_BYTES // 2**20} MiB")
+    for what, (marks, most) in _MOST_MARKS.items():
+        if sum(map(text.count, marks if isinstance(text, str) else marks.encode())) > most:  # type: ignore[arg-type]
+            raise ValueError(f"it is over the limit of {most:,} {what}")
     try:
         plain = text.removeprefix("\ufeff") if isinstance(text, str) else text
         document = json.loads(plain, object_pairs_hook=_without_repeats)
-        _check_nesting(document, MAX_NESTING)
+        _check_sizes(document)
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
-        raise ValueError(f"it is not valid JSON ({where}: {error.msg})") from None
+        fence = error.doc.startswith("```", error.pos)
+        why = "remove the ``` lines around it" if fence else error.msg
+        raise ValueError(f"it is not valid JSON ({where}: {why})") from None
     except UnicodeDecodeError:
         raise ValueError("it is not JSON text; if you edited it, save it as UTF-8") from None
     except RecursionError:
@@ -65,19 +77,24 @@ def parse_document(text: str | bytes) -> Any:
     return document
 
 
-def _check_nesting(value: Any, levels: int) -> None:
-    if isinstance(value, dict | list):
-        if levels == 0:
-            raise RecursionError
-        for item in value.values() if isinstance(value, dict) else value:
-            _check_nesting(item, levels - 1)
+def _check_sizes(document: Any) -> None:
+    level = [document]
+    for _ in range(MAX_NESTING + 1):
+        if max((len(item) for item in level if type(item) is str), default=0) > MAX_TEXT:
+            raise ValueError(f"a text in it is over the limit of {MAX_TEXT:,} characters")
+        if not (holders := [item for item in level if type(item) in (dict, list)]):
+            return
+        level = []
+        for holder in holders:
+            level += [*holder, *holder.values()] if type(holder) is dict else holder
+    raise RecursionError
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key.lower() in found:
-            raise ValueError(f"the field {key!r} is repeated")
+            raise ValueError(f"the field {key!r:.60} is repeated")
         found[key.lower()] = value
     return found
 

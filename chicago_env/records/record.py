@@ -23,6 +23,9 @@ from chicago_env.records.events import Event, printable, seat_labels
 FORMAT, VERSION = "chicago-record", 1
 MAX_NAME_LENGTH = 200
 
+_FIRST_LOOK = 200  # rounds or rolls
+_LONGEST_MESSAGE = 600
+
 
 class Moment(NamedTuple):
     """One step of a game: a move, or else a deal."""
@@ -47,7 +50,8 @@ class Record(abc.ABC):
     """A game of cards or dice, finished or not, that replays without the random generator."""
 
     game: ClassVar[str]
-    # The fields of the file that this game adds: those it needs, and those it may have.
+    # The fields of the file that this game adds: those it needs, of which the last lists the play,
+    # and those it may have.
     _own_fields: ClassVar[tuple[tuple[str, ...], tuple[str, ...]]]
 
     rules: Any
@@ -150,8 +154,14 @@ class Record(abc.ABC):
         needed = ("format", "version", "game", "players", *kind._own_fields[0])
         optional = ("rules", "names", "note", "result", *kind._own_fields[1])
         check_fields("the record", document, needed, optional)
-        record = kind._read_own_part(document)
-        result = record._result()
+        try:
+            # A long file that goes wrong early is refused before the rest of it is read.
+            if isinstance(play := document[needed[-1]], list) and len(play) > _FIRST_LOOK:
+                kind._read_own_part(document | {needed[-1]: play[:_FIRST_LOOK]})._result()
+            record = kind._read_own_part(document)
+            result = record._result()
+        except ValueError as error:  # it may quote a value of any size
+            raise ValueError(str(error)[:_LONGEST_MESSAGE]) from None
         if document.get("result", result) != result:
             raise ValueError(
                 f"its moves lead to the result {document_text(result)}, "

@@ -196,14 +196,38 @@ def test_a_field_of_any_wrong_type_is_refused_cleanly(game):
         (b'{"game": 1, "game": 2}', "'game' is repeated"),
         (b"[]", "not a chicago-record file"),
         (b" " * 9000, "over the limit"),
+        (b"```json\n{}\n```", "remove the ``` lines"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_that_is_no_record(data, message, tmp_path, monkeypatch):
     monkeypatch.setattr(documents, "MAX_BYTES", 8000)
     (tmp_path / "bad.json").write_bytes(data)
     with pytest.raises(ValueError, match=f"bad.json: .*{message}"):
         Record.load(tmp_path / "bad.json")
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "message"),
+    [
+        ("rounds", lambda: "[" + "{}," * 10**7 + "{}]", "1,000,000 lists and objects"),
+        ("rounds", lambda: "[" + "0," * 10**7 + "0]", "4,000,000 values"),
+        ("dealer", lambda: '"' + "x" * 10**7 + '"', "1,000,000 characters"),
+        ("dealer", lambda: "[" + "0," * 10**5 + "0]", "dealer must be"),
+    ],
+)
+def test_a_huge_malformed_record_is_refused_in_a_few_words(field, value, message):
+    text = json.dumps(sample() | {field: "HERE"}).replace('"HERE"', value())
+    with pytest.raises(ValueError, match=message) as raised:
+        Record.from_json(text.encode())
+    assert len(str(raised.value)) < 1000
+
+
+def test_a_long_record_that_goes_wrong_early_is_read_no_further():
+    document = sample()
+    document["rounds"] = document["rounds"][:1] * 1000 + ["never reached"]
+    with pytest.raises(ValueError, match=r"^round 2\b"):
+        Record.from_dict(document)
 
 
 def test_saving_overwrites_only_on_request(tmp_path):
