@@ -24,6 +24,11 @@ def _lower_case(value: Any) -> Any:
     return value.strip().lower().replace("-", "_") if isinstance(value, str) else value
 
 
+def _or_a_switch(schema: dict[str, Any]) -> None:
+    """pydantic 2.9 cannot make a schema from a `json_schema_input_type` that holds a model."""
+    schema["anyOf"].insert(1, {"type": "boolean"})
+
+
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Number = Annotated[float, BeforeValidator(_not_a_flag)]
 
@@ -64,7 +69,9 @@ class TournamentOptions(_Settings):
         "`auto` does so for two agents, and plays a round robin among more.",
     )
     duplicate: bool = Field(True, description="Replay each deal in every order of the seats.")
-    sequential: Sequential | None = Field(None, description="Stop as soon as the result is clear.")
+    sequential: Sequential | None = Field(
+        None, description="Stop as soon as the result is clear.", json_schema_extra=_or_a_switch
+    )
     time_limit: Number | None = Field(
         None, gt=0, le=86_400, description="The seconds that a plug-in may take over a move."
     )
@@ -74,9 +81,7 @@ class TournamentOptions(_Settings):
     )
     anchor: str | None = Field(None, description="The entrant whose rating is zero.")
 
-    @pydantic.field_validator(
-        "sequential", mode="before", json_schema_input_type=Sequential | bool | None
-    )
+    @pydantic.field_validator("sequential", mode="before")
     @classmethod
     def _switch(cls, value: Any) -> Any:
         return ({} if value else None) if isinstance(value, bool) else value
