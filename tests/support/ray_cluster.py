@@ -82,6 +82,8 @@ class RayCluster:
         command += ["--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0"]
         home = dict.fromkeys(("HOME", "USERPROFILE", "RAY_TMPDIR"), str(self.folder))
         others = {"CHICAGO_CACHE": str(cache_folder()), "PYTHONUNBUFFERED": "1"}
+        # The client server forks for each client, and gRPC's fork handlers may crash that child.
+        others["GRPC_ENABLE_FORK_SUPPORT"] = "0"
         log = self.folder / f"node-{len(self.nodes)}.log"
         with log.open("wb") as output:
             node = subprocess.Popen(
