@@ -16,6 +16,7 @@ import safetensors.numpy
 import chicago_agents
 import chicago_env
 import chicago_lab
+from support.bots import Batched
 from support.playthroughs import HOUSE
 from support.runs import tiny
 
@@ -132,6 +133,7 @@ PLAYTHROUGHS = {
     "policy iteration": policy_iteration,
     "all-seats environment": lambda: [all_seats("game"), all_seats("round")],
     "solver": solver,
+    "act_batch": lambda: totals([Batched, "basic"], 40, rules={"max_rounds": 3}),
     "random": agent("random"),
     "basic": agent("basic", rules=(None, HOUSE)),
     "heuristic": agent(

@@ -35,10 +35,10 @@ def stored_agent(
     _warn_if_unfinished(path)
     if set(model.decisions) != set(DECISIONS):
         partner = _recorded_partner(resolve, model, path) if partner is None else resolve(partner)
-    shape, own = (
-        model.shape,
-        {"values": ["samples"], "policy": [], "table": []}.get(model.shape.kind, ["code"]),
-    )
+    elif isinstance(partner, str):
+        warnings.warn(f"{path} makes every decision, so {partner} makes none", stacklevel=1)
+    shape = model.shape
+    own = {"values": ["samples"], "policy": [], "table": []}.get(shape.kind, ["code"])
     for key in more.keys() - own:
         hint = suggestion(key, ["temperature", "partner", *own])
         raise ValueError(f"{path} has no setting {key!r}; {hint}")
