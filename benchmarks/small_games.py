@@ -1,7 +1,8 @@
 """The figures of docs/small-games.md, on one core.
 
 Usage: python benchmarks/small_games.py PART...
-The parts are child, agreement, race, mini and curves, which draws the page's plot.
+The parts are child, agreement, race, mini and curves, which draws the page's plot. In agreement,
+OpenSpiel walks the whole tree through Python, which takes a quarter of an hour.
 """
 
 import functools
@@ -21,7 +22,7 @@ from open_spiel.python import rl_environment
 
 import chicago_agents
 import chicago_lab
-from chicago_agents.algorithms.cfr.form import form_of
+from chicago_agents.algorithms.cfr.form import built_form, form_of
 from chicago_agents.algorithms.cfr.size import size_of
 from chicago_agents.algorithms.cfr.solver import Solver
 from chicago_agents.openspiel import AgentPolicy, PolicyPlayer
@@ -188,7 +189,7 @@ def describe(rules: str, folder: Path) -> None:
 
 def mini(scratch: Path) -> None:
     for rules in ("tiny", "tiny", "mini"):  # the first loads the compiled code
-        form_of.cache_clear()
+        built_form.cache_clear()
         started, found = clock(), chicago_lab.exploit("ppo", exact=True, rules=rules)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # KB on Linux
         print(

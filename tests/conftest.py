@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -11,6 +12,12 @@ if hasattr(signal, "SIGHUP"):
 
 # The tests run in parallel, and torch's threads would spin while they wait for a core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.fixture(autouse=True)
+def _quick_collections():
+    """Numba and torch leave millions of objects, which every full collection would walk."""
+    gc.freeze()
 
 
 @pytest.fixture

@@ -13,7 +13,12 @@ from ruamel.yaml import YAML
 
 ROOT = Path(__file__).parent.parent
 PACKAGES = ["chicago_env", "chicago_agents", "chicago_lab"]
-SHORTENED = ["train.steps=1e4", "train.selection.games=20", "tournament.games=20"]
+SHORTENED = [
+    "train.steps=1e4",
+    "train.checkpoints=1",
+    "train.selection.games=20",
+    "tournament.games=20",
+]
 
 
 def python(*arguments, **options):

@@ -28,6 +28,8 @@ def _game(rules: Rules, players: int) -> ChicagoGame:
 class _Player:
     """Shows OpenSpiel a state that is drawn from the seat's views alone, so no card leaks."""
 
+    perfect_recall = True  # so an exact best response must tell all information states apart
+
     def __init__(self, inner: Any, seed: int | None = None) -> None:
         self._inner, self._chance, self._rounds = inner, np.random.default_rng(seed), list[View]()
 
@@ -62,6 +64,11 @@ class PolicyPlayer(_Player):
 
 class BotPlayer(_Player):
     """An agent that asks an OpenSpiel bot, or one of a list that has a bot for each player."""
+
+    def __init__(self, inner: Any, seed: int | None = None) -> None:
+        if type(inner) is pyspiel.Bot:  # asked for another player, it would crash the process
+            raise ValueError("this C++ bot is made for one player; give a list with one for each")
+        super().__init__(inner, seed)
 
     def act(self, view: View) -> int:
         state, bot = self._state(view), self._inner

@@ -49,6 +49,7 @@ SEAT_HISTORY = np.dtype(
         ("held", "i8"),  # all cards that the seat has held or refused
         ("hand", "i8"),  # after its latest draw
         ("strengths", "i8", MAX_DRAWS - 1),
+        ("breaks", "i8", MAX_DRAWS - 1),  # by scoring: whether it then broke up what it announced
         ("faults", "i8"),
         ("misplaced", "i8"),  # cards that take part in the faults
         ("weight", "f8"),  # how likely the seat was to move as it did
@@ -187,10 +188,12 @@ def judge(know: Struct, clues: Struct, seat: int, guess: Struct, weigh: bool) ->
             if clues.recall:
                 _misplace(guess, hand_after(know, draw) & ~hand)
         _misplace(guess, core.open_card(public, draw, seat) & ~(refused if refused else taken))
+        if draw and public.awarded_to[draw - 1] in (seat, UNSTATED):
+            claim = public.announced[draw - 1, seat]
+            guess.breaks[draw - 1] = claim > 0 and out & combination(hand, claim) != 0
         if draw and public.awarded_to[draw - 1] == seat:
             shown = public.shown[draw - 1]
-            breaks = out & combination(hand, public.announced[draw - 1, seat]) != 0
-            guess.faults += breaks != (shown != 0)
+            guess.faults += guess.breaks[draw - 1] != (shown != 0)
             _misplace(guess, shown & ~hand)
         hand = hand ^ out | taken
         guess.held |= taken | refused
@@ -222,6 +225,8 @@ def table_faults(know: Struct, clues: Struct, history: Struct) -> int:
             if value >= best:
                 best, scorer = value, seat if value > best else NOBODY
         faults += public.awarded_to[scoring] not in (scorer, UNSTATED)
+        if public.awarded_to[scoring] == UNSTATED and scorer not in (NOBODY, know.seat):
+            faults += history.seats[scorer].breaks[scoring]  # it would have been shown
     if public.reshuffled and not _fits_the_stocks(public, history):
         faults += IMPOSSIBLE
     return faults

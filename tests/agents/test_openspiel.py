@@ -98,6 +98,13 @@ def test_a_player_is_shown_every_round_from_its_own_seat_alone():
     assert {text.count("round ") for text in shown} == {1, 2, 3}
 
 
+def test_a_native_bot_is_never_asked_for_another_player():
+    bots = [pyspiel.make_uniform_random_bot(seat, 0) for seat in range(2)]
+    assert chicago_lab.tournament([BotPlayer(bots), "basic"], rules="tiny", games=4)["games"] == 4
+    with pytest.raises(ValueError, match="a list with one for each"):
+        BotPlayer(bots[0])
+
+
 def test_our_agents_play_in_its_tools():
     game = load("standard target:20")
     bots = [AgentBot("heuristic", seed=0), pyspiel.make_uniform_random_bot(1, 0)]

@@ -8,7 +8,7 @@ from chicago_env import Rules
 from chicago_env.cards.view import view_of
 from chicago_lab import advise
 from chicago_lab.analysis.advice import _games_that_fit
-from chicago_lab.analysis.question import Table, question_of
+from chicago_lab.analysis.question import Table, questions_of
 from support.command import chicago
 from support.positions import dealt
 
@@ -122,7 +122,7 @@ def test_the_made_up_games_hold_all_that_was_said():
         "announced": {1: ["two_pair"], 2: [None, "pair"]},
     }
     table = Table(players=3, shown={1: "9c 9d 4h 4s Kc"}, played="2c 9c Ac 5d", seat=0, **said)
-    question = question_of("As Kd 7d 7h", table, Rules())
+    question = questions_of("As Kd 7d 7h", table, Rules())
     games = _games_that_fit(question, table, Rules(), Champion().brain(Rules(), 3))
     assert len(games) > 500
     for view in (view_of(games, row, 0, Rules()) for row in range(0, len(games), 7)):
@@ -155,6 +155,26 @@ def test_the_made_up_games_hold_all_that_was_said():
 def test_a_table_that_cannot_arise_is_refused(cards, options, message):
     with pytest.raises(ValueError, match=message):
         advise(cards, **options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "Th --dealer 0 --scores 47,46 --drawn 1=3,3,3 --announced 1=pair,pair "
+        "--played 3c,3d,Td,7h,Qc,8h,Ks,As",
+        "2h 3s 9s --seat 1 --dealer 1 --scores 21,46 --announced 0=pair,pair --drawn 0=3,2,2 "
+        "--announced 1=pass,two_pair --shown 0=5h,Th,Jd,Qc,Qs --shown 1=3c,3s,7c,7d,As "
+        "--played Tc,7d,Ks,As --drawn 1=3,2,2",
+    ],
+)
+def test_a_real_position_is_not_refused(capfd, options):
+    assert chicago(capfd, "advise", *options.split()).code == 0
+
+
+def test_the_odds_count_the_cards_that_a_rival_has_shown():
+    table = {"draw": 2, "dealer": 0, "shown": {1: "Ah Kh Qh Ac 7h"}, "discarded": "2c 4d"}
+    moves = {move["move"]: move for move in advise("2h 5h 9h Jh 3c", **table)["moves"]}
+    assert moves["discard 3c"]["fractions"]["flush"] == "1/8"
 
 
 def test_a_record_is_advised_for_the_seat_to_move(capfd, tmp_path):

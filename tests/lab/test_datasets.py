@@ -63,7 +63,7 @@ def test_the_stored_sample_is_what_its_description_gives_and_can_be_learned_from
     chicago_lab.dataset(described["agents"], "x.parquet", **settings)
     stored = pq.read_table(SAMPLE)
     assert pq.read_table("x.parquet", columns=stored.column_names).to_pylist() == stored.to_pylist()
-    assert len(next(recorded_batches(SAMPLE, ALL, 0, 500))[0]) == 500
+    assert len(next(recorded_batches(SAMPLE, ALL, 1, 0, 500))[0]) == 500
 
 
 def test_nothing_is_overwritten_unasked_or_left_half_written():
@@ -107,7 +107,7 @@ def test_records_and_a_file_give_the_same_lessons_and_only_real_choices():
     expected = sorted((r["observation"], r["action"]) for r in rows if sum(r["action_mask"]) > 1)
     for source in ("x.parquet", "games"):
         observations, _, actions = next(
-            recorded_batches(Path(source), ("trick",), 0, len(expected))
+            recorded_batches(Path(source), ("trick",), 1, 0, len(expected))
         )
         assert sorted(zip(observations.tolist(), actions.tolist(), strict=True)) == expected
 
@@ -120,7 +120,7 @@ def rewritten(change):
 
 def test_a_file_that_another_tool_saved_reads_the_same():
     rewritten(lambda row: {key.upper(): value for key, value in row.items()})
-    batches = (next(recorded_batches(path, ALL, 0, 9)) for path in (SAMPLE, Path("x.parquet")))
+    batches = (next(recorded_batches(path, ALL, 1, 0, 9)) for path in (SAMPLE, Path("x.parquet")))
     np.testing.assert_equal(*batches)
 
 
@@ -131,7 +131,7 @@ def test_a_file_that_another_tool_saved_reads_the_same():
         (lambda: Path("x.parquet").write_text("game,seat"), "is not a Parquet file"),
         (lambda: Path("x.parquet").mkdir(), "holds no decisions"),
         (lambda: rewritten(lambda row: {"action": 1}), "has no column"),
-        (lambda: rewritten(lambda row: row | {"observation": [1]}), "a list of 241 numbers"),
+        (lambda: rewritten(lambda row: row | {"observation": [1]}), "a list of 241 or 285 numbers"),
         (lambda: rewritten(lambda row: row | {"action": None}), "each action must be a number"),
         (lambda: rewritten(lambda row: row | {"action": 38}), "action 38 is not one that"),
         (

@@ -20,11 +20,12 @@ from chicago_env.cards.view import View, knowledge_in, view_of
 from chicago_env.chance import root_key
 from chicago_env.hidden.sampler import sampled_games
 from chicago_env.records import Record
-from chicago_lab.analysis.question import Cards, Table, question_of
-from chicago_lab.analysis.reasons import reason
+from chicago_lab.analysis.question import Cards, Table, questions_of
+from chicago_lab.analysis.reasons import keeping_discards, reason
 from chicago_lab.play.saved import SavedGame, load_game
 
 _GAMES, _GAMES_FOR_A_DISCARD = 4000, 800
+_TABLES = 600  # made up, from which those games are sampled where the rivals are described
 # Every discard is played out in a few games, and those that look best in all.
 _FIRST_GAMES, _BEST_OF_EACH = 100, 3
 # The standard errors by which play-outs must differ from the networks before they count.
@@ -66,15 +67,17 @@ def advise(
             view.discarded,
         )
     else:
-        question = question_of(cards or (), described, game_rules)
+        questions = questions_of(cards or (), described, game_rules)
+        question = questions[0]
         brain = Champion().brain(game_rules, int(question["players"]))
-        games = _games_that_fit(question, described, game_rules, brain)
+        games = _games_that_fit(questions, described, game_rules, brain)
         view, gone = (
             view_of(games, 0, question["seat"], game_rules),
             names_of(question["discarded"]),
         )
+    seen = names_of(question["seen"]) if record is None else _seen_elsewhere(view)
     moves, outcomes = (
-        _discards(view, games, brain, gone)
+        _discards(view, games, brain, (*gone, *seen))
         if view.phase == "discard"
         else _others(view, games, brain)
     )
@@ -85,6 +88,7 @@ def advise(
         "hand": list(view.hand),
         "category": hand_category(names_of(knowledge_in(view)["own"]["poker_hand"][0])),
         "phase": view.phase,
+        "open_card": view.opened[-1][2] if view.phase == "open" else None,
         "draw": view.draw if view.phase in ("discard", "open") else None,
         "players": len(view.scores),
         "seat": view.seat,
@@ -94,6 +98,11 @@ def advise(
         "moves": moves,
         "reason": reason(view, [move["move"] for move in moves], outcomes),
     }
+
+
+def _seen_elsewhere(view: View) -> tuple[str, ...]:
+    shown = (card for _, cards in view.shown for card in cards)
+    return (*shown, *(card for _, _, card, _ in view.opened))
 
 
 def _view_at_the_end(source: Record | str | os.PathLike[str]) -> View:
@@ -108,22 +117,20 @@ def _view_at_the_end(source: Record | str | os.PathLike[str]) -> View:
     )
 
 
-def _games_that_fit(question: np.void, table: Table, rules: Rules, brain: Brain) -> np.ndarray:
+def _games_that_fit(questions: np.ndarray, table: Table, rules: Rules, brain: Brain) -> np.ndarray:
     games = np.zeros(_GAMES_FOR_A_DISCARD if table.phase == DISCARD else _GAMES, GAME)
-    tables = np.zeros(len(games) // 2, GAME) if table.tells_of_rivals else games
-    set_tables(question, brain.policy, _KEY, tables)
-    if tables is games:
+    if not table.tells_of_rivals:
+        set_tables(questions[0], brain.policy, _KEY, games)
         return games
-    # A few are tried first, so that facts which cannot be are refused at once.
-    habits, found = habits_for(rules, int(question["players"])), 0
-    for part in np.split(tables, [40]):
-        found += fit_tables(question, habits, _KEY ^ found, part, games[found:])
-        if not found:
-            raise ValueError(
-                "no deal fits all of that; check the announcements against the cards, and give "
-                "any hand that was broken up as shown"
-            )
-    return games[:found]
+    tables, habits = np.zeros(_TABLES, GAME), habits_for(rules, int(questions[0]["players"]))
+    for question in questions:
+        set_tables(question, brain.policy, _KEY, tables)
+        if found := fit_tables(question, habits, _KEY, tables, games):
+            return games[:found]
+    raise ValueError(
+        "no deal fits all of that; check the announcements against the cards, and give any hand "
+        "that a rival broke up as shown"
+    )
 
 
 def _played(games: np.ndarray, actions: list[int], brain: Brain) -> np.ndarray:
@@ -152,6 +159,8 @@ def _discards(
     outcomes = list(_played(np.ascontiguousarray(games[::stride]), list(range(PLAY)), brain))
     guesses = judged, np.array([one["chance"].mean() for one in outcomes])
     best = sorted({int(a) for g in guesses for a in np.argsort(-g, kind="stable")[:_BEST_OF_EACH]})
+    # A reason may compare with the best of the natural moves, so that is played in full too.
+    best = sorted({*best, max(keeping_discards(view), key=judged.__getitem__)})
     played = _played(games, best, brain)
     # Each is measured from the best ones' mean in the same games, which cancels much of the luck.
     level = played["chance"].mean(axis=0)
@@ -165,7 +174,7 @@ def _discards(
     chances = np.where(abs(expected - means) > 2 * doubts, means, chances)
     sure = np.array([one["chance"].min() == 1 for one in outcomes])
     chances = np.where(sure, 1, np.minimum(chances, _ALMOST_SURE))
-    odds = draw_odds(view.hand, [card for card in dict.fromkeys(gone) if card not in view.hand])
+    odds = draw_odds(view.hand, sorted({*gone} - {*view.hand}))
     moves = [
         {
             "move": name,

@@ -22,9 +22,10 @@ def _percent(chance: float) -> str:
 def advice_text(advice: dict[str, Any], top: int) -> str:
     phase, moves = advice["phase"], advice["moves"]
     when = {"call": "the call", "trick": "a card to play", "choice": "four of a kind"}.get(phase)
+    offer = f" with the open card {advice['open_card']}" * (phase == "open")
     lines = [
-        f"{' '.join(reversed(advice['hand']))} ({advice['category'].replace('_', ' ')}), "
-        + (when or f"draw {advice['draw']}"),
+        f"{' '.join(reversed(advice['hand']))}{offer} "
+        f"({advice['category'].replace('_', ' ')}), " + (when or f"draw {advice['draw']}"),
         f"Seat {advice['seat']} of {advice['players']}; seat {advice['dealer']} deals; "
         f"scores {', '.join(map(str, advice['scores']))}.",
         "",

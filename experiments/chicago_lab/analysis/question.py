@@ -8,7 +8,7 @@ import numpy as np
 
 from chicago_agents.models.values.questions import QUESTION, lay_out_plays
 from chicago_env.cards.hands import CATEGORIES, hand_category, parse_hand
-from chicago_env.cards.notation import mask_of, names_of, parse_cards
+from chicago_env.cards.notation import CARDS, mask_of, names_of, parse_cards
 from chicago_env.cards.rules import Rules, rules_record
 from chicago_env.cards.sets import suit_of
 from chicago_env.cards.start import checked_players, checked_scores, new_game
@@ -50,8 +50,8 @@ class Table:
         return bool(self.drawn or self.announced or self.shown) or self.phase == TRICK
 
 
-def question_of(cards: Cards, table: Table, rules: Rules) -> np.void:
-    """A `QUESTION` record, or a `ValueError` that says why the position cannot arise."""
+def questions_of(cards: Cards, table: Table, rules: Rules) -> np.ndarray:
+    """A `QUESTION` for each way to read it, or a `ValueError` that says why it cannot arise."""
     question = np.zeros(1, QUESTION)[0]
     question["rules"], question["phase"] = rules_record(rules), table.phase
     question["drawn"] = question["announced"] = question["scorers"] = UNSTATED
@@ -59,12 +59,13 @@ def question_of(cards: Cards, table: Table, rules: Rules) -> np.void:
     held, gone = mask_of(parse_cards(cards)), mask_of(parse_cards(table.discarded or ()))
     own_plays = _read_plays(question, table, rules, held) if table.phase == TRICK else 0
     question["hand"] = hand = parse_hand(names_of(held | own_plays))
-    for card in names_of(hand & gone):
-        raise ValueError(f"{card} is both in the hand and among the discards")
-    question["discarded"] = gone
+    question["discarded"] = gone & ~hand
     _read_draws(question, table, rules)
-    _read_shown(question, table)
-    return question
+    draws = question["draws_made"] + (table.phase == DISCARD)
+    may_reshuffle = HAND_SIZE * question["players"] * (1 + draws) > len(CARDS)
+    for card in () if may_reshuffle else names_of(hand & gone):
+        raise ValueError(f"{card} is both in the hand and among the discards")
+    return _with_shown(question, table)
 
 
 def _read_seats(question: np.void, table: Table, rules: Rules) -> None:
@@ -175,6 +176,14 @@ def _read_draws(question: np.void, table: Table, rules: Rules) -> None:
         question["drawn"][other, :due] = [
             whole_number("a number drawn", n, 0, HAND_SIZE) for n in counts
         ]
+        if (
+            not made
+            and any(counts)
+            and question["scores"][other] >= question["rules"]["no_draw_from"]
+        ):
+            raise ValueError(
+                f"seat {other} may not discard with {question['scores'][other]} points"
+            )
     for other, names in claims.items():
         if len(names) > (due := min(made, rules.draws - 1)):
             raise ValueError(f"before {when} there have been {due} scorings, not {len(names)}")
@@ -192,30 +201,29 @@ def _category(name: Any) -> int:
     return ("pass", *CATEGORIES[1:]).index(one_of("announcement", words, ("pass", *CATEGORIES[1:])))
 
 
-def _read_shown(question: np.void, table: Table) -> None:
-    """A hand is put at a scoring where it was announced, or else at the latest that fits."""
+def _with_shown(question: np.void, table: Table) -> np.ndarray:
+    """A shown hand may have scored at either scoring. The asker's own hides nothing from them."""
+    readings = np.array([question])
     for seat, cards in _by_seat(question, "shown", table.shown).items():
         hand = parse_hand(cards)
-        category = CATEGORIES.index(hand_category(names_of(hand)))
-        scorings = min(question["draws_made"], question["rules"]["draws"] - 1)
-        fitting = [
-            scoring
-            for scoring in range(scorings)
-            if category
-            and question["scorers"][scoring] == UNSTATED
-            and question["announced"][scoring, seat] in (UNSTATED, category)
-            and question["drawn"][seat, scoring + 1] != 0
-            and (scoring + 1 < question["draws_made"] or _draws_before_the_asker(question, seat))
-        ]
-        if not fitting:
+        category, made = CATEGORIES.index(hand_category(names_of(hand))), question["draws_made"]
+        drew_since = made - (not _draws_before_the_asker(question, seat))
+        found = [] if seat != question["seat"] else [readings]
+        for scoring in reversed(range(min(drew_since, question["rules"]["draws"] - 1))):
+            if category and seat != question["seat"] and question["drawn"][seat, scoring + 1] != 0:
+                agrees = np.isin(readings["announced"][:, scoring, seat], (UNSTATED, category))
+                reading = readings[agrees & (readings["scorers"][:, scoring] == UNSTATED)]
+                reading["scorers"][:, scoring], reading["shown"][:, scoring] = seat, hand
+                reading["announced"][:, scoring, seat] = category
+                reading["seen"] |= hand
+                found.append(reading)
+        readings = np.concatenate([readings[:0], *found], dtype=QUESTION)
+        if not len(readings):
             raise ValueError(
                 f"seat {seat} shows a hand only when it has just scored with it and then draws; "
                 "check the cards, the draw and what it announced"
             )
-        scoring = max(fitting, key=lambda one: (question["announced"][one, seat], one))
-        question["scorers"][scoring], question["shown"][scoring] = seat, hand
-        question["announced"][scoring, seat] = category
-        question["seen"] |= hand
+    return readings
 
 
 def _draws_before_the_asker(question: np.void, seat: int) -> bool:

@@ -21,6 +21,13 @@ _EVENTS = {
 }
 
 
+def keeping_discards(view: View) -> list[int]:
+    """Those that leave the hand's combination whole."""
+    hand = mask_of(parse_cards(view.hand))
+    made = slots_of_cards(hand, combination(hand, CATEGORIES.index(category_name(view.hand))))
+    return [action for action in view.moves.values() if not action & made]
+
+
 def _natural(view: View, outcomes: Mapping[str, np.ndarray]) -> tuple[list[str], str]:
     """The moves that a beginner would look at, and what any other seems to do."""
     moves = list(view.moves)
@@ -29,10 +36,8 @@ def _natural(view: View, outcomes: Mapping[str, np.ndarray]) -> tuple[list[str],
             return ["pass"], "The call will probably fail, which ends the round at once"
         return ["chicago"], "The call would more likely be made than not"
     if view.phase == "discard":
-        hand, category = mask_of(parse_cards(view.hand)), category_name(view.hand)
-        made = slots_of_cards(hand, combination(hand, CATEGORIES.index(category)))
-        natural = [move for move in moves if not view.moves[move] & made]
-        return natural, f"It breaks up your {category.replace('_', ' ')}"
+        natural = [moves[action] for action in keeping_discards(view)]
+        return natural, f"It breaks up your {category_name(view.hand).replace('_', ' ')}"
     if view.phase == "trick" and view.trick:
         led = view.trick[0][1][1]
         top = max(parse_cards(card for _, card in view.trick if card[1] == led))
@@ -50,8 +55,10 @@ def reason(view: View, ranked: list[str], outcomes: Mapping[str, np.ndarray]) ->
     found = []
     for event, (words, wanted) in _EVENTS.items():
         with_it, without = (outcomes[move][event].mean() for move in (best, other))
+        shares = zip((with_it, without), (best, other), strict=True)
+        error = sum(share * (1 - share) / len(outcomes[move]) for share, move in shares) ** 0.5
         wanted = view.caller not in (None, view.seat) if wanted is None else wanted
-        if (with_it - without) * (1 if wanted else -1) >= _LEAST_GAP:
+        if (with_it - without) * (1 if wanted else -1) >= max(_LEAST_GAP, 3 * error):
             found.append(f"{words} {with_it:.0%} of the time, against {without:.0%}")
     if not found:
         return f"{surprise}. No one outcome explains its lead over '{other}'."

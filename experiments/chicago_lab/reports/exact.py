@@ -18,18 +18,21 @@ _LEAST_DRAWN = 1e-9
 
 
 def sentences(results: dict[str, Any]) -> list[str]:
-    rules, found = rules_phrase("cards", results["rules"]), results["exploitability"]
+    rules, found = (
+        rules_phrase("cards", results["rules"]),
+        max(round(results["exploitability"], 12), 0),
+    )
     if results["kind"] == "solve":
         missed = f", which misses the target of {results['target']:g}" * (found > results["target"])
         return [
-            f"Under {rules}, {count(results['iterations'], 'iteration')} reach an exploitability "
-            f"of {found:.2g} points a game{missed}.",
-            f"In its self-play, the first to draw wins {results['value']:+.4f} points a game.",
+            f"Under {rules}, the exploitability after {count(results['iterations'], 'iteration')} "
+            f"is {found:.2g} points a game{missed}.",
+            f"In its self-play, the first to draw wins {results['value']:+z.4f} points a game.",
         ]
     first, second = results["best_responses"]
     said = [
         f"Under {rules}, {results['agent']} has an exploitability of {found:.6f} points a game.",
-        f"A best response wins {first:+.6f} when it draws first, and {second:+.6f} as the dealer.",
+        f"A best response wins {first:+z.6f} if it draws first, and {second:+z.6f} if it deals.",
     ]
     once = (
         "The agent gives no probabilities, so it was asked once in each state and taken always to "

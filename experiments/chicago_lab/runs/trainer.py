@@ -30,6 +30,7 @@ from chicago_lab.progress import show_progress
 from chicago_lab.runs.algorithms import new_algorithm, task_of
 from chicago_lab.runs.board import Board
 from chicago_lab.runs.habits import measure_habits
+from chicago_lab.runs.inputs import INPUTS
 from chicago_lab.runs.provenance import check_device
 from chicago_lab.runs.selection import evaluate, exploitabilities
 from chicago_lab.statistics.measures import measure_of, measures_in, merit
@@ -67,7 +68,13 @@ class Trainer:
         self.experiment, self.train, self.folder = experiment, train, folder.resolve()
         self.curve: list[dict[str, Any]] = []  # a point at the start, and after each stretch
         self.task = task_of(experiment, train, self._snapshots)
-        self.rivals = " and ".join(relative_name(n, self.folder) for n in train.selection.rivals)
+        labels = {one.agent: one.label for one in experiment.config.tournament.agents}
+        names = ((name, relative_name(name, self.folder)) for name in train.selection.rivals)
+        # The folder's copy of a model has lost the name by which the user knows it.
+        self.rivals = " and ".join(
+            labels.get(name) or short if short.startswith(INPUTS) else short
+            for name, short in names
+        )
         self.algorithm = new_algorithm(experiment, train, self.task, self._seed("weights"), share)
         self.stretches = stretches_of(self.algorithm, train.checkpoints)
         self.state_file = self.folder / CHECKPOINTS / "state.safetensors"

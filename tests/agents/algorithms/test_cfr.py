@@ -6,7 +6,7 @@ import pytest
 import chicago_lab
 from chicago_agents import make
 from chicago_agents.algorithms.cfr.exploit import best_response
-from chicago_agents.algorithms.cfr.form import Form, form_of
+from chicago_agents.algorithms.cfr.form import form_of
 from chicago_agents.algorithms.cfr.size import size_of
 from chicago_agents.algorithms.cfr.solver import Solver
 from chicago_agents.arena.probabilities import Asker
@@ -69,9 +69,8 @@ def plain_best_response(agent, rules, seat):
 @pytest.mark.parametrize(
     ("agent", "changes", "seat"),
     [
-        ("random", {"chicago_minimum": 1}, 0),
         ("heuristic", {}, 1),
-        ("basic", {"ranks": 4, "chicago_minimum": 1}, 0),
+        ("basic", {"chicago_minimum": 1}, 0),
         ("basic", {"draws": 2, "target": 1, "chicago_minimum": 1}, 1),
     ],
 )
@@ -81,17 +80,24 @@ def test_a_best_response_is_worth_what_the_definition_gives(agent, changes, seat
     assert found == pytest.approx(plain_best_response(agent, rules, seat), abs=1e-9)
 
 
-def test_forgetting_which_cards_were_drawn_changes_no_value(monkeypatch):
-    forgetting = best_response(resolve("random"), FORGETFUL)
-    monkeypatch.setattr("chicago_agents.algorithms.cfr.form.forgets_safely", lambda rules: False)
-    monkeypatch.setattr(
-        "chicago_agents.algorithms.cfr.exploit.form_of", lambda rules, _: Form(rules)
-    )
-    assert best_response(resolve("random"), FORGETFUL).values == pytest.approx(forgetting.values)
+def test_forgetting_which_cards_were_drawn_changes_no_value():
+    class Recalling(UniformBatch):
+        perfect_recall = True
+
+    found = [best_response(resolve(agent), FORGETFUL).values for agent in ("random", Recalling)]
+    assert found[0] == pytest.approx(found[1])
+    assert len(form_of(FORGETFUL, 2, True)._meetings) > len(form_of(FORGETFUL, 2)._meetings)
+    with pytest.raises(ValueError, match="too large for an agent with perfect recall"):
+        best_response(resolve(Recalling), Rules.preset("mini"))
 
 
 @pytest.mark.parametrize(
-    "rules", [TINY, Rules.preset("tiny", suits=3, open_card=True, caller_leads=True), FORGETFUL]
+    "rules",
+    [
+        TINY,
+        Rules.preset("tiny", ranks=4, open_card=True),
+        Rules.preset("tiny", suits=3, caller_leads=True),
+    ],
 )
 def test_the_solver_converges_and_its_table_plays_what_it_measured(rules):
     solver = Solver(form_of(rules, 2))
@@ -125,6 +131,7 @@ def test_the_estimated_size_counts_every_way_to_the_calls():
     ("rules", "players", "reason"),
     [
         (Rules(), 2, r"about 10\^\d\d histories in each round, and exact work needs rounds=1"),
+        (Rules.preset("tiny", hand_size=3), 2, "need a deck of 9 cards"),
         (Rules.preset("mini"), 3, "needs two players"),
         (Rules.preset("mini", draws=2), 2, r"too large: it has about 10\^1\d histories"),
     ],

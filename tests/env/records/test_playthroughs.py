@@ -28,6 +28,7 @@ def test_its_seed_still_gives_that_game_in_the_environment(name):
 def test_the_stored_games_hold_every_kind_of_event():
     events = [e for name in STORED for e in Record.load(FOLDER / f"{name}.json").events()]
     cards = "round deal locked show reshuffle draw announce call play trick hand points end"
+    cards += " open answer choice reset"
     assert {e.kind for e in events} == {*cards.split(), "opening", "start", "roll", "roll_off"}
     sources = "first_hand second_hand last_trick chicago failed_chicago final_hand"
     assert {e.source for e in events if e.points and e.source} == set(sources.split())

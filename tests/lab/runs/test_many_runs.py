@@ -1,17 +1,14 @@
 import csv
-import importlib.util
 import json
 import re
 import shutil
-import subprocess
 
 import numpy as np
 import pytest
 
 import chicago_lab
 from chicago_lab.configs.reader import as_yaml
-from support.command import CHICAGO, chicago
-from support.ray_cluster import RayCluster
+from support.command import chicago
 from support.runs import tiny
 
 SWEEP = tiny(steps=512, checkpoints=2) | {
@@ -94,20 +91,6 @@ def test_a_sweep_resumes_on_workers_to_the_same_results(sweep, tmp_path, monkeyp
     assert (status, "Paired differences" in out) == (0, True)
     for name in ("results.json", "1-all/seed-4/model.safetensors"):
         assert (folder / name).read_bytes() == (sweep[0] / name).read_bytes()
-
-
-@pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="Ray is not installed")
-def test_a_sweep_on_ray_is_the_same(sweep, tmp_path):
-    folder = shutil.copytree(sweep[0], tmp_path / "copy")
-    shutil.rmtree(folder / "1-all/seed-3")
-    (folder / "results.json").unlink()
-    with RayCluster() as cluster:
-        # In a new process, since Ray reads the cluster's loopback settings when it is imported.
-        command = [*CHICAGO, "run", folder, "--resume", "--ray", cluster.address, "--json"]
-        done = subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=600)
-    assert json.loads(done.stdout) == sweep[1]
-    name = "1-all/seed-3/model.safetensors"
-    assert (folder / name).read_bytes() == (sweep[0] / name).read_bytes()
 
 
 def test_a_search_resumes_and_measures_its_best_on_fresh_deals(

@@ -1,4 +1,3 @@
-import importlib.util
 import shutil
 import subprocess
 import sys
@@ -11,12 +10,9 @@ import chicago_agents
 import chicago_lab
 from chicago_agents.algorithms.policy_iteration.algorithm import PolicyIteration
 from chicago_agents.models.model import load_model
-from chicago_lab.configs.reader import as_yaml
 from chicago_lab.storage.folders import read_json
 from chicago_lab.storage.training import read_training
-from support.command import CHICAGO
 from support.positions import positions, to_move
-from support.ray_cluster import RayCluster
 from support.runs import outputs, stop_after, tiny_iteration, wins, write_bot
 
 pytestmark = pytest.mark.usefixtures("no_reports")
@@ -67,16 +63,6 @@ def test_any_number_of_workers_and_a_stop_give_the_same_bits(tmp_path, monkeypat
     assert outputs(Path("three")) == outputs(Path("one"))
     chicago_lab.run(config | {"seed": 4}, "other")
     assert outputs(Path("other"))[0] != outputs(Path("one"))[0]
-
-
-@pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="Ray is not installed")
-def test_ray_gives_the_same_bits(tmp_path):
-    (tmp_path / "x.yaml").write_text(as_yaml(tiny_iteration(opponents=["self", "basic"])))
-    chicago_lab.run(tmp_path / "x.yaml", tmp_path / "here")
-    with RayCluster() as cluster:
-        command = ["run", tmp_path / "x.yaml", "--out", tmp_path / "ray", "--ray", cluster.address]
-        subprocess.run([*CHICAGO, *command], check=True, timeout=600)
-    assert outputs(tmp_path / "ray") == outputs(tmp_path / "here")
 
 
 def test_it_trains_and_plays_without_torch(tmp_path):

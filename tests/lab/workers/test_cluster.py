@@ -1,4 +1,4 @@
-"""Tournaments on a real Ray cluster of two nodes."""
+"""Tournaments and runs on a real Ray cluster of two nodes."""
 
 import contextlib
 import json
@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,7 +22,7 @@ from chicago_lab.workers import cluster as ray_back_end
 from chicago_lab.workers.back_end import Needs
 from support.bots import BOTS
 from support.ray_cluster import RayCluster
-from support.runs import tiny
+from support.runs import outputs, tiny, tiny_iteration, wins
 
 pytest.importorskip("ray", reason="Ray is an optional extra")
 
@@ -73,6 +74,14 @@ with Workers(ray=sys.argv[1]) as pool:
         found.append(str(error))
     found.append(tournament(["basic", "random"], games=24, ray=sys.argv[1]))
 print(json.dumps({"found": found}))
+"""
+
+RUNS = """
+import json, sys
+from chicago_lab import run
+
+configs = json.loads(sys.argv[2])
+print(json.dumps({name: run(config, name, ray=sys.argv[1]) for name, config in configs.items()}))
 """
 
 BOT = """
@@ -129,6 +138,17 @@ def test_two_nodes_give_the_local_result_although_a_worker_dies(cluster, tmp_pat
 def test_a_client_outside_the_cluster_gets_the_same(cluster):
     expected = chicago_lab.tournament(["basic", "random"], games=24)
     assert drive(CLIENT, cluster.client_address) == {"found": [{"CPU": 1}, "its own", expected]}
+
+
+def test_a_run_and_a_sweep_on_ray_give_the_same_bits(cluster, tmp_path, monkeypatch, no_reports):
+    monkeypatch.chdir(tmp_path)
+    config = tiny_iteration(opponents=["self", "basic"])
+    configs = {"run": config, "sweep": config | {"seeds": [config["seed"]]}}
+    here = chicago_lab.run(config, "here")
+    found = drive(RUNS, cluster.address, json.dumps(configs))
+    assert found["run"] == here and wins(here) == found["sweep"]["standings"][0]["win_rate"]
+    assert outputs(Path("run")) == outputs(Path("here"))
+    assert outputs(next(Path("sweep").glob("*/seed-3")))[0] == outputs(Path("here"))[0]
 
 
 def test_a_machine_with_no_node_is_pointed_to_the_client_address(tmp_path, monkeypatch):

@@ -164,10 +164,10 @@ def _found(decisions: np.ndarray, plan: np.ndarray, possible: np.ndarray) -> Ite
 class Form:
     """The last seat deals, so seat 0 draws first."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, recall: bool) -> None:
         self.rules, self.recall, self.ways = (
             rules,
-            not forgets_safely(rules),
+            recall,
             renamings(rules.suits),
         )
         draws, positions, links, meetings = _walk_draws(rules, self.recall)
@@ -277,8 +277,11 @@ def _check_room(counts: np.void) -> None:
         )
 
 
-@functools.lru_cache(maxsize=2)
-def form_of(rules: Rules, players: int) -> Form:
-    if why := objection(rules, players):
+built_form = functools.lru_cache(maxsize=2)(Form)
+
+
+def form_of(rules: Rules, players: int, recall: bool = False) -> Form:
+    """`recall` is for agents that know which of their cards they drew, as no view tells."""
+    if why := objection(rules, players, recall):
         raise ValueError(why)
-    return Form(rules)
+    return built_form(rules, recall or not forgets_safely(rules))

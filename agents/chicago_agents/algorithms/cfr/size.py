@@ -5,6 +5,7 @@ import math
 from typing import NamedTuple
 
 from chicago_env.cards.rules import Rules
+from chicago_env.cards.start import checked_players
 
 MAX_HISTORIES = 10**10
 _MAX_MEETINGS = _MAX_ENDINGS = 3 * 10**7
@@ -48,23 +49,24 @@ def forgets_safely(rules: Rules) -> bool:
     return rules.draws == 1 and never_reshuffled and not rules.open_card
 
 
-def objection(rules: Rules, players: int) -> str | None:
-    """Why this game is beyond exact work, if it is."""
-    deals, draws, plays = size_of(rules, players)
+def objection(rules: Rules, players: int, recall: bool = False) -> str | None:
+    """Why this game is beyond exact work, if it is. With `recall`, nothing may be forgotten."""
+    deals, draws, plays = size_of(rules, checked_players(players, rules))
     digits = math.log10(deals * draws * plays)
     size = f"about 10^{digits:.0f} histories" + " in each round" * (rules.rounds != 1)
     if players != 2 or rules.rounds != 1:
         need = "two players" if players != 2 else "rounds=1"
         return f"this game has {size}, and exact work needs {need}; try --rules tiny or mini"
     # Forgetting leaves about one history in each hand's worth of cards, or fewer.
-    meetings = deals * draws // (rules.hand_size if forgets_safely(rules) else 1)
+    meetings = deals * draws // (rules.hand_size if forgets_safely(rules) and not recall else 1)
     if (
         deals * draws * plays > MAX_HISTORIES
         or meetings > _MAX_MEETINGS
         or deals * plays > _MAX_ENDINGS
     ):
         return (
-            f"this game is too large: it has {size}, from {deals:,} deals and "
-            f"{deals * draws:,} ways to reach the calls; lower ranks, suits, hand_size or draws"
+            f"this game is too large{' for an agent with perfect recall' * recall}: it has {size}, "
+            f"from {deals:,} deals and {deals * draws:,} "
+            "ways to reach the calls; lower ranks, suits, hand_size or draws"
         )
     return None

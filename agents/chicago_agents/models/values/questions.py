@@ -192,12 +192,9 @@ def _fits(question: Struct, public: Struct) -> bool:
     """An announcement depends on those before it, which the sampler may not have been told."""
     fits = True
     for scoring in range(public.scorings):
-        told = question.scorers[scoring] != UNSTATED
         for seat in range(public.players):
             claim = question.announced[scoring, seat]
             fits &= claim in (UNSTATED, public.announced[scoring, seat] + 0)
-            told |= claim != UNSTATED and seat == public.awarded_to[scoring] != question.seat
-        fits &= not told or public.shown[scoring] == question.shown[scoring]
     return fits
 
 
