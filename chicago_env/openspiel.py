@@ -10,7 +10,7 @@ from chicago_env.cards.layout import SIZES, version_for
 from chicago_env.cards.notation import CARDS
 from chicago_env.cards.rules import Rules, as_rules
 from chicago_env.cards.state import ACTIONS, MAX_PLAYERS
-from chicago_env.tree.information import MAX_TENSOR_SIZE, as_text, facts_of, layout_for
+from chicago_env.tree.information import MAX_TENSOR_SIZE, as_text, layout_for, round_of
 from chicago_env.tree.state import State, initial_state, sampled_history, views_so_far
 
 try:
@@ -171,8 +171,10 @@ class _Observer:
     def string_from(self, state: ChicagoState, player: int) -> str:
         if self._recall:
             return state.node.information_state_string(player)
-        view = state.node.view(player)
-        return as_text(view, (f for f in facts_of(view) if f[0] not in ("dealt", "got")))
+        scores, facts, _ = round_of(state.node.view(player))
+        return as_text(
+            [("scores", (), scores), *(f for f in facts if f[0] not in ("dealt", "got"))]
+        )
 
 
 pyspiel.register_game(_TYPE, ChicagoGame)

@@ -6,7 +6,8 @@ so facts that are labelled by draw, trick and seat lose none of it.
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def _hand_after(knowledge: np.ndarray, draws: int) -> int:
     return hand_after(knowledge[0], draws)
 
 
-def facts_of(view: View) -> Iterator[Fact]:
+def _facts(view: View) -> Iterator[Fact]:
     """A view does not show which cards came at which draw, but the record behind it has that."""
     knowledge, seat = knowledge_in(view), view.seat
     own, public = knowledge[0]["own"], knowledge[0]["public"]
@@ -59,13 +60,34 @@ def facts_of(view: View) -> Iterator[Fact]:
     yield "turn", (), [] if view.turn is None else [view.turn]
 
 
-def as_text(view: View, facts: Iterator[Fact]) -> str:
-    listed = (
+def as_text(facts: Iterable[Fact]) -> str:
+    return "; ".join(
         f"{name}{''.join(f'[{index}]' for index in place)} {' '.join(map(str, values))}"
         for name, place, values in facts
         if values
     )
-    return "; ".join([f"round {view.round}", f"scores {' '.join(map(str, view.scores))}", *listed])
+
+
+class Round(NamedTuple):
+    scores: tuple[int, ...]
+    facts: tuple[Fact, ...]
+    text: str
+
+    def with_more(self, facts: Sequence[Fact]) -> "Round":
+        return Round(self.scores, (*self.facts, *facts), f"{self.text}; {as_text(facts)}")
+
+
+def round_of(view: View) -> Round:
+    return _round_of(knowledge_in(view).tobytes(), view.rules)
+
+
+# Many histories share an information state, and tree searches ask for each again and again.
+@functools.lru_cache(maxsize=2**15)
+def _round_of(knowledge: bytes, rules: Rules) -> Round:
+    view = View(knowledge, rules)
+    facts = tuple(fact for fact in _facts(view) if fact[2])
+    heading: list[Fact] = [("round", (), [view.round]), ("scores", (), view.scores)]
+    return Round(view.scores, facts, as_text([*heading, *facts]))
 
 
 class Layout:
@@ -100,7 +122,7 @@ class Layout:
         self.shape = min(rules.rounds or math.inf, rules.max_rounds), players + len(cells)
         self.size, self._target = int(math.prod(self.shape)), rules.target
 
-    def tensor(self, rounds: Sequence[tuple[View, Iterator[Fact]]]) -> np.ndarray:
+    def tensor(self, rounds: Sequence[Round]) -> np.ndarray:
         """The latest round comes first."""
         if self.size > MAX_TENSOR_SIZE:
             raise ValueError(
@@ -108,10 +130,10 @@ class Layout:
                 f"numbers, and the limit is {MAX_TENSOR_SIZE:,}; lower rounds or max_rounds"
             )
         tensor = np.zeros(self.size, np.float32)
-        for row, (view, facts) in zip(
+        for row, (scores, facts, _) in zip(
             tensor.reshape(-1, self.shape[1]), reversed(rounds), strict=False
         ):
-            row[: len(view.scores)] = np.divide(view.scores, self._target)
+            row[: len(scores)] = np.divide(scores, self._target)
             row[[self._index[name, at, v] for name, at, values in facts for v in values]] = 1
         return tensor
 

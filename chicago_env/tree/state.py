@@ -1,9 +1,8 @@
 """A state of the game tree. Its methods mean what OpenSpiel's do."""
 
 import functools
-import itertools
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +18,7 @@ from chicago_env.checks import whole_number
 from chicago_env.hidden.retrace import MAX_EVENTS, write_events
 from chicago_env.hidden.sampler import sampled_games
 from chicago_env.tree import nodes
-from chicago_env.tree.information import Fact, as_text, facts_of, layout_for
+from chicago_env.tree.information import Fact, Round, layout_for, round_of
 from chicago_env.tree.nodes import CHANCE, DEAL, ILLEGAL, NEW_ROUND, NODE, NODE_WORDS, TERMINAL
 
 _GAME_WORDS = GAME.itemsize // 8
@@ -117,12 +116,12 @@ class State:
 
     def information_state_string(self, seat: int) -> str:
         """A line for each round. It has perfect recall, which a view has not."""
-        lines = [as_text(*one) for one in self._facts(seat)]
+        lines = [one.text for one in self._rounds(seat)]
         return "\n".join([*lines, "dealing"] if self._pending() == DEAL else lines)
 
     def information_state_tensor(self, seat: int) -> np.ndarray:
         """The same as a flat array, whose size the rules and the players fix."""
-        return layout_for(self.rules, self.players).tensor(self._facts(seat))
+        return layout_for(self.rules, self.players).tensor(self._rounds(seat))
 
     def _games(self) -> np.ndarray:
         return self._words[:_GAME_WORDS].view(GAME)
@@ -143,16 +142,17 @@ class State:
             raise ValueError(f"the card {action!r} cannot come now; the stock holds {left}")
         return operator.index(cards[0])
 
-    def _facts(self, seat: int) -> list[tuple[View, Iterator[Fact]]]:
-        rounds = [(view, facts_of(view)) for view in views_so_far(self, seat)]
+    def _rounds(self, seat: int) -> list[Round]:
+        views = views_so_far(self, seat)
+        rounds = list(map(round_of, views))
         if (action := self._pending()) >= 0:
-            (view, facts), refusing = rounds[-1], action >= PLAY
+            view, refusing = views[-1], action >= PLAY
             slots = _bits(action) if view.turn == seat and not refusing else ()
             under_way: list[Fact] = [
                 ("drawing", (), [1 if refusing else action.bit_count()]),
                 ("discarding", (), [view.hand[slot] for slot in slots]),
             ]
-            rounds[-1] = view, itertools.chain(facts, under_way)
+            rounds[-1] = rounds[-1].with_more(under_way)
         return rounds
 
 
