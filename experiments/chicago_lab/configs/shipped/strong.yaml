@@ -1,4 +1,4 @@
-# Policy iteration from nothing against basic: under a minute with --workers 2.
+# Policy iteration from nothing against basic: about a minute with --workers 2.
 seed: 0
 players: 2
 train:
