@@ -188,7 +188,7 @@ def judge(know: Struct, clues: Struct, seat: int, guess: Struct, weigh: bool) ->
             if clues.recall:
                 _misplace(guess, hand_after(know, draw) & ~hand)
         _misplace(guess, core.open_card(public, draw, seat) & ~(refused if refused else taken))
-        if draw and public.awarded_to[draw - 1] in (seat, UNSTATED):
+        if draw and public.awarded_to[draw - 1] in (seat + 0, UNSTATED):
             claim = public.announced[draw - 1, seat]
             guess.breaks[draw - 1] = claim > 0 and out & combination(hand, claim) != 0
         if draw and public.awarded_to[draw - 1] == seat:
@@ -224,7 +224,7 @@ def table_faults(know: Struct, clues: Struct, history: Struct) -> int:
             value = history.seats[seat].strengths[scoring]
             if value >= best:
                 best, scorer = value, seat if value > best else NOBODY
-        faults += public.awarded_to[scoring] not in (scorer, UNSTATED)
+        faults += public.awarded_to[scoring] not in (scorer + 0, UNSTATED)
         if public.awarded_to[scoring] == UNSTATED and scorer not in (NOBODY, know.seat):
             faults += history.seats[scorer].breaks[scoring]  # it would have been shown
     if public.reshuffled and not _fits_the_stocks(public, history):

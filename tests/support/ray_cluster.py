@@ -74,6 +74,8 @@ class RayCluster:
         return self
 
     def _start(self, *options):
+        import matplotlib
+
         from chicago_env.files import cache_folder
 
         command = [sys.executable, "-c", _RAY, "start", "--block", *options]
@@ -82,6 +84,7 @@ class RayCluster:
         command += ["--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0"]
         home = dict.fromkeys(("HOME", "USERPROFILE", "RAY_TMPDIR"), str(self.folder))
         others = {"CHICAGO_CACHE": str(cache_folder()), "PYTHONUNBUFFERED": "1"}
+        others["MPLCONFIGDIR"] = matplotlib.get_cachedir()  # spares listing all fonts again
         # The client server forks for each client, and gRPC's fork handlers may crash that child.
         others["GRPC_ENABLE_FORK_SUPPORT"] = "0"
         log = self.folder / f"node-{len(self.nodes)}.log"

@@ -77,7 +77,7 @@ def _brief(error: BaseException) -> str:
 def import_file(path: Path, home: Path) -> ModuleType:
     """Import a file by its path, and again if it or one of its own files has changed since."""
     if not path.is_file():
-        raise ValueError(f"there is no agent file {path}")
+        raise ValueError(f"there is no file {path}")
     source, version = path.read_bytes(), digest_of(Named(path, path.parent, ()).files(home))
     if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise ValueError(f"{path} is UTF-16 text, which Python does not read; save it as UTF-8")

@@ -194,6 +194,8 @@ def _read_draws(question: np.void, table: Table, rules: Rules) -> None:
             raise ValueError(f"you drew {sum(drawn[seat])} cards, and cannot have discarded {gone}")
     elif table.discarded is None and not (barred and table.phase != DISCARD):
         question["unstated"] = _USUAL_DISCARDS * made
+    if question["unstated"]:  # made-up discards would seldom give the hands that were announced
+        question["announced"][:, seat] = UNSTATED
 
 
 def _category(name: Any) -> int:

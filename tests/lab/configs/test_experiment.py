@@ -50,7 +50,7 @@ def test_the_json_schema_refuses_unknown_keys(data):
             "train:\n  opponents:\n  - self\n  - basik",
             "4: train.opponents.1: unknown agent 'basik'",
         ),
-        ("train:\n  partner: gone.py:Bot", "2: train.partner: there is no agent file"),
+        ("train:\n  partner: gone.py:Bot", "2: train.partner: there is no file"),
         ("train:\n  start: basic", "2: train.start: basic is not a model"),
         ("train:\n  start: ppo\n  network: mlp", "3: train.network: the starting model has"),
         ("train:\n  device: gpu", "2: train.device: torch cannot use 'gpu'"),
