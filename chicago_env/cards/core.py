@@ -147,16 +147,13 @@ def apply(game: Struct, action: int) -> None:
     public = game.public
     if public.phase == TRICK:
         _play(game, action - PLAY)
-    elif public.phase == CHOICE:
-        _choose(game, action == RESET)
-    elif public.phase != CALL:
-        if public.phase == DISCARD:
-            exchange(game, action)
-        else:
-            answer_open_card(game, action == REFUSE)
+    elif public.phase == DISCARD:
+        exchange(game, action)
         if public.phase == DISCARD:
             _pass_the_draw(game)
             _find_discarder(game)
+    elif public.phase != CALL:
+        _follow_custom(game, action)
     elif action == CHICAGO:
         public.caller = public.turn
         _start_tricks(public)
@@ -202,8 +199,7 @@ def _take_card(game: Struct) -> int:
         for seat in range(MAX_PLAYERS):
             game.seats[seat].dead = 0
     card = game.order[game.taken]
-    if game.taken == game.stacked:
-        game.first_lot = game.stock
+    game.first_lot = game.stock if game.taken == game.stacked else game.first_lot
     if game.taken >= game.stacked or not (game.stock >> card) & 1:
         card = random_card(game.stock, subkey(game.round_key, game.taken))
     game.order[game.taken] = card
@@ -397,14 +393,17 @@ def settle_choice(public: Struct, reset: bool) -> None:
 
 
 @compiled
-def _choose(game: Struct, reset: bool) -> None:
+def _follow_custom(game: Struct, action: int) -> None:
     public = game.public
-    settle_choice(public, reset)
-    if public.trick:
-        _end_round(game)
-    elif public.phase == DISCARD:
-        public.draw += 1
-        _find_discarder(game)
+    if public.phase == OPEN:
+        answer_open_card(game, action == REFUSE)
+        _pass_the_draw(game)
+    else:
+        settle_choice(public, action == RESET)
+        if public.trick:
+            _end_round(game)
+        public.draw += public.phase == DISCARD
+    _find_discarder(game)
 
 
 @inlined

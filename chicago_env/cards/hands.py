@@ -39,16 +39,15 @@ def strength(hand: int) -> int:
         category = FULL_HOUSE if pairs else THREE_OF_A_KIND
         return category << 26 | pack_ranks(triple) << 13 | pairs | singles
 
-    if count_bits(singles) < 5:  # a straight or a flush needs five cards, of five ranks
-        return count_bits(pairs) << 26 | pairs << 13 | singles
-
-    flush = hand & ~suit_of(lowest_bit(hand)) == 0
-    if singles == _WHEEL or singles == 31 * (singles & -singles):
+    # Both need five cards of five ranks. A branch on that could not be predicted.
+    five = count_bits(singles) == 5
+    flush = five & (hand & ~suit_of(lowest_bit(hand)) == 0)
+    if five & ((singles == _WHEEL) | (singles == 31 * (singles & -singles))):
         category = STRAIGHT
         if flush:
             category = ROYAL_FLUSH if singles == _BROADWAY else STRAIGHT_FLUSH
         return category << 26 | (0 if singles == _WHEEL else singles)
-    return (FLUSH if flush else HIGH_CARD) << 26 | singles
+    return (FLUSH if flush else count_bits(pairs)) << 26 | pairs << 13 | singles
 
 
 @inlined

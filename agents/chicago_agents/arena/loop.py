@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from chicago_agents.base.compiled import decide
 from chicago_env.cards import core
-from chicago_env.cards.knowledge import actions_open, copy_knowledge
+from chicago_env.cards.knowledge import copy_knowledge
 from chicago_env.cards.state import (
     ACTIONS,
     CALL_STAKE,
@@ -18,7 +17,7 @@ from chicago_env.cards.state import (
 )
 from chicago_env.chance import subkey
 from chicago_env.jit import Struct, compiled, inlined
-from chicago_env.jit.intrinsics import clear_record, lowest_bit, scratch_record
+from chicago_env.jit.intrinsics import call_policy, clear_record, lowest_bit, scratch_record
 
 # A table's status. Only RUNNING tables are played on.
 IDLE, RUNNING, WAITING, ROUND_ENDED, FINISHED, FAULTED = range(6)
@@ -130,14 +129,15 @@ def _play_table(
             policy = policies[table.parts[seat, public.phase]]
             if policy.function == PLUGIN:
                 return ASKING_PLUGIN
-            copy_knowledge(game, seat, know)
-            legal = actions_open(know)
-            if policy.function == OUTSIDE:
-                if legal & (legal - 1):
-                    return WAITING
+            legal = core.legal_actions(public, game.seats[seat].hand)
+            if legal & (legal - 1) == 0:
                 action = lowest_bit(legal)
+            elif policy.function == OUTSIDE:
+                return WAITING
             else:
-                action = decide(policy, know, subkey(table.agent_key, table.move_count))
+                copy_knowledge(game, seat, know)
+                key = subkey(table.agent_key, table.move_count)
+                action = call_policy(policy.function, know, policy.settings, key)
                 if not (0 <= action < ACTIONS and (legal >> action) & 1):
                     table.pending = action
                     return ILLEGAL_MOVE

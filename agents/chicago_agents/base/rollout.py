@@ -1,19 +1,21 @@
 """Playing a game on with a compiled policy, each seat deciding from its own knowledge."""
 
-from chicago_agents.base.compiled import decide
 from chicago_env.cards import core
 from chicago_env.cards.knowledge import copy_knowledge
 from chicago_env.cards.state import KNOWLEDGE, ROUND_OVER
 from chicago_env.chance import subkey
 from chicago_env.jit import Struct, compiled
-from chicago_env.jit.intrinsics import scratch_record
+from chicago_env.jit.intrinsics import call_policy, lowest_bit, scratch_record
 
 
 @compiled
 def next_action(game: Struct, policy: Struct, key: int) -> int:
+    legal = core.legal_actions(game.public, game.seats[game.public.turn].hand)
+    if legal & (legal - 1) == 0:  # which spares copying the knowledge
+        return lowest_bit(legal)
     know = scratch_record(KNOWLEDGE)
     copy_knowledge(game, game.public.turn, know)
-    return decide(policy, know, key)
+    return call_policy(policy.function, know, policy.settings, key)
 
 
 @compiled

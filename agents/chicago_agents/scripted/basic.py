@@ -23,11 +23,11 @@ from chicago_env.cards.state import (
     OPEN,
     PASS,
 )
-from chicago_env.jit import Struct, addressable, compiled, inlined
+from chicago_env.jit import Struct, addressable, inlined
 from chicago_env.jit.intrinsics import count_bits, highest_bit, lowest_bit, scratch_record
 
 
-@compiled
+@inlined
 def _discard(know: Struct) -> int:
     """Keep made hands, sets and high cards; draw to four of a suit when holding no set."""
     hand = know.own.hand

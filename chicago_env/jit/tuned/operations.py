@@ -7,6 +7,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+# LLVM calls the C library to copy more bytes than this, which is slow for the knowledge record.
+_LONGEST_INLINED = 256
+
 
 def _bit_operation(emit: Any) -> Any:
     def typed(_typing: Any, bits: Any) -> Any:
@@ -24,12 +27,15 @@ highest_bit = _bit_operation(
 
 @intrinsic
 def copy_record(_typing: Any, target: Any, source: Any) -> Any:
-    """One memcpy, where plain assignment would move the record byte by byte."""
+    """By memcpy, where plain assignment would move the record byte by byte."""
     if target != source:
         return None
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        cgutils.raw_memcpy(builder, args[0], args[1], cgutils.intp_t(target.size), 1)
+        piece = _LONGEST_INLINED if target.size <= 2 * _LONGEST_INLINED else target.size
+        for start in range(0, target.size, piece):
+            to, of = (cgutils.pointer_add(builder, a, start, cgutils.voidptr_t) for a in args)
+            cgutils.raw_memcpy(builder, to, of, cgutils.intp_t(min(piece, target.size - start)), 1)
 
     return types.void(target, source), emit
 
