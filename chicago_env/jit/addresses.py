@@ -53,6 +53,7 @@ def scratch_record(_typing: Any, dtype: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
         with builder.goto_entry_block():  # Numba's own helper would fill it with zeros
             memory = builder.alloca(ir.ArrayType(_WORD, (dtype.dtype.size + 7) // 8))
+            memory.align = 64  # so that no wide store is split between cache lines
         return builder.bitcast(memory, context.get_value_type(dtype.dtype))
 
     return dtype.dtype(dtype), emit

@@ -7,6 +7,7 @@ import pytest
 import chicago_lab
 from chicago_agents.algorithms.cfr.solver import Solver
 from chicago_agents.models.model import load_model
+from chicago_lab.storage.folders import read_json
 from support.command import chicago
 from support.runs import tiny, tiny_iteration
 
@@ -147,3 +148,11 @@ def test_a_dataset_names_the_customs_phases_and_can_be_imitated(no_pages):
     for rules in ("swedish-club", "standard"):
         config = tiny(imitate={"data": "club.parquet", "steps": 128}, steps=0)
         assert chicago_lab.run(config | {"rules": rules}, rules)["standings"]
+
+
+def test_stored_best_responses_open():
+    folder = shutil.copytree(SAMPLES / "exact-exploit-v1", "out")
+    assert "heuristic has an exploitability" in chicago_lab.report(folder).read_text(
+        encoding="utf-8"
+    )
+    assert read_json(SAMPLES / "best-response-v1.json", 1)["best_response"]["reply"]
