@@ -21,7 +21,7 @@ class OneGame:
 
     def __getattr__(self, name: str) -> Any:
         if name in ("observation_space", "action_space"):
-            return spaces()[name == "action_space"]
+            return spaces(self.tables.observation_version)[name == "action_space"]
         if not hasattr(self._envs, name):
             known = ["players", *SETTINGS, "render_mode", "action_masks", "view", "render"]
             raise AttributeError(f"the games have no {name!r}; {suggestion(name, known)}")

@@ -106,8 +106,8 @@ def _read_plays(question: np.void, table: Table, rules: Rules, held: int) -> int
         int(question["players"]),
         question["seat"],
     )
-    for card in names_of(held & mask_of(cards)):
-        raise ValueError(f"{card} has been played; name only the cards that you still hold")
+    for name in names_of(held & mask_of(cards)):
+        raise ValueError(f"{name} has been played; name only the cards that you still hold")
     if len(cards) >= players * HAND_SIZE:
         raise ValueError(
             f"a round ends with its {players * HAND_SIZE}th card, so nobody is to play"

@@ -94,7 +94,7 @@ def _items(text: str) -> list[str]:
 
 
 def _by_seat(name: str, given: list[str] | None, example: str, read: Callable[[str], Any]) -> Any:
-    found = {}
+    found: dict[int, Any] = {}
     for text in given or ():
         seat, _, value = text.partition("=")
         try:

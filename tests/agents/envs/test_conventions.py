@@ -165,3 +165,10 @@ def test_sb3s_success_rate_is_the_share_of_games_won(episode):
     results = [info["r"] > 0 for info in model.ep_info_buffer if info["r"]]
     assert list(model.ep_success_buffer) == results
     assert set(results) == {True, False}
+
+
+@pytest.mark.parametrize(("rules", "size"), [("standard", 241), ("swedish-club", 285)])
+@pytest.mark.parametrize("form", ["vector", "sb3"])
+def test_each_game_has_the_space_that_its_rules_select(form, rules, size):
+    spaces = FORMS[form](rules=rules).get_attr("observation_space")
+    assert [space.shape for space in spaces] == [(size,)] * 2

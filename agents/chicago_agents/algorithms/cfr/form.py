@@ -165,11 +165,7 @@ class Form:
     """The last seat deals, so seat 0 draws first."""
 
     def __init__(self, rules: Rules, recall: bool) -> None:
-        self.rules, self.recall, self.ways = (
-            rules,
-            recall,
-            renamings(rules.suits),
-        )
+        self.rules, self.recall, self.ways = rules, recall, renamings(rules.suits)
         draws, positions, links, meetings = _walk_draws(rules, self.recall)
         hands = np.unique(walks.hand_keys(positions), return_inverse=True)[1]
         met = hands[meetings["positions"][:, 0]] * len(hands) + hands[meetings["positions"][:, 1]]
