@@ -7,7 +7,7 @@ from chicago_agents.bots.champion import Champion
 from chicago_env import Rules
 from chicago_env.cards.view import view_of
 from chicago_lab import advise
-from chicago_lab.analysis.advice import _games_that_fit
+from chicago_lab.analysis.advice import games_that_fit
 from chicago_lab.analysis.question import Table, questions_of
 from support.command import chicago
 from support.positions import dealt
@@ -123,7 +123,7 @@ def test_the_made_up_games_hold_all_that_was_said():
     }
     table = Table(players=3, shown={1: "9c 9d 4h 4s Kc"}, played="2c 9c Ac 5d", seat=0, **said)
     question = questions_of("As Kd 7d 7h", table, Rules())
-    games = _games_that_fit(question, table, Rules(), Champion().brain(Rules(), 3))
+    games = games_that_fit(question, table, Rules(), Champion().brain(Rules(), 3))
     assert len(games) > 500
     for view in (view_of(games, row, 0, Rules()) for row in range(0, len(games), 7)):
         assert (view.drawn[:2], view.hand, view.scores) == (

@@ -7,8 +7,12 @@ from pathlib import Path
 import pytest
 
 import chicago_lab
+from chicago_agents.base.names import as_first_released
 from chicago_agents.base.versions import CHANGES
+from chicago_agents.models.model import load_model
 from chicago_agents.registry.resolve import resolve
+from chicago_lab.configs.reader import read_file
+from chicago_lab.play.saved import load_game
 from chicago_lab.storage.first_fingerprints import first_fingerprint
 from support.command import chicago
 
@@ -38,7 +42,7 @@ def stored(path):
 
 @pytest.mark.parametrize("name", FIRST_FINGERPRINTS)
 def test_the_first_releases_fingerprints_can_still_be_worked_out(name):
-    assert first_fingerprint(resolve(name)).startswith(FIRST_FINGERPRINTS[name])
+    assert first_fingerprint(resolve(as_first_released(name))).startswith(FIRST_FINGERPRINTS[name])
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -99,3 +103,58 @@ def test_accepting_changes_needs_a_resume():
 def test_a_first_release_sweep_resumes_although_its_variants_have_gained_keys():
     chicago_lab.run(shutil.copytree(SAMPLES / "stopped-sweep-v1", "out"), resume=True)
     assert [row["agent"] for row in stored("out/results.json")["standings"]] == ["taught"]
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ("Champion", "Champion(version=1)"),
+        ("champion(samples=8)", "champion(samples=8, version=1)"),
+        ("search(playout=ppo)", "search(playout=ppo(version=1))"),
+        ("a/b(partner=mixed(call=champion))", "a/b(partner=mixed(call=champion(version=1)))"),
+        ("bot.py:Bot(partner=champion)", "bot.py:Bot(partner=champion)"),
+        ("runs/champion", "runs/champion"),
+    ],
+)
+def test_a_stored_name_means_the_agent_of_its_time(then, now):
+    assert as_first_released(then) == now
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("typed", [[], ["champion", "mixed(trick=ppo)", "--games", "40"]])
+def test_a_stored_tournament_goes_on_with_its_champion(capfd, typed, version):
+    sample = SAMPLES / f"champion-tournament-v{version}"
+    shutil.copytree(sample, "out", ignore=shutil.ignore_patterns("results.json"))
+    for _ in range(2):  # the second finds the folder as this release writes it
+        Path("out/results.json").unlink(missing_ok=True)
+        assert chicago(capfd, "tournament", *typed, "--out", "out", "--resume").code == 0
+        assert Path("out/games.csv").read_bytes() == (sample / "games.csv").read_bytes()
+    assert chicago_lab.reproduce(sample)["verdict"] == "identical"
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_run_goes_on_with_its_champion(version):
+    sample = SAMPLES / f"champion-run-v{version}"
+    assert resolve(sample).partner.fingerprint() == resolve("champion(version=1)").fingerprint()
+    shutil.copytree(sample, "out", ignore=shutil.ignore_patterns("results.json"))
+    config = read_file(sample / "config.yaml").data
+    del config["version"]  # as its user wrote it
+    results = chicago_lab.run(config, "out", resume=True)
+    assert results["standings"] == stored(sample / "results.json")["standings"]
+    assert "accepted_changes" not in stored("out/run.json")
+    chicago_lab.reproduce(sample, "again")
+    assert load_model(Path("again")).partner == "champion(version=1)"
+
+
+def test_a_stored_search_for_a_best_response_goes_on_with_its_champion():
+    sample = SAMPLES / "champion-exploit-v2"
+    shutil.copytree(sample, "out", ignore=shutil.ignore_patterns("best-response.json"))
+    found = chicago_lab.exploit("champion", "out", steps=1, games=10, resume=True)
+    then = stored(sample / "best-response.json")
+    assert found["best_response"] == then["best_response"]
+    assert all(reply in found["known_replies"] for reply in then["known_replies"])
+
+
+@pytest.mark.parametrize(("version", "rival"), [(1, "champion(version=1)"), (2, "champion")])
+def test_a_saved_game_goes_on_with_its_champion(version, rival):
+    assert load_game(SAMPLES / f"records/saved-champion-game-v{version}.json").rivals == (rival,)

@@ -4,6 +4,7 @@ After describing a change in `base/versions.py`, run `python -m support.behaviou
 the new version's playthrough. Stored ones are never written again.
 """
 
+import dataclasses
 import json
 import tempfile
 import zlib
@@ -102,9 +103,11 @@ def policy_iteration():
     from chicago_agents.algorithms.policy_iteration.shards import Shard, ShardPlayer
     from chicago_agents.models.values.brain import Weights
 
-    model, basic = chicago_agents.make("champion").model, chicago_agents.make("basic")
-    player = ShardPlayer(model.shape, model.rules, model.decisions, basic, [basic], 64, 0.3)
-    fitted = player.fit(Shard(Weights(model.shape, model.tensors).flat, 1, [0, None]))
+    model, basic = chicago_agents.make("champion(version=1)").model, chicago_agents.make("basic")
+    shape = dataclasses.replace(model.shape, first=False)
+    player = ShardPlayer(shape, model.decisions, basic, [basic], 64, 0.3)
+    weights = Weights(shape, model.tensors).flat
+    fitted = player.fit(Shard(weights, 1, model.rules, [0, None], 0.3, 0.1))
     layer, slopes = _Layer(2, 3), np.random.RandomState(0).randn(45, 3, 3).astype(np.float32)
     steps = [layer.direction(slope, count) for count, slope in enumerate(slopes, 1)]
     sums = [np.abs(part).sum() for part in (*np.array_split(fitted.gradient, 8), *steps[19::5])]
@@ -144,8 +147,11 @@ PLAYTHROUGHS = {
     ),
     "odds": agent("odds"),
     "search": agent("search(samples=20)", games=24),
-    "ppo": agent("ppo"),
-    "champion": lambda: agent("champion")() + agent("champion(samples=16)", games=6)(),
+    "ppo": agent("ppo(version=1)"),
+    "champion": lambda: (
+        agent("champion(version=1)")() + agent("champion(version=1, samples=16)", games=6)()
+    ),
+    "model of values": lambda: agent("champion")() + agent("champion(samples=16)", games=6)(),
     "model": lambda: totals(
         [{"agent": SAMPLES / "run-v1", "temperature": 1, "label": "model"}, "basic"],
         200,

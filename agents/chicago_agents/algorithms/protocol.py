@@ -33,6 +33,7 @@ class Task:
     episode: str
     opponents: list[tuple[Agent | str, float]]  # with their weights; also SELF and SNAPSHOTS
     snapshots: Callable[[], list[Model]]
+    more_rules: tuple[Rules, ...] = ()  # they take turns with `rules`, and may be repeated too
 
     def pool(
         self, current: Agent, as_rival: Callable[[Model], Agent]
@@ -53,7 +54,9 @@ class Task:
             np.isfinite(t).all() for t in tensors.values()
         ):
             raise ValueError(DIVERGED)
-        return Model(shape, tensors, self.rules, tuple(sorted(set(self.players))), self.decisions)
+        players = tuple(sorted(set(self.players)))
+        more = tuple(dict.fromkeys(rules for rules in self.more_rules if rules != self.rules))
+        return Model(shape, tensors, self.rules, players, self.decisions, more_rules=more)
 
 
 class Stretch(NamedTuple):

@@ -8,8 +8,10 @@ CARD_GAME, DICE_GAME = "card game", "dice game"
 SINGLE_SEAT, CHANCE_OF_WINNING = "single-seat environment", "chance of winning"
 PPO_LEARNER, POLICY_ITERATION_LEARNER = "PPO learner", "policy iteration"
 ALL_SEATS, ACT_BATCH, SOLVER = "all-seats environment", "act_batch", "solver"
+VALUE_MODEL = "model of values"  # any but those of the first networks
 
 # By part, what each version after the first does differently. An agent's part is its class's name.
+# New weights are no change to it: they are another `version` of the agent, beside the old one.
 CHANGES: dict[str, list[str]] = {
     CARD_GAME: [],
     DICE_GAME: [],
@@ -18,7 +20,7 @@ CHANGES: dict[str, list[str]] = {
     ACT_BATCH: ["gets the games of one deal in separate calls, which changes its random draws"],
     CHANCE_OF_WINNING: [],
     PPO_LEARNER: [],
-    POLICY_ITERATION_LEARNER: [],
+    POLICY_ITERATION_LEARNER: ["has more inputs, learns the chance of winning, and makes detours"],
     SOLVER: [],
     "random": [],
     "basic": [],
@@ -28,6 +30,7 @@ CHANGES: dict[str, list[str]] = {
     "ppo": [],
     "champion": [],
     "model": [],
+    VALUE_MODEL: [],
 }
 
 

@@ -1,20 +1,18 @@
-"""The model that ships with the lab."""
+"""The agent `ppo`."""
 
-from pathlib import Path
-
+from chicago_agents.bots.shipped import shipped_model
 from chicago_agents.models.agent import PolicyAgent
-from chicago_agents.models.model import load_model
 
 
 class Ppo(PolicyAgent):
     """An imitation of a champion: a small network for 2 to 4 players, then polished by PPO.
 
     temperature: 0 plays its best move, and 1 samples moves as in training
+    proofs: true makes a move that can be proved best, whatever the network says
+    version: 1 is the first release's, whose teacher never shipped
     """
 
     name = "ppo"
 
-    def __init__(self, temperature: float = 0) -> None:
-        super().__init__(
-            load_model(Path(__file__).parent / "weights" / "ppo-1.safetensors"), temperature
-        )
+    def __init__(self, temperature: float = 0, proofs: bool = False, version: int = 2) -> None:
+        super().__init__(shipped_model("ppo", version), temperature, proofs=proofs)

@@ -29,7 +29,13 @@ def train(out: Path, steps: int, rate: float, seed: int, start: Path | None = No
     task = Task(Rules(), (2, 3, 4), DECISIONS, decisions, basic, "chance", "round", pool, list)  # type: ignore[arg-type]
     rates = [rate * min(1, sixths / 5) for sixths in range(6, -1, -1)]
     settings = SimpleNamespace(
-        batch=BATCH, shards=3, learning_rate=rates, weight_decay=0.02, exploration=0.3
+        batch=BATCH,
+        shards=3,
+        learning_rate=rates,
+        weight_decay=0.02,
+        exploration=[0.3],
+        temperature=[0],
+        detours=0.1,
     )
     learner = PolicyIteration(task, seed, shape, model.tensors if model else None, settings)
     for stretch in stretches_of(learner, -(-steps // STEPS_A_SAVE)):

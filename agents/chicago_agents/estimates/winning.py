@@ -1,6 +1,7 @@
 """The chance of winning the game from the scores between two rounds.
 
-It is a softmax over the seats, fitted for each set of rules to games between `heuristic` bots.
+It is a softmax over the seats, fitted for each set of rules to games between `heuristic` bots. A
+model of values brings its own corrections.
 """
 
 import functools
@@ -11,6 +12,12 @@ import numpy as np
 from chicago_agents.base.customs import after_choice
 from chicago_agents.base.rollout import finish_round
 from chicago_agents.estimates.cache import Arrays, Report, cached_arrays
+from chicago_agents.estimates.corrections import (
+    CORRECTIONS,
+    STANDING,
+    correction,
+    write_standing,
+)
 from chicago_agents.estimates.draws.lookup import position_of
 from chicago_agents.scripted.heuristic.agent import Heuristic
 from chicago_env.cards import core
@@ -18,7 +25,7 @@ from chicago_env.cards.rules import Rules, rules_record
 from chicago_env.cards.state import GAME, GAME_OVER, MAX_PLAYERS, NOBODY, PUBLIC, RESET
 from chicago_env.chance import root_key, subkey
 from chicago_env.jit import Struct, compiled, inlined
-from chicago_env.jit.intrinsics import scratch_record
+from chicago_env.jit.intrinsics import record_at, scratch_record
 
 _TERMS = 18
 _STATES = 200_000
@@ -26,7 +33,8 @@ _STATES = 200_000
 _STATES_OF_A_GAME = 200
 _RIDGE = 1.0
 
-WIN_MODEL = np.dtype([("weights", "f8", _TERMS)], align=True)
+# With the address of a `CORRECTIONS` record, or 0.
+WIN_MODEL = np.dtype([("weights", "f8", _TERMS), ("corrections", "i8")], align=True)
 _STATE = np.dtype([("terms", "f8", (MAX_PLAYERS, _TERMS)), ("winner", "i8")], align=True)
 
 
@@ -75,7 +83,13 @@ def chance_after(model: Struct, public: Struct, seat: int, who: int, points: int
             logit += model.weights[term] * state.terms[other, term]
         odds = np.exp(min(max(logit, -300.0), 300.0))
         own, total = odds if other == seat else own, total + odds
-    return own / total
+    if not model.corrections:
+        return own / total
+    standing = scratch_record(STANDING)
+    write_standing(public, seat, who, points, standing)
+    rivals, network = total - own, record_at(model.corrections, CORRECTIONS)
+    own *= np.exp(min(correction(network, standing, public.players + 0), 300.0))
+    return own / (own + rivals) if rivals else 1.0
 
 
 @compiled
@@ -162,4 +176,5 @@ def refuse_rounds(rules: Rules) -> None:
 def win_model(rules: Rules, players: int) -> np.void:
     """A `WIN_MODEL` record."""
     refuse_rounds(rules)
-    return cached_arrays("chances of winning", _build, rules, players)["weights"].view(WIN_MODEL)[0]
+    weights = cached_arrays("chances of winning", _build, rules, players)["weights"]
+    return np.array([(weights, 0)], WIN_MODEL)[0]

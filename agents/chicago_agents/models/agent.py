@@ -14,6 +14,7 @@ from chicago_agents.models.forward import network_policy, pack_network, write_pr
 from chicago_agents.models.model import Model, checksum
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import ACTIONS
+from chicago_env.checks import flag
 
 
 class ModelAgent(Agent):
@@ -68,10 +69,7 @@ class ModelAgent(Agent):
         if players not in model.players:
             counts = " or ".join(map(str, model.players))
             self._warn(f"for {counts} players, and is now at a table of {players}", "players")
-        # The round limit only stops games that would not end, so it changes no good move.
-        if rules != model.rules and rules != dataclasses.replace(
-            model.rules, max_rounds=rules.max_rounds
-        ):
+        if not model.knows(rules):
             changed = [key for key, value in vars(rules).items() if vars(model.rules)[key] != value]
             then, now = (
                 ", ".join(f"{key}={vars(side)[key]}" for key in changed)
@@ -87,20 +85,28 @@ class ModelAgent(Agent):
 
 
 class PolicyAgent(ModelAgent, CompiledAgent):
-    """The agent of a model that gives its moves' logits."""
+    """The agent of a model that gives its moves' logits. With `proofs`, proved moves come first."""
 
     function = network_policy
 
-    def __init__(self, model: Model, temperature: float = 0, partner: Agent | None = None) -> None:
+    def __init__(
+        self,
+        model: Model,
+        temperature: float = 0,
+        partner: Agent | None = None,
+        proofs: bool = False,
+    ) -> None:
         ModelAgent.__init__(self, model, temperature, partner)
-        CompiledAgent.__init__(self, temperature=self.temperature)
+        # Left out when it is off, so that stored fingerprints hold.
+        asked = {"proofs": True} if flag("proofs", proofs) else {}
+        CompiledAgent.__init__(self, temperature=self.temperature, **asked)
 
     def take_weights(self, tensors: dict[str, np.ndarray]) -> None:
         for name, tensor in tensors.items():
             self.model.tensors[name][:] = tensor  # in place: compiled code has their addresses
 
     def pack_settings(self) -> np.ndarray:
-        return pack_network(self.model, self.temperature)
+        return pack_network(self.model, self.temperature, "proofs" in self.settings)
 
     def probabilities(self, knowledge: np.ndarray) -> np.ndarray | None:
         if not self.temperature:

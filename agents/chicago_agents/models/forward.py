@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.base.customs import answer_of, as_discard, choice_by_lead
+from chicago_agents.estimates.proofs import sound_actions
 from chicago_agents.models.layers import MAX_WIDTH, dense
 from chicago_agents.models.model import Model
 from chicago_agents.models.shapes import CARD_FEATURES, CARD_SCORES, MAX_LAYERS, Shape
@@ -51,6 +52,7 @@ NETWORK = np.dtype(
         ("input_clip", "f4"),
         ("temperature", "f4"),
         ("tanh", "?"),
+        ("proofs", "?"),
         ("knows_open_card", "?"),
         ("knows_choice", "?"),
     ],
@@ -69,7 +71,7 @@ _SCRATCH = np.dtype(
 )
 
 
-def pack_network(model: Model, temperature: float) -> np.ndarray:
+def pack_network(model: Model, temperature: float, proofs: bool) -> np.ndarray:
     """A `NETWORK` that points into the model's tensors."""
     packed, shape = np.zeros(1, NETWORK), model.shape
     assert isinstance(shape, Shape)
@@ -83,7 +85,7 @@ def pack_network(model: Model, temperature: float) -> np.ndarray:
         network["input_scale"] = model.tensors["input.scale"].ctypes.data
     network["depth"], network["card_width"] = len(shape.hidden), shape.card_width
     network["input_clip"], network["temperature"] = shape.input_clip, temperature
-    network["tanh"] = shape.activation == "tanh"
+    network["tanh"], network["proofs"] = shape.activation == "tanh", proofs
     network["knows_open_card"] = model.rules.open_card
     network["knows_choice"] = model.rules.four_of_a_kind == "choice"
     return packed
@@ -170,6 +172,9 @@ def _think(know: Struct, network: Struct, work: Struct) -> None:
         logits[choice_by_lead(know)] = 0
     else:
         _write_logits(know, network, work)
+    unsound = actions_open(know) & ~sound_actions(know) if network.proofs else 0
+    for action in range(ACTIONS if unsound else 0):
+        logits[action] = _NEVER if (unsound >> action) & 1 else logits[action]
 
 
 @addressable

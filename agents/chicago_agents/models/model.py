@@ -12,8 +12,9 @@ import safetensors
 import safetensors.numpy
 
 from chicago_agents.base.agent import DECISIONS
+from chicago_agents.base.names import as_first_released
+from chicago_agents.models.first_networks import SCRIPT_SHAPE, padded, unstacked
 from chicago_agents.models.shapes import (
-    NETWORKS,
     SHAPES,
     AnyShape,
     OwnCode,
@@ -26,7 +27,7 @@ from chicago_env.cards.start import checked_players
 from chicago_env.checks import one_of
 from chicago_env.files import write_atomically
 
-MODEL_VERSION = 2
+MODEL_VERSION = 3
 MODEL_FILE = "model.safetensors"
 
 _METADATA_KEY = "chicago"
@@ -42,6 +43,7 @@ class Model:
     players: tuple[int, ...]
     decisions: tuple[str, ...] = DECISIONS
     partner: str = "basic"  # its paths are relative to the model's folder
+    more_rules: tuple[Rules, ...] = ()  # that it was also trained under
 
     def __post_init__(self) -> None:
         if isinstance(self.shape, OwnCode):
@@ -64,7 +66,12 @@ class Model:
             "players": self.players,
             "decisions": self.decisions,
             "partner": self.partner,
-        }
+        } | ({"more_rules": list(map(stored_fields, self.more_rules))} if self.more_rules else {})
+
+    def knows(self, rules: Rules) -> bool:
+        """The round limit only stops games that would not end, so it changes no good move."""
+        known = (self.rules, *self.more_rules)
+        return any(rules == dataclasses.replace(one, max_rounds=rules.max_rounds) for one in known)
 
     def save(self, path: Path) -> None:
         write_tensors(path, self.tensors, self.describe())
@@ -105,7 +112,8 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, np.ndar
     except (safetensors.SafetensorError, ValueError, TypeError, KeyError, RecursionError):
         raise ValueError(f"{path} is damaged, or is not a {kind} file (.safetensors)") from None
     if description is None and kind == "model" and "embed_weight" in tensors:
-        return _from_first_networks(tensors)
+        tensors = padded(unstacked(tensors), SCRIPT_SHAPE)
+        return tensors, Model(SCRIPT_SHAPE, tensors, Rules(), (2, 3, 4)).describe()
     if description is None:
         raise ValueError(
             f"{path} holds tensors but is not a Chicago {kind}; "
@@ -119,18 +127,6 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, np.ndar
     if description.pop("sha256", None) != _seal(tensors, description):
         raise ValueError(f"{path} is damaged: its content does not match its checksum")
     return tensors, description
-
-
-def _from_first_networks(stacked: dict[str, np.ndarray]) -> tuple[dict[str, np.ndarray], Any]:
-    """The first champion's script stored both networks in each tensor, and no description."""
-    tensors = {
-        f"{net}.{name}".replace("_", ".").replace("wide", "trunk.0").replace("narrow", "trunk.1"): (
-            tensor.copy()
-        )
-        for name, pair in stacked.items()
-        for net, tensor in zip(NETWORKS, pair, strict=False)
-    }
-    return tensors, Model(ValueShape((128, 96), 32), tensors, Rules(), (2, 3, 4)).describe()
 
 
 def model_path(path: Path) -> Path:
@@ -159,13 +155,20 @@ def load_model(path: Path) -> Model:
             f"to version {max(SIZES)}; upgrade chicago-lab"
         )
     try:
+        shape = SHAPES[description.get("kind", "policy")](**description["network"])
+        partner = str(description["partner"])
+        if description["version"] < 3:
+            partner = as_first_released(partner)
+            if isinstance(shape, ValueShape):
+                shape, tensors = dataclasses.replace(shape, first=True), padded(tensors, shape)
         return Model(
-            SHAPES[description.get("kind", "policy")](**description["network"]),
+            shape,
             tensors,
             as_rules(description["rules"]),
             tuple(map(checked_players, description["players"])),
             tuple(one_of("decision", one, DECISIONS) for one in description["decisions"]),
-            str(description["partner"]),
+            partner,
+            tuple(map(as_rules, description.get("more_rules", ()))),
         )
     except (ValueError, TypeError, KeyError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error

@@ -3,6 +3,7 @@
 import dataclasses
 from typing import ClassVar
 
+from chicago_agents.estimates import corrections
 from chicago_agents.models.layers import MAX_WIDTH
 from chicago_agents.models.value_inputs import CARD_INPUTS, MOVE_TERMS, TABLE_INPUTS
 from chicago_env.cards.layout import OBSERVATION_SIZE, SIZES, SLOT_FEATURES, version_for
@@ -20,6 +21,7 @@ MAX_CARD_WIDTH = 256  # of a network of values
 TERM_WEIGHTS = 32
 assert MOVE_TERMS <= TERM_WEIGHTS
 NETWORKS = ("draws", "tricks")  # the second makes the calls too
+CHANCES = "chances"  # the network that corrects the chance of winning
 
 Sizes = dict[str, tuple[int, ...]]
 
@@ -77,19 +79,20 @@ class Shape:
 
 @dataclasses.dataclass(frozen=True)
 class ValueShape:
-    """Two networks that give each move's value: one for the draws, one for calls and tricks."""
+    """Two networks of the moves' values, for draws and for calls and tricks, and `CHANCES`."""
 
     kind: ClassVar[str] = "values"
 
     hidden: tuple[int, ...]
     card_width: int
+    first: bool = False  # like the first champion: without the later inputs, and without proofs
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "hidden", _checked_widths(self.hidden))
         whole_number("card_width", self.card_width, 1, MAX_CARD_WIDTH)
 
     def layers(self) -> dict[str, tuple[int, int]]:
-        """Of either network. `values.network` finds them by their places."""
+        """Of either network of values. `values.network` finds them by their places."""
         embedding = 2 * self.card_width
         widths = (TABLE_INPUTS + embedding, *self.hidden)
         return {
@@ -100,9 +103,17 @@ class ValueShape:
             "head": (widths[-1], TERM_WEIGHTS + self.card_width),
         }
 
+    def networks(self) -> dict[str, dict[str, tuple[int, int]]]:
+        width = corrections.WIDTH
+        chances = {"hidden": (corrections.INPUTS, width), "head": (width, 1)}
+        return dict.fromkeys(NETWORKS, self.layers()) | {CHANCES: chances}
+
     def tensors(self) -> Sizes:
-        sizes = _weights_and_biases(self.layers())
-        return {f"{net}.{name}": size for net in NETWORKS for name, size in sizes.items()}
+        return {
+            f"{net}.{name}": size
+            for net, layers in self.networks().items()
+            for name, size in _weights_and_biases(layers).items()
+        }
 
 
 @dataclasses.dataclass(frozen=True)

@@ -14,6 +14,13 @@ from chicago_agents.estimates.draws.lookup import (
     worth_table,
 )
 from chicago_agents.estimates.winning import WIN_MODEL, chance_after
+from chicago_agents.models.later_inputs import (
+    LATER,
+    LATER_CARD_INPUTS,
+    LATER_TABLE_INPUTS,
+    stake,
+    write_later,
+)
 from chicago_env.cards.core import beating, left_of, may_call
 from chicago_env.cards.hands import PAIR, category_of, combination, matched_cards, strength
 from chicago_env.cards.knowledge import unseen_cards
@@ -28,7 +35,7 @@ from chicago_env.cards.sets import (
     slots_of_cards,
     suit_of,
 )
-from chicago_env.cards.state import DISCARD, HAND_SIZE, MAX_DRAWS, MAX_PLAYERS, NOBODY
+from chicago_env.cards.state import DISCARD, HAND_SIZE, KEEP, MAX_DRAWS, MAX_PLAYERS, NOBODY
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import (
     address_of,
@@ -40,8 +47,8 @@ from chicago_env.jit.intrinsics import (
     scratch_record,
 )
 
-# The tables for one game's rules and number of players.
-CONTEXT = np.dtype([("odds", ODDS), ("winning", WIN_MODEL)], align=True)
+# The tables for one game's rules and number of players, and whether the networks are `first`.
+CONTEXT = np.dtype([("odds", ODDS), ("winning", WIN_MODEL), ("first", "i8")], align=True)
 
 _CARD_EXTRAS = (
     *("ace", "king", "queen", "from_top", "suit_top", "suit_bottom", "higher_hinted"),
@@ -63,10 +70,12 @@ _EXTRAS = np.dtype(
 _OBSERVED_SLOTS = len(SLOT_FEATURES)
 # The observation from its seats to its plays; the raw discards and shown hands add nothing.
 _OBSERVED_TABLE = OBSERVATION.fields["discards"][1] // 4 - _OBSERVED_SLOTS * HAND_SIZE  # type: ignore[index]
-CARD_INPUTS = _OBSERVED_SLOTS + len(_CARD_EXTRAS)
-TABLE_INPUTS = _OBSERVED_TABLE + _EXTRAS.itemsize // 4 - len(_CARD_EXTRAS) * HAND_SIZE
+FIRST_CARD_INPUTS = _OBSERVED_SLOTS + len(_CARD_EXTRAS)
+FIRST_TABLE_INPUTS = _OBSERVED_TABLE + _EXTRAS.itemsize // 4 - len(_CARD_EXTRAS) * HAND_SIZE
+CARD_INPUTS = FIRST_CARD_INPUTS + LATER_CARD_INPUTS
+TABLE_INPUTS = FIRST_TABLE_INPUTS + LATER_TABLE_INPUTS
 _FLAT = np.dtype([("values", "f4", OBSERVATION.itemsize // 4)], align=True)
-assert _EXTRAS.itemsize <= _FLAT.itemsize, "the extras are read through `_FLAT` too"
+assert max(_EXTRAS.itemsize, LATER.itemsize) <= _FLAT.itemsize, "they are read through `_FLAT` too"
 
 INPUTS = np.dtype(
     [
@@ -75,6 +84,7 @@ INPUTS = np.dtype(
         # A value of v stands for a chance of winning of `base + unit * v`: v is about in points.
         ("base", "f4"),
         ("unit", "f4"),
+        ("swing", "f4"),  # what a card's score is multiplied by
     ],
     align=True,
 )
@@ -87,6 +97,20 @@ CALL_TERM = _COUNT_TERMS + HAND_SIZE
 BIAS_TERM = CALL_TERM + 1
 MOVE_TERMS = BIAS_TERM + 1
 TERMS = np.dtype([("by_action", "f4", (MOVE_TERMS, SUBSETS))], align=True)
+_CALL_WEIGHT = 5.0  # calls swing more points than other moves
+
+
+def _places(record: np.dtype, name: str, end: int) -> list[int]:
+    """Of a field among the table's inputs, given where in them its record ends."""
+    field, offset = record.fields[name][:2]  # type: ignore[index]
+    start = end - (record.itemsize - offset) // 4
+    return list(range(start, start + field.shape[0]))
+
+
+_STAKES_AT = np.array(
+    _places(_EXTRAS, "stakes", FIRST_TABLE_INPUTS) + _places(LATER["table"], "stakes", TABLE_INPUTS)
+)
+assert len(_STAKES_AT) < CALL_TERM
 
 
 @inlined
@@ -150,8 +174,8 @@ def _write_inferences(know: Struct, out: Struct) -> None:
 
 
 @inlined
-def _write_stakes(know: Struct, model: Struct, extras: Struct, out: Struct) -> None:
-    """How the chance of winning would move with each award that this round may bring."""
+def _write_stakes(know: Struct, model: Struct, extras: Struct, out: Struct) -> int:
+    """How the chance of winning would move with this round's awards. It gives the main rival."""
     public, rules, seat = know.public, know.public.rules, know.seat
     trick, call = np.int64(rules.last_trick_points), np.int64(rules.chicago_points)
     rival = left_of(public, seat)
@@ -167,8 +191,8 @@ def _write_stakes(know: Struct, model: Struct, extras: Struct, out: Struct) -> N
     awards: Any = (hand, np.int64(3), trick, trick + hand, call + hand, -call, trick, call)
     for index, points in enumerate(awards):
         who = seat if index < 6 else rival  # the last two are the rival's
-        change = (chance_after(model, public, seat, who, points) - base) / unit
-        extras.stakes[index] = min(max(change / max(abs(points), 5), -4.0), 4.0)
+        extras.stakes[index] = stake(model, know, who, points, base, unit)
+    return rival
 
 
 @compiled
@@ -178,7 +202,11 @@ def write_inputs(know: Struct, context: Struct, out: Struct) -> None:
     write_observation(know, observation)
     clear_record(extras)
     _write_inferences(know, extras)
-    _write_stakes(know, context.winning, extras, out)
+    rival, later = _write_stakes(know, context.winning, extras, out), scratch_record(LATER)
+    clear_record(later)
+    out.swing = 1
+    if not context.first:
+        write_later(know, context.winning, rival, extras.stakes, out, later)
     public, odds = know.public, context.odds
     extras.drew = public.phase == DISCARD and public.drawn[know.seat, public.draw - 1] >= 0
     if count_bits(know.own.hand) == HAND_SIZE:
@@ -190,16 +218,21 @@ def write_inputs(know: Struct, context: Struct, out: Struct) -> None:
 
     observed = record_at(address_of(observation), _FLAT).values
     inferred = record_at(address_of(extras), _FLAT).values
+    added = record_at(address_of(later), _FLAT).values
     for slot in range(HAND_SIZE):
+        for feature in range(LATER_CARD_INPUTS):
+            out.cards[slot, FIRST_CARD_INPUTS + feature] = added[LATER_CARD_INPUTS * slot + feature]
         for feature in range(_OBSERVED_SLOTS):
             out.cards[slot, feature] = observed[HAND_SIZE * feature + slot]
-        for feature in range(CARD_INPUTS - _OBSERVED_SLOTS):
+        for feature in range(FIRST_CARD_INPUTS - _OBSERVED_SLOTS):
             out.cards[slot, _OBSERVED_SLOTS + feature] = inferred[HAND_SIZE * feature + slot]
     for feature in range(_OBSERVED_TABLE):
         out.table[feature] = observed[HAND_SIZE * _OBSERVED_SLOTS + feature]
-    for feature in range(TABLE_INPUTS - _OBSERVED_TABLE):
-        at = HAND_SIZE * (CARD_INPUTS - _OBSERVED_SLOTS) + feature
+    for feature in range(FIRST_TABLE_INPUTS - _OBSERVED_TABLE):
+        at = HAND_SIZE * (FIRST_CARD_INPUTS - _OBSERVED_SLOTS) + feature
         out.table[_OBSERVED_TABLE + feature] = inferred[at]
+    for feature in range(LATER_TABLE_INPUTS):
+        out.table[FIRST_TABLE_INPUTS + feature] = added[LATER_CARD_INPUTS * HAND_SIZE + feature]
 
 
 @inlined
@@ -233,6 +266,18 @@ def write_discard_terms(know: Struct, odds: Struct, out: Struct) -> None:
     for action in range(1, SUBSETS):
         out.by_action[_SHOWS_TERM, action] = action & binding != 0
         out.by_action[_COUNT_TERMS + count_bits(action) - 1, action] = 1
+
+
+@inlined
+def write_call_terms(inputs: Struct, first: bool, out: Struct) -> None:
+    """Fill the column `KEEP` of a `TERMS` record for a call.
+
+    It is worth each stake times a chance that the hand alone decides, so the stakes are its terms.
+    """
+    for term in range(MOVE_TERMS):
+        out.by_action[term, KEEP] = _CALL_WEIGHT * (term == CALL_TERM)
+    for index in range(0 if first else len(_STAKES_AT)):
+        out.by_action[1 + index, KEEP] = _CALL_WEIGHT * inputs.table[_STAKES_AT[index]]
 
 
 @compiled

@@ -30,7 +30,7 @@ _partner_depth = contextvars.ContextVar("partner_depth", default=0)
 def stored_agent(
     resolve: Resolve, path: Path, /, temperature: float = 0, partner: Any = None, **more: Any
 ) -> ModelAgent:
-    """A model of values also takes `samples`, and that of a user's class the `code` to run."""
+    """By its kind a model also takes `samples`, `proofs`, or the `code` of a user's class."""
     model = load_model(path)
     _warn_if_unfinished(path)
     if set(model.decisions) != set(DECISIONS):
@@ -38,7 +38,7 @@ def stored_agent(
     elif isinstance(partner, str):
         warnings.warn(f"{path} makes every decision, so {partner} makes none", stacklevel=1)
     shape = model.shape
-    own = {"values": ["samples"], "policy": [], "table": []}.get(shape.kind, ["code"])
+    own = {"values": ["samples"], "policy": ["proofs"], "table": []}.get(shape.kind, ["code"])
     for key in more.keys() - own:
         hint = suggestion(key, ["temperature", "partner", *own])
         raise ValueError(f"{path} has no setting {key!r}; {hint}")

@@ -70,7 +70,7 @@ def advise(
         questions = questions_of(cards or (), described, game_rules)
         question = questions[0]
         brain = Champion().brain(game_rules, int(question["players"]))
-        games = _games_that_fit(questions, described, game_rules, brain)
+        games = games_that_fit(questions, described, game_rules, brain)
         view, gone = (
             view_of(games, 0, question["seat"], game_rules),
             names_of(question["discarded"]),
@@ -117,15 +117,17 @@ def _view_at_the_end(source: Record | str | os.PathLike[str]) -> View:
     )
 
 
-def _games_that_fit(questions: np.ndarray, table: Table, rules: Rules, brain: Brain) -> np.ndarray:
+def games_that_fit(
+    questions: np.ndarray, table: Table, rules: Rules, brain: Brain, key: int = _KEY
+) -> np.ndarray:
     games = np.zeros(_GAMES_FOR_A_DISCARD if table.phase == DISCARD else _GAMES, GAME)
     if not table.tells_of_rivals:
-        set_tables(questions[0], brain.policy, _KEY, games)
+        set_tables(questions[0], brain.policy, key, games)
         return games
     tables, habits = np.zeros(_TABLES, GAME), habits_for(rules, int(questions[0]["players"]))
     for question in questions:
-        set_tables(question, brain.policy, _KEY, tables)
-        if found := fit_tables(question, habits, _KEY, tables, games):
+        set_tables(question, brain.policy, key, tables)
+        if found := fit_tables(question, habits, key, tables, games):
             return games[:found]
     raise ValueError(
         "no deal fits all of that; check the announcements against the cards, and give any hand "

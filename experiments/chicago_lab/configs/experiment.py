@@ -13,7 +13,7 @@ import pydantic
 
 from chicago_agents.algorithms.protocol import SELF, SNAPSHOTS
 from chicago_agents.base.agent import Agent
-from chicago_agents.base.names import BUILT_INS, join_name
+from chicago_agents.base.names import BUILT_INS, as_first_released, join_name
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.shapes import AnyShape, Shape, ValueShape
 from chicago_agents.plugins.classes import ALGORITHM, NETWORK, UserClass, user_class
@@ -93,7 +93,9 @@ def shape_of(network: Network, rules: Rules, algorithm: str = PPO) -> Shape | Va
 
 
 def widened(shape: AnyShape, rules: Rules) -> Any:
-    """Under the table customs a policy reads the whole observation, which ends with theirs."""
+    """With the inputs that training gives it. The customs' come last in the observation."""
+    if isinstance(shape, ValueShape):
+        return dataclasses.replace(shape, first=False)
     if isinstance(shape, Shape) and has_customs(rules):
         return dataclasses.replace(shape, inputs=SIZES[version_for(rules)])
     return shape
@@ -113,7 +115,15 @@ class Experiment:
             raise ValueError(
                 f"{name} was a Python object, which no config can hold; name it as file.py:Class"
             )
-        return self.objects[name] if name in self.objects else resolve(name)
+        if name in self.objects:
+            return self.objects[name]
+        agent = resolve(self.meaning(name))
+        agent.name = name
+        return agent
+
+    def meaning(self, name: str) -> str:
+        """The name as it must be written outside this config."""
+        return as_first_released(name) if self.config.version < 3 else name
 
     def named(self, key: Key, name: str) -> Agent | UserClass:
         """What a name stands for at this key."""
@@ -250,9 +260,13 @@ def _label(draft: Draft, name: str) -> str:
 
 def _check_rules(draft: Draft, experiment: Experiment, train: Train, rules: Rules) -> None:
     """What cannot handle the rules says so before there is a folder."""
-    if train.algorithm == POLICY_ITERATION and (rules.rounds or not has_full_size(rules)):
-        why = "it needs 52 cards, hands of five and no 'rounds'; use ppo, or 'chicago solve'"
-        raise draft.error(("train", "algorithm"), why)
+    more = enumerate(map(as_rules, train.policy_iteration.more_rules))
+    games: dict[Key, Rules] = {("algorithm",): rules}
+    games |= {(POLICY_ITERATION, "more_rules", index): one for index, one in more}
+    for key, one in games.items() if train.algorithm == POLICY_ITERATION else ():
+        if one.rounds or not has_full_size(one):
+            why = "it needs 52 cards, hands of five and no 'rounds'; use ppo, or 'chicago solve'"
+            raise draft.error(("train", *key), why)
     if train.reward == "chance" and rules.rounds:
         raise draft.error(
             ("train", "reward"), "a game with 'rounds' is played for points; use 'lead'"

@@ -32,7 +32,7 @@ from chicago_lab.configs.fields import (
 )
 from chicago_lab.tournaments.settings import MAX_ENTRANTS, Number, TournamentOptions, Whole
 
-CONFIG_VERSION = 2
+CONFIG_VERSION = 3
 MAX_STEPS = 10**13
 MAX_ROLLOUT = 2**22  # decisions, of about 1 KB each
 MAX_RUNS = 1000
@@ -50,6 +50,11 @@ _UNUSED_KEYS = {
         *("network.kind", "network.activation", "network.history"),
     ),
 }
+CardRules = Annotated[
+    Any,
+    pydantic.AfterValidator(functools.partial(full_rules, "cards")),
+    WithJsonSchema(rules_schema()),
+]
 Decision = Literal["discard", "call", "trick"]
 
 
@@ -138,8 +143,17 @@ class PolicyIteration(Section):
     )
     learning_rate: Rate = Field([8e-3, 0], description="The step size; a schedule.")
     weight_decay: Number = Field(0.02, ge=0, le=1, description="Of the hidden layers.")
-    exploration: Number = Field(
-        0.3, ge=0, le=1, description="How often play goes on with a discard other than the best."
+    exploration: schedule(1) = Field(
+        0.3, description="How often play goes on with a discard other than the best; a schedule."
+    )
+    temperature: schedule(1000) = Field(
+        0, description="In points, how freely it mixes its moves while it learns; a schedule."
+    )
+    detours: Number = Field(
+        0.1, ge=0, le=1, description="The share of decisions from any scores and rare hands."
+    )
+    more_rules: list[CardRules] = Field(
+        [], max_length=16, description="Rules that take turns with the config's own."
     )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from chicago_agents.base.names import as_first_released
 from chicago_env.checks import listed, whole_number
 from chicago_env.records import Record
 from chicago_env.records.documents import (
@@ -17,7 +18,7 @@ from chicago_env.records.documents import (
     write_new,
 )
 
-FORMAT, VERSION = "chicago-saved-game", 1
+FORMAT, VERSION = "chicago-saved-game", 2
 DEFAULT_FILE = Path("chicago-game.json")
 PERSON = "You"
 
@@ -49,6 +50,8 @@ class SavedGame:
         rivals = tuple(listed("rivals", document["rivals"], '["basic"]'))
         if len(rivals) != record.players - 1 or not all(isinstance(name, str) for name in rivals):
             raise ValueError(f"rivals must name {record.players - 1} agents, not {rivals!r:.60}")
+        if document["version"] == 1:
+            rivals = tuple(map(as_first_released, rivals))
         seed = whole_number("seed", document["seed"], 0)
         seat = whole_number("seat", document["seat"], 0, record.players - 1)
         return cls(record, seed, seat, rivals, str(document["folder"]))

@@ -38,6 +38,7 @@ def task_of(experiment: Experiment, train: Train, snapshots: Callable[[], list[M
             for o in train.opponents
         ],
         snapshots,
+        tuple(map(as_rules, train.policy_iteration.more_rules)),
     )
 
 

@@ -16,6 +16,7 @@ from chicago_agents.base.versions import (
     POLICY_ITERATION_LEARNER,
     PPO_LEARNER,
     SINGLE_SEAT,
+    VALUE_MODEL,
 )
 from chicago_agents.plugins.agents import Plugin
 from chicago_env.files import write_atomically
@@ -37,7 +38,7 @@ RUN_VERSION = 3
 _MAY_CHANGE = ("tune.trials", "version")
 _PARTS_USED = {
     PPO: {SINGLE_SEAT, PPO_LEARNER},
-    POLICY_ITERATION: {POLICY_ITERATION_LEARNER, "odds"},
+    POLICY_ITERATION: {POLICY_ITERATION_LEARNER, VALUE_MODEL, "odds"},
 }
 
 
@@ -159,9 +160,18 @@ def _refuse_other_run(
         )
 
 
+def as_meant_in(folder: Path, given: Experiment) -> Experiment:
+    """The same command as when a folder was started names the same agents as then."""
+    if not (folder / CONFIG_FILE).exists():
+        return given
+    version = Draft.of(folder / CONFIG_FILE).config().version
+    return dataclasses.replace(given, config=given.config.model_copy(update={"version": version}))
+
+
 def _carry_on(folder: Path, given: Experiment, kind: str, accept_changes: bool) -> None:
     stored, own = read_run(folder), lineage(stored_experiment(folder, given.objects))
-    if changed := lineage(given).changed_agents(own.describe() | {"version": RUN_VERSION}):
+    now = lineage(as_meant_in(folder, given))
+    if changed := now.changed_agents(own.describe() | {"version": RUN_VERSION}):
         raise ValueError(
             f"cannot resume {folder}: {changed[0]}; "
             f"'chicago {kind} {folder} --resume' goes on with the folder's own copy"

@@ -1,6 +1,7 @@
 """The replies to an agent that are known without any training: the built-ins, and itself."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from chicago_agents.base.agent import Agent
@@ -13,7 +14,7 @@ from chicago_lab.tournaments.settings import checked_settings
 from chicago_lab.tournaments.verdicts import first_entrant
 
 COPY = "a copy"
-_BUILT_INS = ("champion", "ppo", "search", "odds", "heuristic", "basic")
+_BUILT_INS = ("champion", "champion(version=1)", "ppo", "search", "odds", "heuristic", "basic")
 # A search takes about a hundred times as long over a game as the others do.
 _SHARE_OF_A_SEARCH = 0.2
 
@@ -23,6 +24,7 @@ class Match(NamedTuple):
     rules: Rules
     players: int
     workers: int
+    resolve: Callable[[str], Agent] = resolve
 
     def result(self, reply: str, games: int, seed: int) -> dict[str, Any]:
         """Of one seat among copies of the agent. A copy's fair share needs no games."""
@@ -32,7 +34,7 @@ class Match(NamedTuple):
             }
             fields = (measure.fields(even, even, even) for measure, even in shares.items())
             return {"reply": reply, "games": 0} | {k: v for one in fields for k, v in one.items()}
-        player = resolve(reply)
+        player = self.resolve(reply)
         games = max(round(games * _SHARE_OF_A_SEARCH), 1) if player.searches else games
         table = {"players": self.players, "rules": self.rules, "games": games, "seed": seed}
         with warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -52,7 +54,7 @@ class Match(NamedTuple):
     def _can_play(self, reply: str) -> bool:
         try:
             with warnings.catch_warnings(action="ignore", category=UserWarning):
-                resolve(reply).check_game(self.rules, self.players)
+                self.resolve(reply).check_game(self.rules, self.players)
         except ValueError:
             return False
         return True

@@ -162,7 +162,8 @@ class Trainer:
         return agent
 
     def _save(self, model: Model, path: Path) -> None:
-        shape, partner = model.shape, relative_name(self.train.partner, path.parent)
+        shape = model.shape
+        partner = relative_name(self.experiment.meaning(self.train.partner), path.parent)
         if isinstance(shape, OwnCode):
             shape = dataclasses.replace(shape, code=relative_name(shape.code, path.parent))
         dataclasses.replace(model, shape=shape, partner=partner).save(path)

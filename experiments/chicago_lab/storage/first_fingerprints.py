@@ -10,7 +10,7 @@ import json
 from typing import Any
 
 from chicago_agents.base.agent import Agent
-from chicago_agents.bots.champion import SHIPPED
+from chicago_agents.bots.shipped import shipped_file
 from chicago_agents.models.agent import PolicyAgent
 from chicago_agents.models.model import checksum
 
@@ -46,5 +46,5 @@ def first_fingerprint(agent: Agent) -> str:
         described["rules"] = dict(itertools.islice(described["rules"].items(), _RULES_THEN))
         return _hash(json.dumps([own, checksum(agent.model.tensors), described]))
     if kind == "champion":
-        return _hash(own, SHIPPED.read_bytes())
+        return _hash(own, shipped_file("champion", 1).read_bytes())
     return _hash("".join([own, *inner])) if inner else own

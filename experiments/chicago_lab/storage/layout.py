@@ -1,7 +1,7 @@
 """The names in a tournament's folder."""
 
 VERSION = 1
-SETTINGS_VERSION = 2
+SETTINGS_VERSION = 3
 SWEEP_VERSION = 2  # of a sweep's results
 
 SETTINGS = "tournament.json"

@@ -10,6 +10,7 @@ from chicago_agents.base.versions import (
     ACT_BATCH,
     CHANCE_OF_WINNING,
     CHANGES,
+    VALUE_MODEL,
     changes_since,
     version_of,
 )
@@ -30,8 +31,9 @@ class Lineage:
             m for agent in agents.values() if isinstance(agent, Agent) for m in agent.members()
         ]
         kinds = {type(member).name for member in members}
-        if any(isinstance(member, ValueAgent) for member in members):
+        for member in (member for member in members if isinstance(member, ValueAgent)):
             kinds |= {"odds", CHANCE_OF_WINNING}  # its networks read their tables
+            kinds |= set() if member.shape.first else {VALUE_MODEL}
         if any(isinstance(member, Plugin) and member.batched for member in members):
             kinds.add(ACT_BATCH)
         self._parts = sorted({*parts, *kinds & CHANGES.keys()})

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.base.agent import Agent
+from chicago_agents.base.names import as_first_released
 from chicago_agents.base.versions import CARD_GAME, DICE_GAME
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.registry.resolve import resolve
@@ -74,11 +75,20 @@ class Plan:
             hint = suggestion(settings.anchor, self.labels)
             raise ValueError(f"the anchor {settings.anchor!r} is not an entrant; {hint}")
         self.settings = settings.model_copy(update={"agents": self.labels})
-        if isinstance(self.rules, Rules):
-            for part in self.parts:
-                part.check_game(self.rules, self.players)
+        self._check_game()
         self._deal_root = root_key(settings.seed, "tournament deals")
         self._agent_root = root_key(settings.seed, "tournament agents")
+
+    def _check_game(self) -> None:
+        for part in self.parts if isinstance(self.rules, Rules) else ():
+            part.check_game(self.rules, self.players)
+
+    def keep_versions(self, names: Mapping[str, str]) -> None:
+        """Go on with the first release's agents where a folder, by label, was started with them."""
+        for entrant, (label, agent) in enumerate(zip(self.labels, self.agents, strict=True)):
+            if agent.name != names.get(label) == as_first_released(agent.name):
+                self.agents[entrant] = resolve(names[label])
+                self._check_game()
 
     @property
     def parts(self) -> list[Agent]:

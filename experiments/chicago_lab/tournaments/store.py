@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from chicago_agents.base.names import as_first_released
 from chicago_env.files import write_atomically
 from chicago_lab.storage import layout
 from chicago_lab.storage.edits import edits, refuse_edits
@@ -53,6 +54,8 @@ def read_description(folder: Path) -> dict[str, Any]:
     try:
         labels = stored["settings"]["agents"]
         stored["names"] = dict(zip(labels, stored["names"], strict=True))
+        if stored["version"] < 3:
+            stored["names"] = {k: as_first_released(name) for k, name in stored["names"].items()}
         if stored["version"] == 1:
             stored["agents"] = dict(zip(labels, stored["fingerprints"]["agents"], strict=True))
     except (KeyError, TypeError, ValueError):
@@ -73,13 +76,14 @@ class Store:
         self.earlier_seconds = 0.0
         self._size = self._checksum = 0
         self._saved_at = self._opened_at = time.monotonic()
+        if started := (folder / layout.SETTINGS).exists():
+            plan.keep_versions(read_description(folder)["names"])
         description = {
             "version": layout.SETTINGS_VERSION,
             "release": importlib.metadata.version("chicago-lab"),
             "settings": plan.describe(),
             "names": [agent.name for agent in plan.agents],
         }
-        started = (folder / layout.SETTINGS).exists()
         description |= self._carried_on(accept_changes) if started else plan.lineage().describe()
         self._settings = json.dumps(description["settings"])
         if not self.finished:

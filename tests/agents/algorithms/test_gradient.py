@@ -5,9 +5,14 @@ import pytest
 import torch
 
 from chicago_agents.algorithms.policy_iteration import experience
-from chicago_agents.algorithms.policy_iteration.gradient import USUAL_UNIT, write_gradient
+from chicago_agents.algorithms.policy_iteration.gradient import (
+    CALL_SHARE,
+    LARGE_TERM,
+    USUAL_UNIT,
+    write_gradient,
+)
 from chicago_agents.models.shapes import TERM_WEIGHTS, ValueShape
-from chicago_agents.models.value_inputs import MOVE_TERMS
+from chicago_agents.models.value_inputs import CALL_TERM, MOVE_TERMS
 from chicago_agents.models.values.brain import Brain, Weights
 from chicago_agents.models.values.network import THOUGHT, think
 from chicago_env import Rules
@@ -58,6 +63,9 @@ def test_the_gradient_is_torchs(shape, hand_count):
     choices, hands = np.zeros(11, experience.CHOICE), np.zeros(hand_count, experience.HAND)
     for examples in (choices, hands):
         examples.view(np.float32)[:] = chance.random(examples.nbytes // 4)
+        examples["terms"][:2, ..., 0] = 2 * LARGE_TERM
+    choices["inputs"]["swing"] += 0.5
+    choices["terms"][5:, :, CALL_TERM] = 0
     reported = write_gradient(
         weights.network("draws"), choices, hands, 0.5, gradient.network("draws")
     )
@@ -66,6 +74,9 @@ def test_the_gradient_is_torchs(shape, hand_count):
     errors = move_values(net, choices) - field(choices, "targets")
     common = (shares * errors).sum(1, keepdim=True) / shares.sum(1, keepdim=True)
     stakes, hand_stakes = (field(e["inputs"], "unit") / USUAL_UNIT for e in (choices, hands))
+    stakes[:2], hand_stakes[:2] = stakes[:2] / 4, hand_stakes[:2] / 4
+    stakes /= field(choices["inputs"], "swing")
+    stakes[:5] *= CALL_SHARE
     loss = stakes @ (shares * (errors - common) ** 2).sum(1) / len(choices)
     values = (field(hands, "terms") * head_and_scores(net, hands)[0]).sum(1)
     (loss + 0.5 * hand_stakes @ (values - field(hands, "target")) ** 2 / len(choices)).backward()

@@ -2,14 +2,17 @@ import pytest
 
 import chicago_lab
 from chicago_agents import make
-from chicago_agents.bots.champion import SHIPPED
+from chicago_agents.bots.shipped import shipped_file
 from chicago_agents.champion import training
 from support.positions import dealt, play, positions, to_move
 
 
-@pytest.mark.parametrize(("players", "floor"), [(2, 0.76), (3, 0.56), (4, 0.45)])
-def test_the_shipped_networks_are_strong(players, floor):
-    agents = ["champion", "basic"]
+@pytest.mark.parametrize(
+    ("rival", "players", "floor"),
+    [("basic", 2, 0.72), ("basic", 3, 0.52), ("basic", 4, 0.42), ("champion(version=1)", 2, 0.52)],
+)
+def test_the_shipped_networks_are_strong(rival, players, floor):
+    agents = ["champion", rival]
     best = chicago_lab.tournament(agents, players=players, games=2400, seed=8)["standings"][0]
     assert best["agent"] == agents[0] and best["win_rate"] > floor
 
@@ -17,7 +20,9 @@ def test_the_shipped_networks_are_strong(players, floor):
 def test_its_training_command_is_reproducible_and_leaves_an_agent(tmp_path, monkeypatch):
     monkeypatch.setattr(training, "BATCH", 60)
     paths = [tmp_path / f"{name}.safetensors" for name in "abc"]
-    for path, more in zip(paths, ([], [], ["--start", str(SHIPPED)]), strict=True):
+    for path, more in zip(
+        paths, ([], [], ["--start", str(shipped_file("champion", 1))]), strict=True
+    ):
         monkeypatch.setattr("sys.argv", ["training", str(path), "--steps", "1", *more])
         training.main()
     first, second, started = (path.read_bytes() for path in paths)

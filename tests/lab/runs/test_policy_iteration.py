@@ -12,7 +12,7 @@ from chicago_agents.algorithms.policy_iteration.algorithm import PolicyIteration
 from chicago_agents.models.model import load_model
 from chicago_lab.storage.folders import read_json
 from chicago_lab.storage.training import read_training
-from support.positions import positions, to_move
+from support.positions import first_view, positions, to_move
 from support.runs import outputs, stop_after, tiny_iteration, wins, write_bot
 
 pytestmark = pytest.mark.usefixtures("no_reports")
@@ -85,7 +85,7 @@ def test_it_learns_only_its_decisions_and_gives_their_values(tmp_path, decisions
     chicago_lab.run(config, tmp_path, overrides={"train.selection.keep": "last"})
     start, end = chicago_agents.make("champion").model.tensors, load_model(tmp_path).tensors
     moved = {name.partition(".")[0] for name in start if (start[name] != end[name]).any()}
-    assert moved == {"draws", "tricks"} - {untouched}
+    assert moved == {"draws", "tricks", "chances"} - {untouched}
 
     bot, partner = chicago_agents.make(tmp_path), chicago_agents.make("heuristic")
     for env in positions("heuristic", 2, seed=1, count=25):
@@ -97,6 +97,18 @@ def test_it_learns_only_its_decisions_and_gives_their_values(tmp_path, decisions
             )
         else:
             assert (move, values) == (partner.act(view), {})
+
+
+def test_it_learns_the_chance_of_winning_under_each_of_its_rules(tmp_path):
+    club = {"preset": "swedish-club"}
+    settings = {"batch": 512, "more_rules": [club], "learning_rate": 0.02}
+    config = tiny_iteration(opponents="random", policy_iteration=settings, steps=30_000)
+    chicago_lab.run(config | {"rules": None}, tmp_path, overrides={"train.checkpoints": 1})
+    bot, chances = chicago_agents.make(tmp_path), {}
+    for rules in ("standard", "swedish-club", "swedish"):
+        chances[rules] = max(bot.move_values(first_view(rules=rules)).values())
+    # Against this rival it nearly always wins, which the fitted chance knows nothing of.
+    assert min(chances["standard"], chances["swedish-club"]) > 0.8 > chances["swedish"]
 
 
 def test_a_run_goes_on_from_another_and_reproduces(tmp_path):
@@ -149,6 +161,8 @@ def test_a_plug_in_with_memory_follows_its_own_game_and_no_play_out(tmp_path, mo
         ({"algorithm": "ppo"}, "train.policy_iteration: has no effect on the algorithm ppo"),
         ({"start": "ppo", "network": None}, "only by the algorithm that made it, ppo"),
         ({"start": "champion"}, "the starting model has another network"),
+        ({"policy_iteration": {"more_rules": ["tiny"]}}, "more_rules.0: it needs 52 cards"),
+        ({"policy_iteration": {"more_rules": [{"draws": 4}]}}, "more_rules.*draws must be"),
         ({"policy_iteration": {"batch": 2, "shards": 3}}, "must be at most the batch"),
     ],
 )
@@ -158,15 +172,30 @@ def test_a_setting_that_cannot_take_effect_is_refused(tmp_path, train, message):
     assert not (tmp_path / "out").exists()
 
 
-def test_the_stored_samples_play_and_resume(tmp_path):
-    sample = SAMPLES / "policy-iteration-run-v2"
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_stored_model_plays_as_it_did(version):
+    sample = SAMPLES / f"policy-iteration-run-v{version}"
     stored = read_json(sample / "results.json", 1)["standings"]
     again = chicago_lab.tournament(
         [sample, "basic"], games=40, seed=3, rules=load_model(sample).rules
     )
     assert [row["wins"] for row in again["standings"]] == [row["wins"] for row in stored]
 
-    stopped = shutil.copytree(SAMPLES / "stopped-policy-iteration-run-v2", tmp_path / "out")
+
+def test_a_stored_run_resumes(tmp_path):
+    stopped = shutil.copytree(SAMPLES / "stopped-policy-iteration-run-v3", tmp_path / "out")
     chicago_lab.run(stopped, resume=True)
-    for name, tensor in load_model(sample).tensors.items():
+    for name, tensor in load_model(SAMPLES / "policy-iteration-run-v3").tensors.items():
         np.testing.assert_allclose(load_model(stopped).tensors[name], tensor, atol=0.02)
+
+
+def test_a_run_of_the_first_networks_resumes_from_its_weights(tmp_path):
+    sample = SAMPLES / "stopped-policy-iteration-run-v2"
+    stopped = shutil.copytree(sample, tmp_path / "out")
+    with pytest.raises(ValueError, match="policy iteration, from version 2, has more inputs"):
+        chicago_lab.run(stopped, resume=True)
+    chicago_lab.run(stopped, resume=True, accept_changes=True)
+    before, after = load_model(sample), load_model(max(stopped.glob("checkpoints/*1024*")))
+    assert (before.shape.first, after.shape.first) == (True, False)
+    for name in ("draws.trunk.0.weight", "tricks.embed.weight", "tricks.head.bias"):
+        assert 0 < abs(after.tensors[name] - before.tensors[name]).max() < 0.05

@@ -5,6 +5,7 @@ before the previous update, so workers need never wait for one. Nothing depends 
 """
 
 import collections
+import dataclasses
 import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -23,10 +24,11 @@ from chicago_agents.algorithms.protocol import (
     Task,
 )
 from chicago_agents.base.agent import Agent
+from chicago_agents.models.first_networks import as_stored, padded
 from chicago_agents.models.model import Model
-from chicago_agents.models.shapes import NETWORKS, TERM_WEIGHTS, ValueShape
+from chicago_agents.models.shapes import CHANCES, NETWORKS, TERM_WEIGHTS, ValueShape
 from chicago_agents.models.values.agent import ValueAgent
-from chicago_agents.models.values.brain import Weights
+from chicago_agents.models.values.brain import Weights, views_of
 from chicago_env.chance import root_key, subkey
 
 _WARM_UP_UPDATES = 20
@@ -35,14 +37,25 @@ _WARM_UP_UPDATES = 20
 def _first_weights(shape: ValueShape, seed: int) -> Weights:
     """Its discards start out as those of the agent `odds`."""
     weights, chance = Weights(shape), np.random.default_rng(seed)
-    for tensors in map(weights.network, NETWORKS):
-        for layer, (inputs, _) in shape.layers().items():
-            for tensor in (tensors[f"{layer}.weight"], tensors[f"{layer}.bias"]):
+    for net, layers in shape.networks().items():
+        for layer, (inputs, _) in layers.items():
+            for kind in ("weight", "bias"):
+                tensor = weights.tensors[f"{net}.{layer}.{kind}"]
                 tensor[...] = chance.uniform(-1, 1, tensor.shape) / inputs**0.5
+    for kind in ("weight", "bias"):
+        weights.tensors[f"{CHANCES}.head.{kind}"][...] = 0
+    for tensors in map(weights.network, NETWORKS):
         tensors["head.weight"][:, :TERM_WEIGHTS] = tensors["head.bias"][:] = 0
         tensors["score.weight"][:] = tensors["score.bias"][:] = 0
         tensors["head.bias"][0] = 1
     return weights
+
+
+def _take(weights: Weights, tensors: Arrays) -> None:
+    for name, tensor in weights.tensors.items():
+        # The first networks have zeros for `CHANCES`, from which it would never learn.
+        if tensors[name].any() or name != f"{CHANCES}.hidden.weight":
+            tensor[...] = tensors[name]
 
 
 def _in_process(player: ShardPlayer) -> Callable[..., Iterator[Fitted]]:
@@ -61,20 +74,24 @@ class PolicyIteration:
         settings: Any,
         share: Callable[[ShardPlayer], Callable[..., Iterator[Fitted]]] = _in_process,
     ) -> None:
-        self._task, self._shape, self._settings = task, shape, settings
+        self._shape = dataclasses.replace(shape, first=False)
+        self._task, self._settings = task, settings
         self.stages, self.update_size = {"policy_iteration": task.steps}, settings.batch
-        weights = _first_weights(shape, seed) if start is None else Weights(shape, start)
+        weights = _first_weights(self._shape, seed)
+        if start:
+            _take(weights, start)
         self._optimiser = Optimiser(weights, settings.weight_decay)
         rivals = [rival for rival, _ in task.opponents if isinstance(rival, Agent)]
         size = -(-settings.batch // settings.shards)
         self._player = ShardPlayer(
-            shape, task.rules, task.decisions, task.partner, rivals, size, settings.exploration
+            self._shape, task.decisions, task.partner, rivals, size, settings.detours
         )
         self._map = share(self._player)
+        self._games = list(itertools.product((task.rules, *task.more_rules), task.players))
         # Here and once, so that warnings are given once and workers find the tables built.
         for part in {part for agent in (task.partner, *rivals) for part in agent.parts()}:
-            for players in set(task.players):
-                part.check_game(task.rules, players)
+            for rules, players in dict.fromkeys(self._games):
+                part.check_game(rules, players)
 
     def learn(self, stretch: Stretch, seed: int) -> Iterator[Progress]:
         optimiser, count = self._optimiser, self._settings.shards
@@ -98,20 +115,19 @@ class PolicyIteration:
     def _shards(
         self, stretch: Stretch, seed: int, played_with: dict[int, np.ndarray]
     ) -> Iterator[Shard | None]:
-        """Each has one table size and one line-up, which is drawn from the pool."""
+        """Each has one set of rules, one table size and one line-up drawn from the pool."""
         pool, shares = self._pool()
-        root, chance, sizes = (
-            root_key(seed, "shards"),
-            np.random.default_rng(seed),
-            self._task.players,
-        )
+        root, chance = root_key(seed, "shards"), np.random.default_rng(seed)
         for update in stretch.updates:
             while update not in played_with:
                 yield None
             weights, count = played_with.pop(update), self._settings.shards
+            schedules = self._settings.exploration, self._settings.temperature
+            noise = [stretch.scheduled(schedule, update) for schedule in schedules]
             for number in range(update * count, (update + 1) * count):
-                drawn = chance.choice(len(pool), sizes[number % len(sizes)] - 1, p=shares)
-                yield Shard(weights, subkey(root, number), [pool[index] for index in drawn])
+                rules, players = self._games[number % len(self._games)]
+                rivals = [pool[index] for index in chance.choice(len(pool), players - 1, p=shares)]
+                yield Shard(weights, subkey(root, number), rules, rivals, *noise)
 
     def _pool(self) -> tuple[list[Rival], np.ndarray]:
         pool, shares = [], []
@@ -136,5 +152,11 @@ class PolicyIteration:
         return {name: array.copy() for name, array in self._optimiser.state().items()}
 
     def load_state_dict(self, state: Arrays) -> None:
-        for name, array in self._optimiser.state().items():
+        optimiser = self._optimiser
+        if len(state["counts"]) == len(NETWORKS):  # of the first networks; the moments start afresh
+            sizes = {name: t.shape for name, t in as_stored(optimiser.weights.tensors).items()}
+            for name, weights in (("weights", optimiser.weights), ("average", optimiser.average)):
+                _take(weights, padded(views_of(state[name], sizes), self._shape))
+            return
+        for name, array in optimiser.state().items():
             array[...] = state[name]

@@ -7,12 +7,16 @@ The tests hold this to torch's own result.
 import numpy as np
 
 from chicago_agents.models.shapes import TERM_WEIGHTS
-from chicago_agents.models.value_inputs import MOVE_TERMS, TABLE_INPUTS
+from chicago_agents.models.value_inputs import CALL_TERM, MOVE_TERMS, TABLE_INPUTS
 
 Tensors = dict[str, np.ndarray]
 
 # What a point usually does to the chance of winning. An example counts by how its own compares.
 USUAL_UNIT = 0.02
+# In points. An example with larger terms, such as a royal flush's, would swamp all the others.
+LARGE_TERM = 20
+# Calls swing so much more than cards that their noise would drown the cards' small differences.
+CALL_SHARE = 0.3
 
 
 class _Network:
@@ -38,6 +42,20 @@ class _Network:
         before = np.dot(slopes, self._weights[f"{layer}.weight"][first:].T)
         before *= self._inputs[layer][:, first:] > 0
         return before
+
+
+def _damping(terms: np.ndarray) -> np.ndarray:
+    return (LARGE_TERM / np.maximum(terms[:, 0], LARGE_TERM)) ** 2
+
+
+def write_chances_gradient(
+    weights: Tensors, inputs: np.ndarray, errors: np.ndarray, out: Tensors
+) -> float:
+    """Fill `out` for the cross-entropy of chances with these errors, and give their mean square."""
+    net = _Network(weights, out)
+    net.forward("head", net.forward("hidden", inputs, relu=True))
+    net.note("hidden", net.back("head", errors[:, None] / np.float32(len(errors))))
+    return float((errors**2).mean())
 
 
 def write_gradient(
@@ -74,7 +92,9 @@ def write_gradient(
     hand_errors = np.einsum("nt,nt->n", hands["terms"], head[count:, :MOVE_TERMS]) - hands["target"]
 
     shares = shares * (choices["inputs"]["unit"][:, None] / USUAL_UNIT)
-    hand_errors *= hands["inputs"]["unit"] / USUAL_UNIT
+    shares *= (_damping(terms[:, 0]) / choices["inputs"]["swing"])[:, None]
+    shares *= np.where(terms[:, :, CALL_TERM].any(1), CALL_SHARE, 1).astype(np.float32)[:, None]
+    hand_errors *= hands["inputs"]["unit"] / USUAL_UNIT * _damping(hands["terms"])
     moves, slopes = (2 / count) * shares * errors, np.zeros_like(head)
     slopes[:count, :MOVE_TERMS] = np.einsum("nm,nmt->nt", moves, terms)
     slopes[count:, :MOVE_TERMS] = (2 * hand_weight / count) * hand_errors[:, None] * hands["terms"]

@@ -5,7 +5,7 @@ The inputs are many, alike and of unlike sizes, which slows plain Adam down.
 
 import numpy as np
 
-from chicago_agents.models.shapes import NETWORKS
+from chicago_agents.models.shapes import CHANCES
 from chicago_agents.models.values.brain import Weights
 
 _MOMENTUM, _MEMORY = 0.9, 0.98  # of the mean gradient; of its squares and products
@@ -13,6 +13,8 @@ _UPDATES_A_TURN = 20  # the axes are found again this often, and a few times ear
 _WIDEST_TURNED = 512  # finding more axes than this would take longer than the update saves
 # A model is a running average of the weights, which is steadier than the latest ones.
 _AVERAGING = 0.05
+# `CHANCES` has far fewer examples. Its axes stay unturned, which keeps it smooth in the scores.
+_CHANCES_RATE = 0.25
 
 Arrays = dict[str, np.ndarray]
 
@@ -25,11 +27,12 @@ def _turned(matrix: np.ndarray, rows: np.ndarray | None, columns: np.ndarray | N
 class _Layer:
     """Its bias is one more row of its weights. The moments are kept in the turned axes."""
 
-    def __init__(self, inputs: int, outputs: int) -> None:
+    def __init__(self, inputs: int, outputs: int, turns: bool = True) -> None:
         self.state = {
             key: np.zeros((inputs + 1, outputs), np.float32) for key in ("mean", "square")
         }
-        self._sides = {s: n for s, n in enumerate((inputs + 1, outputs)) if n <= _WIDEST_TURNED}
+        sides = enumerate((inputs + 1, outputs))
+        self._sides = {side: size for side, size in sides if turns and size <= _WIDEST_TURNED}
         for side, size in self._sides.items():
             self.state[f"products{side}"] = np.zeros((size, size), np.float32)
             self.state[f"axes{side}"] = np.eye(size, dtype=np.float32)
@@ -63,20 +66,22 @@ class _Layer:
 class Optimiser:
     def __init__(self, weights: Weights, decay: float) -> None:
         self.weights, self.average = weights, Weights(weights.shape, weights.tensors)
-        self._decay, self._counts = decay, np.zeros(len(NETWORKS), np.int64)
-        sizes = weights.shape.layers()
-        self._layers = {net: {name: _Layer(*sizes[name]) for name in sizes} for net in NETWORKS}
+        self._layers = {
+            net: {name: _Layer(*size, turns=net != CHANCES) for name, size in layers.items()}
+            for net, layers in weights.shape.networks().items()
+        }
+        self._decay, self._counts = decay, np.zeros(len(self._layers), np.int64)
 
     def step(self, gradient: Weights, networks: list[str], rate: float) -> None:
         for net in networks:
-            self._counts[NETWORKS.index(net)] += 1
-            count = int(self._counts[NETWORKS.index(net)])
+            self._counts[place := list(self._layers).index(net)] += 1
+            count, size = int(self._counts[place]), rate * (_CHANCES_RATE if net == CHANCES else 1)
             weights, slopes = self.weights.network(net), gradient.network(net)
             for name, layer in self._layers[net].items():
                 weight, bias = f"{name}.weight", f"{name}.bias"
-                step = rate * layer.direction(np.vstack([slopes[weight], slopes[bias]]), count)
+                step = size * layer.direction(np.vstack([slopes[weight], slopes[bias]]), count)
                 if name not in ("head", "score"):
-                    weights[weight] *= 1 - self._decay * rate
+                    weights[weight] *= 1 - self._decay * size
                 weights[weight] -= step[:-1]
                 weights[bias] -= step[-1]
         share = max(_AVERAGING, 10 / (int(self._counts.max()) + 9))

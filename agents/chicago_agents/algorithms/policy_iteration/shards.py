@@ -13,12 +13,16 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from chicago_agents.algorithms.policy_iteration import experience
-from chicago_agents.algorithms.policy_iteration.gradient import write_gradient
+from chicago_agents.algorithms.policy_iteration.gradient import (
+    write_chances_gradient,
+    write_gradient,
+)
 from chicago_agents.algorithms.policy_iteration.plugins import PluginPolicies
 from chicago_agents.base.agent import DECISIONS, Agent
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.base.lineup import Lineup
-from chicago_agents.models.shapes import ValueShape
+from chicago_agents.estimates.corrections import inputs_of
+from chicago_agents.models.shapes import CHANCES, ValueShape
 from chicago_agents.models.values.brain import Brain, Weights
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.generators import borrowed_globals
@@ -35,7 +39,10 @@ Rival = int | np.ndarray | None
 class Shard(NamedTuple):
     weights: np.ndarray
     key: int
+    rules: Rules
     rivals: list[Rival]  # from seat 1 on
+    exploration: float
+    temperature: float
 
 
 class Fitted(NamedTuple):
@@ -48,21 +55,20 @@ class ShardPlayer:
     """All that stays the same through a run. It is sent to each worker once."""
 
     shape: ValueShape
-    rules: Rules
     decisions: tuple[str, ...]
     partner: Agent
     rivals: list[Agent]
     size: int
-    exploration: float
+    detours: float  # their share of the examples
 
     def __reduce__(self) -> tuple[type, tuple]:
         return type(self), tuple(getattr(self, field.name) for field in dataclasses.fields(self))
 
     @functools.cached_property
-    def _memory(self) -> tuple[Weights, Weights, np.ndarray, np.ndarray]:
+    def _memory(self) -> tuple[Weights, Weights, list[np.ndarray]]:
         room = self.size + experience.ROUND_ROOM
-        examples = np.zeros((2, room), experience.CHOICE), np.zeros(room, experience.HAND)
-        return Weights(self.shape), Weights(self.shape), *examples
+        kinds = experience.CHOICE, experience.CHOICE, experience.HAND, experience.ROUND
+        return Weights(self.shape), Weights(self.shape), [np.zeros(room, kind) for kind in kinds]
 
     @functools.cached_property
     def _threads(self) -> ThreadpoolController:
@@ -73,11 +79,11 @@ class ShardPlayer:
             return self._fit(shard)
 
     def _fit(self, shard: Shard) -> Fitted:
-        weights, gradient, (discards, tricks), hands = self._memory
+        weights, gradient, (discards, tricks, hands, rounds) = self._memory
         weights.flat[:], gradient.flat[:] = shard.weights, 0
-        match = self._play(shard, weights, discards, tricks, hands)
+        match = self._play(shard, weights, discards, tricks, hands, rounds)
         examples = {
-            "draws": (discards[: match["discards"]], hands[: match["discards"]]),
+            "draws": (discards[: match["discards"]], hands[: match["hands"]]),
             "tricks": (tricks[: match["tricks"]], hands[:0]),
         }
         losses = {
@@ -90,17 +96,23 @@ class ShardPlayer:
                 f"in {experience.MAX_IDLE_ROUNDS:,} rounds the learner never had a choice of "
                 f"{' or '.join(self.decisions)}; change the decisions, rules or partner"
             )
+        if len(rounds := rounds[: match["rounds"]]):
+            inputs = inputs_of(shard.rules, 1 + len(shard.rivals), rounds["standing"])
+            losses[CHANCES] = write_chances_gradient(
+                weights.network(CHANCES), inputs, rounds["error"], gradient.network(CHANCES)
+            )
         return Fitted(gradient.flat.copy(), losses)
 
     def _play(self, shard: Shard, weights: Weights, *examples: np.ndarray) -> np.void:
         players, match = 1 + len(shard.rivals), np.zeros(1, experience.MATCH)[0]
-        plugins = PluginPolicies(match, self.rules, subkey(shard.key, -1))
-        own, seats = Brain(weights, self.rules, players), list[list[Agent | Brain]]()
+        plugins = PluginPolicies(match, shard.rules, subkey(shard.key, -1))
+        game = shard.rules, players, shard.temperature
+        own, seats = Brain(weights, *game), list[list[Agent | Brain]]()
         for seat, rival in enumerate([None, *shard.rivals]):
             if isinstance(rival, int):
                 seats.append(list(self.rivals[rival].parts()))
                 continue
-            brain = own if rival is None else Brain(self._snapshot(rival), self.rules, players)
+            brain = own if rival is None else Brain(self._snapshot(rival), *game)
             learned = [decision in self.decisions for decision in DECISIONS]
             match["learns"][seat, : len(DECISIONS)] = np.logical_and(learned, rival is None)
             parts = zip(learned, self.partner.parts(), strict=True)
@@ -110,15 +122,16 @@ class ShardPlayer:
             if isinstance(part, Plugin):
                 return plugins.policy(part, seat)
             assert isinstance(part, Brain | CompiledAgent)
-            return part.policy if isinstance(part, Brain) else part.policy_for(self.rules, players)
+            return part.policy if isinstance(part, Brain) else part.policy_for(shard.rules, players)
 
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # the run has already given them
             lineup = Lineup([[policy(p, seat) for p in parts] for seat, parts in enumerate(seats)])
-        match["rules"], match["players"] = rules_record(self.rules), players
+        match["rules"], match["players"] = rules_record(shard.rules), players
         match["lineup"], match["brain"] = lineup.policy, own.record.ctypes.data
-        match["exploration"] = self.exploration
         has_plugins = any(isinstance(part, Plugin) for parts in seats for part in parts)
+        # A detour starts in mid-game, which a plug-in with a memory need not expect.
+        match["exploration"], match["detours"] = shard.exploration, self.detours * (not has_plugins)
         with borrowed_globals() if has_plugins else contextlib.nullcontext():
             experience.play_games(match, shard.key, self.size, *examples)
         plugins.raise_failure()

@@ -147,7 +147,7 @@ def _build(rules: Rules, players: int, report: Report) -> Arrays:
     return {"tables": tables}
 
 
-@functools.lru_cache(maxsize=6)
+@functools.lru_cache(maxsize=12)
 def _tables(rules: Rules, players: int) -> np.ndarray:
     return cached_arrays("draw tables", _build, rules, players)["tables"]
 

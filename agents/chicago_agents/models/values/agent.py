@@ -1,6 +1,7 @@
 """The agent of a model of values, which can also search and give its estimates."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -18,12 +19,13 @@ from chicago_agents.estimates.lookahead import (
     look_ahead,
 )
 from chicago_agents.models.agent import ModelAgent
-from chicago_agents.models.model import Model
+from chicago_agents.models.first_networks import as_stored
+from chicago_agents.models.model import Model, checksum
 from chicago_agents.models.shapes import ValueShape
 from chicago_agents.models.values.brain import Brain, Weights
 from chicago_agents.models.values.network import BRAIN, THOUGHT, think, value_after_draw
 from chicago_agents.scripted.heuristic.agent import Heuristic
-from chicago_env.cards.knowledge import actions_open, unseen_cards
+from chicago_env.cards.knowledge import unseen_cards
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import ACTIONS, ROUND_OVER
 from chicago_env.cards.view import View, knowledge_in
@@ -46,7 +48,8 @@ _LEVEL_SAMPLES = 200
 @compiled
 def _deliberate(know: Struct, settings: Struct, key: int, work: Struct, tally: Struct) -> int:
     """The best action. `tally` is left with the estimates that led to it."""
-    best, legal, phase = think(know, settings.brain, work), actions_open(know), know.public.phase
+    best, phase = think(know, settings.brain, work), know.public.phase
+    legal = work.sound
     search, close = settings.search, 0
     for action in range(ACTIONS):
         if (legal >> action) & 1 and work.values[action] >= work.values[best] - _MARGINS[phase]:
@@ -94,9 +97,16 @@ class ValueAgent(ModelAgent, PerRulesAgent):
     ) -> None:
         ModelAgent.__init__(self, model, temperature, partner)
         PerRulesAgent.__init__(self, samples=whole_number("samples", samples, 0, MAX_SAMPLES))
-        self.searches = samples > 0
+        assert isinstance(model.shape, ValueShape)
+        self.shape, self.searches = model.shape, samples > 0
         if self.searches and temperature:
             raise ValueError("a search plays its best move; give samples or temperature, not both")
+
+    def identity(self) -> dict[str, Any]:
+        identity = super().identity()
+        if identity.pop("first"):  # as stored fingerprints have it
+            identity["weights"] = checksum(as_stored(self.model.tensors))
+        return identity
 
     def policy_function(self) -> Callable[..., int]:
         return _searching_policy if self.searches else _instant_policy
@@ -105,10 +115,10 @@ class ValueAgent(ModelAgent, PerRulesAgent):
         return None if self.temperature else super().probabilities(knowledge)
 
     def brain(self, rules: Rules, players: int) -> Brain:
-        assert isinstance(self.model.shape, ValueShape)
-        return Brain(
-            Weights(self.model.shape, self.model.tensors), rules, players, self.temperature
-        )
+        weights = Weights(self.shape, self.model.tensors)
+        # What it has learned of the chance of winning holds only in the games that it has played.
+        corrects = self.model.knows(rules) and players in self.model.players
+        return Brain(weights, rules, players, self.temperature, corrects)
 
     def prepare(self, rules: Rules, players: int) -> Prepared:
         brain, settings = self.brain(rules, players), np.zeros(1, _SETTINGS)

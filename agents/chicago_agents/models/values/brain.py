@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from chicago_agents.base.compiled import POLICY
+from chicago_agents.estimates.corrections import packed
 from chicago_agents.estimates.draws.worth import odds_tables
 from chicago_agents.estimates.winning import win_model
-from chicago_agents.models.shapes import NETWORKS, ValueShape
+from chicago_agents.models.shapes import CHANCES, NETWORKS, Sizes, ValueShape
 from chicago_agents.models.values.network import BRAIN, network_policy
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import KNOWLEDGE
@@ -16,18 +17,26 @@ from chicago_env.jit.intrinsics import policy_address
 _LINE = 16  # floats in a cache line; vector loads are quickest if each tensor starts on one
 
 
+def _starts(sizes: Sizes) -> np.ndarray:
+    return np.cumsum([0, *(-(-math.prod(size) // _LINE) * _LINE for size in sizes.values())])
+
+
+def views_of(flat: np.ndarray, sizes: Sizes) -> dict[str, np.ndarray]:
+    return {
+        name: flat[start : start + math.prod(size)].reshape(size)
+        for (name, size), start in zip(sizes.items(), _starts(sizes), strict=False)
+    }
+
+
 class Weights:
     """All tensors of a shape, as views of the one array `flat`. Those not given are zero."""
 
     def __init__(self, shape: ValueShape, tensors: dict[str, np.ndarray] | None = None) -> None:
         self.shape, sizes = shape, shape.tensors()
-        starts = np.cumsum([0, *(-(-math.prod(size) // _LINE) * _LINE for size in sizes.values())])
-        memory = np.zeros(starts[-1] + _LINE, np.float32)
-        self.flat = memory[-(memory.ctypes.data // 4) % _LINE :][: starts[-1]]
-        self.tensors = {
-            name: self.flat[start : start + math.prod(size)].reshape(size)
-            for (name, size), start in zip(sizes.items(), starts, strict=False)
-        }
+        length = _starts(sizes)[-1]
+        memory = np.zeros(length + _LINE, np.float32)
+        self.flat = memory[-(memory.ctypes.data // 4) % _LINE :][:length]
+        self.tensors = views_of(self.flat, sizes)
         for name in sizes if tensors else ():
             self.tensors[name][...] = tensors[name]  # type: ignore[index]
 
@@ -40,12 +49,20 @@ class Brain:
     """A `BRAIN` record and the networks' `policy`. It keeps alive all that they point to."""
 
     def __init__(
-        self, weights: Weights, rules: Rules, players: int, temperature: float = 0
+        self,
+        weights: Weights,
+        rules: Rules,
+        players: int,
+        temperature: float = 0,
+        corrects: bool = True,
     ) -> None:
-        odds, tables = odds_tables(rules, players)
-        self._kept = (weights, tables)
+        (odds, tables), first = odds_tables(rules, players), weights.shape.first
+        corrections = packed(weights.network(CHANCES), rules, players)
+        self._kept = (weights, tables, corrections)
         self.record = np.zeros(1, BRAIN)
-        self.record["context"] = (odds, win_model(rules, players))
+        self.record["context"] = (odds, win_model(rules, players), first)
+        if corrects and not first:
+            self.record["context"]["winning"]["corrections"] = corrections.ctypes.data
         self.record["temperature"], layers = temperature, weights.shape.layers()
         for net in NETWORKS:
             network, tensors = self.record[net][0], weights.network(net)

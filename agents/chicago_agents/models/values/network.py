@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.base.customs import as_discard
+from chicago_agents.estimates.proofs import sound_actions
 from chicago_agents.estimates.winning import chance_after_choice
 from chicago_agents.models.layers import MAX_WIDTH, dense
 from chicago_agents.models.shapes import MAX_CARD_WIDTH, MAX_LAYERS, TERM_WEIGHTS
@@ -20,6 +21,7 @@ from chicago_agents.models.value_inputs import (
     MOVE_TERMS,
     TABLE_INPUTS,
     TERMS,
+    write_call_terms,
     write_discard_terms,
     write_hand_terms,
     write_inputs,
@@ -55,10 +57,10 @@ from chicago_env.jit.intrinsics import (
     scratch_record,
 )
 
-# The size of a call's term, since calls swing more points than other moves.
-CALL_WEIGHT = 5.0
 # What a point adds to the chance of winning in an even game.
 _USUAL_POINT = 0.02
+# In points: the least by which a move that a proof rules out is said to trail.
+_UNSOUND = 0.1
 
 # Places in `ValueShape.layers`. The head follows the trunk.
 _EMBED, _CARD, _SCORE, _TRUNK = range(4)
@@ -76,6 +78,7 @@ THOUGHT = np.dtype(
         ("terms", TERMS),
         ("hand_terms", "f4", MOVE_TERMS),
         ("values", "f4", ACTIONS),  # of the legal actions, up to a common constant
+        ("sound", "i8"),  # a bit for each of them that no proof rules out
         ("head", "f4", TERM_WEIGHTS + MAX_CARD_WIDTH),
         ("card", "f4", MAX_CARD_WIDTH),
         ("embedded", "f4", (HAND_SIZE, 2 * MAX_CARD_WIDTH)),
@@ -158,11 +161,14 @@ def _run_networks(know: Struct, brain: Struct, work: Struct) -> None:
             for action in range(PLAY):
                 values[action] += work.head[term] * work.terms.by_action[term, action]
     elif phase == CALL:
-        values[PASS], values[CHICAGO] = 0, CALL_WEIGHT * work.head[CALL_TERM]
+        write_call_terms(work.inputs, brain.context.first, work.terms)
+        values[PASS] = values[CHICAGO] = 0
+        for term in range(MOVE_TERMS):
+            values[CHICAGO] += work.head[term] * work.terms.by_action[term, KEEP]
     else:
         for slot in range(HAND_SIZE):
             if (legal >> (PLAY + slot)) & 1:
-                values[PLAY + slot] = _card_score(net, slot, work)
+                values[PLAY + slot] = work.inputs.swing * _card_score(net, slot, work)
 
 
 @compiled
@@ -180,7 +186,27 @@ def think(know: Struct, brain: Struct, work: Struct) -> int:
             values[action] = chance_after_choice(brain.context.winning, know, action) / _USUAL_POINT
     else:
         _run_networks(know, brain, work)
-    return best_action(values, actions_open(know))
+    legal = actions_open(know)
+    work.sound = legal if brain.context.first else sound_actions(know)
+    best = best_action(values, work.sound)
+    for action in range(ACTIONS if work.sound != legal else 0):
+        if (legal & ~work.sound) >> action & 1:
+            values[action] = min(values[action], values[best] - _UNSOUND)
+    return best
+
+
+@compiled
+def choose(know: Struct, brain: Struct, key: int, work: Struct) -> int:
+    """`think`, and pick an action at the brain's temperature."""
+    chosen, highest = think(know, brain, work), -np.inf
+    for action in range(ACTIONS if brain.temperature else 0):
+        if (work.sound >> action) & 1:
+            value = np.float32(
+                work.values[action] + brain.temperature * gumbel(subkey(key, action))
+            )
+            if value > highest:
+                chosen, highest = action, float(value)
+    return chosen
 
 
 @compiled
@@ -224,11 +250,4 @@ def value_after_draw(
 
 @addressable
 def network_policy(know: Struct, address: int, key: int) -> int:
-    brain, work = record_at(address, BRAIN), scratch_record(THOUGHT)
-    best, legal = think(know, brain, work), actions_open(know)
-    if brain.temperature == 0:
-        return best
-    for action in range(ACTIONS):
-        if (legal >> action) & 1:
-            work.values[action] += brain.temperature * gumbel(subkey(key, action))
-    return best_action(work.values, legal)
+    return choose(know, record_at(address, BRAIN), key, scratch_record(THOUGHT))

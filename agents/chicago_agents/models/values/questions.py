@@ -59,7 +59,7 @@ _SAMPLES_OF_A_TABLE = 8
 
 
 @compiled
-def _some(cards: int, count: int, key: int) -> int:
+def some_of(cards: int, count: int, key: int) -> int:
     chosen = 0
     for index in range(min(count, count_bits(cards))):
         chosen |= 1 << random_card(cards & ~chosen, subkey(key, index))
@@ -71,15 +71,15 @@ def _plan_hands(question: Struct, key: int, plan: Struct) -> int:
     """Work back from the hand to the deal, and return all the cards that the asker needs."""
     hand = plan.hands[question.draws_made] = question.hand
     mates = 15 * ranks_held(hand)
-    left = question.discarded | _some(
+    left = question.discarded | some_of(
         ((1 << 4 * JACK) - 1) & ~(mates | question.seen), question.unstated, key
     )
     needed = hand | left
     for draw in range(question.draws_made, 0, -1):
         stated = question.drawn[question.seat, draw - 1]
         count = count_bits(left) // draw if stated == UNSTATED else stated
-        out = _some(left, count, subkey(key, 100 + draw))
-        hand = hand ^ _some(hand, count_bits(out), subkey(key, 200 + draw)) | out
+        out = some_of(left, count, subkey(key, 100 + draw))
+        hand = hand ^ some_of(hand, count_bits(out), subkey(key, 200 + draw)) | out
         plan.hands[draw - 1], left = hand, left ^ out
     return needed
 

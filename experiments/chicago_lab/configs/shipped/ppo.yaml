@@ -1,9 +1,9 @@
-# Imitation, then PPO against a pool at every table size. Its last checkpoint is the agent ppo.
+# Imitation, then PPO against a pool at every table size. It makes the agent ppo.
 seed: 0
 players: [2, 3, 4, 4]  # half of the games have four players, which is the hardest to learn
 train:
   imitate:
-    agent: champion(samples=0)
+    agent: champion(version=1)
     steps: 13e6
     minibatch: 2048
     learning_rate: [5e-3, 2.5e-3, 2e-5]
@@ -22,7 +22,7 @@ train:
     entropy: 0
     gae_lambda: 0.85
   checkpoints: 2
-  selection: {games: 8000}
+  selection: {games: 2000, keep: last}
 tournament:
   agents: [heuristic]
   games: 2000

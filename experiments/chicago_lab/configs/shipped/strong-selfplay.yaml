@@ -1,4 +1,4 @@
-# Policy iteration from nothing against itself alone, then matches against champion and basic.
+# Policy iteration from nothing against itself alone, then matches against the first champion and basic.
 seed: 0
 players: 2
 train:
@@ -9,6 +9,6 @@ train:
   checkpoints: 4
   selection: {games: 400, keep: last}
 tournament:
-  agents: [champion, basic]
+  agents: [champion(version=1), basic]
   format: challenger
   games: 2000
