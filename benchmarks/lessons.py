@@ -11,13 +11,12 @@ import numpy as np
 from chicago_agents import make
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.base.rollout import finish_round, next_action
-from chicago_agents.estimates.beliefs.games import fill_with_samples
-from chicago_agents.estimates.beliefs.tendencies import tendencies
-from chicago_agents.estimates.winning import win_chance, win_model
+from chicago_agents.estimates.beliefs.tendencies import habits_for
+from chicago_agents.estimates.winning import win_chance
 from chicago_env import Rules
 from chicago_env.cards import core
 from chicago_env.cards.hands import PAIR, category_of, matched_cards, strength
-from chicago_env.cards.knowledge import actions_open, copy_knowledge, knowledge_of, unseen_cards
+from chicago_env.cards.knowledge import actions_open, copy_knowledge, unseen_cards
 from chicago_env.cards.rules import rules_record
 from chicago_env.cards.sets import cards_in_slots, higher_in_suit
 from chicago_env.cards.state import (
@@ -33,7 +32,9 @@ from chicago_env.cards.state import (
     ROUND_OVER,
     TRICK,
 )
+from chicago_env.cards.view import view_of
 from chicago_env.chance import root_key, subkey
+from chicago_env.hidden.sampler import sampled_games
 from chicago_env.jit import compiled
 from chicago_env.jit.intrinsics import copy_record, count_bits, highest_bit, scratch_record
 
@@ -45,6 +46,11 @@ def ready(name, players) -> CompiledAgent:
     agent = make(name, seed=0)
     agent.check_game(RULES, players)
     return agent
+
+
+def learned_chances(champion, players):
+    """They last as long as the agent does."""
+    return champion.prepared(RULES, players)[0]["search"]["winning"]
 
 
 def percent(values, sign=""):
@@ -102,7 +108,7 @@ def calls():
     for players in (2, 4):
         games, agent = positions("champion", players, CALL, 40_000), ready("champion", players)
         out = np.zeros((len(games), 5))
-        try_calls(games, agent.policy, win_model(RULES, players), out)
+        try_calls(games, agent.policy, learned_chances(agent, players), out)
         sure, leads, called, made, gain = out.T
         public = games["public"]
         rivals = np.where(np.arange(4) == public["turn"][:, None], 0, public["scores"]).max(axis=1)
@@ -188,17 +194,17 @@ def lock():
 
 def beliefs():
     """At the start of the tricks and after two: the share of rivals' cards that a sample has."""
-    samples = np.zeros(32, GAME)
     for name, players in (("basic", 2), ("heuristic", 4), ("champion", 2), ("champion", 4)):
         games = positions(name, players, TRICK, 5 * players * 800)
         for tricks in (0, 2):
             rows = np.flatnonzero(games["public"]["play_count"] == tricks * players)[:600]
             seats = games["public"]["turn"][rows]
             hits = np.zeros((2, len(rows)))
-            for index, know in enumerate(knowledge_of(games, rows, seats)):
-                real = np.delete(games["seats"]["hand"][rows[index], :players], seats[index])
-                for weighted, habits in enumerate((0, tendencies(players).ctypes.data)):
-                    fill_with_samples(know, habits, index, samples)
+            for index, row in enumerate(rows):
+                view = view_of(games, row, seats[index], RULES)
+                real = np.delete(games["seats"]["hand"][row, :players], seats[index])
+                for weighted, habits in enumerate((0, habits_for(RULES, players))):
+                    samples = sampled_games(view, 32, index, habits)
                     guessed = np.delete(samples["seats"]["hand"][:, :players], seats[index], axis=1)
                     hits[weighted, index] = np.bitwise_count(guessed & real).mean() / (5 - tricks)
             print(
@@ -231,9 +237,10 @@ def compare(rules, searcher, networks, rivals, model, gains):
 def searching():
     """Summing what each changed move gains is far more precise than counting games won."""
     for samples, games in ((16, 1500), (128, 1000), (512, 300)):
-        for rival in ("basic", "champion"):
+        for rival in ("basic", "champion(version=1)", "champion"):
             agents = [ready(name, 2) for name in (f"champion({samples=})", "champion", rival)]
-            table = (rules_record(RULES), *(agent.policy for agent in agents), win_model(RULES, 2))
+            policies = (agent.policy for agent in agents)
+            table = (rules_record(RULES), *policies, learned_chances(agents[1], 2))
             gains = np.zeros(games)
             compare(*table, gains[:0])
             started = time.process_time()
@@ -270,9 +277,8 @@ def play_open(rules, players, policy, rivals, model, wins):
 def open_cards():
     for players in (2, 3, 4):
         own, rivals, wins = ready("champion", players), ready("basic", players), np.zeros(1000)
-        play_open(
-            rules_record(RULES), players, own.policy, rivals.policy, win_model(RULES, players), wins
-        )
+        chances = learned_chances(own, players)
+        play_open(rules_record(RULES), players, own.policy, rivals.policy, chances, wins)
         print(f"{players} players: {wins.sum():.0f} of {len(wins)} games")
 
 

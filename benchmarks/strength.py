@@ -1,6 +1,6 @@
 """Win rates of `champion` and its parts, on duplicate deals.
 
-python benchmarks/strength.py targets search styles parts thinking --workers 2
+python benchmarks/strength.py targets others presets search styles parts thinking --workers 2
 """
 
 import argparse
@@ -11,14 +11,14 @@ import chicago_lab
 # No training or tuning used this seed.
 SEED = 20_261_225
 ROLLOUT = "search(beliefs=false, playout=basic, discards=basic, goal=points)"
-SEATS = (2, 3, 4)
+FIRST, SEATS = "champion(version=1)", (2, 3, 4)
 
-# The challenger, the rival whose copies fill the other seats, the seats and the games.
+# The challenger, the rival whose copies fill the other seats, the seats, the games, and any preset.
 MATCHES = {
-    "targets": [
-        *(("champion", "basic", n, 60_000) for n in SEATS),
-        *(("champion", r, n, 12_000) for r in ("heuristic", "odds", "ppo") for n in SEATS),
-        *(("champion", "random", n, 1200) for n in SEATS),
+    "targets": [("champion", rival, n, 24_000) for rival in (FIRST, "basic") for n in SEATS],
+    "others": [("champion", r, n, 12_000) for r in ("heuristic", "odds", "ppo") for n in SEATS],
+    "presets": [
+        ("champion", FIRST, n, 6000, name) for name in ("swedish", "swedish-club") for n in SEATS
     ],
     "search": [("champion", "search", 2, 4000), *(("champion", "search", n, 3000) for n in (3, 4))],
     "styles": [
@@ -44,15 +44,14 @@ def main():
     parser.add_argument("--workers", type=int, default=1)
     arguments = parser.parse_args()
     for group in arguments.groups:
-        for agent, rival, players, games in MATCHES[group]:
-            started = time.process_time()
-            results = chicago_lab.tournament(
-                [agent, rival], players=players, games=games, seed=SEED, workers=arguments.workers
-            )
+        for agent, rival, players, games, *preset in MATCHES[group]:
+            started, rules = time.process_time(), preset[0] if preset else "standard"
+            table = {"players": players, "rules": rules, "games": games, "seed": SEED}
+            results = chicago_lab.tournament([agent, rival], workers=arguments.workers, **table)
             row = next(row for row in results["standings"] if row["entrant"] == 0)
             low, high = row["ci95"]
             print(
-                f"{agent} among {rival}, {players} players, {games} games: "
+                f"{agent} among {rival}, {rules}, {players} players, {games} games: "
                 f"{row['win_rate']:.1%} ({low:.1%} to {high:.1%}); "
                 f"{time.process_time() - started:.0f} s of CPU in this process",
                 flush=True,

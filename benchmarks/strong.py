@@ -18,13 +18,13 @@ import chicago_lab
 from chicago_agents.models.model import load_model
 from chicago_lab.statistics.intervals import mean_interval
 
-SEEDS, DEALS = (101, 102, 103), 2027
+SEEDS, DEALS, FIRST = (101, 102, 103), 2027, "champion(version=1)"
 # By config: its rivals, and the games against each.
 RIVALS = {
-    "strong": {"basic": 40_000, "champion": 4000},
+    "strong": {"basic": 40_000, FIRST: 4000},
     "strong-discard": {"odds": 60_000},
     "strong-call": {"heuristic": 200_000},
-    "strong-selfplay": {"champion": 20_000, "basic": 10_000},
+    "strong-selfplay": {FIRST: 20_000, "basic": 10_000},
     "strong-house": {"champion": 4000},
 }
 
