@@ -10,6 +10,7 @@ hand, and half of the scores are near the finish.
 import argparse
 import collections
 import itertools
+import time
 import warnings
 
 import numpy as np
@@ -35,7 +36,9 @@ from chicago_lab.analysis.question import Table, questions_of
 PRESETS = {name: Rules.preset(name) for name in ("standard", "swedish", "swedish-club")}
 # Nothing that ships was trained under these.
 HOUSE = Rules(draws=2, last_trick_points=2, caller_leads=True, chicago_minimum=None)
-SCREENING, CONFIRMING, WHOLE_GAMES = 128, 1024, 4000
+SCREENING, CONFIRMING = 128, 1024
+# The first games are ± 1.5 points themselves, so a doubtful gap is measured anew with the second.
+WHOLE_GAMES, DOUBTFUL = (4000, 16_000), 2
 COSTS = (2, 5, 10, 20)  # in points of the chance of winning
 
 
@@ -131,9 +134,9 @@ def hunt(name, positions, seed):
 
 
 @compiled
-def share_won(games, action, policy, root):
+def share_won(games, action, policy, root, count):
     game, wins = scratch_record(GAME), 0
-    for number in range(WHOLE_GAMES):
+    for number in range(count):
         copy_record(game, games[number % len(games)])
         game.key, game.round_key = subkey(root, 2 * number), subkey(root, 2 * number + 1)
         core.apply(game, action)
@@ -142,13 +145,13 @@ def share_won(games, action, policy, root):
                 core.deal(game)
             finish_round(game, 0, policy, policy, subkey(game.key, -game.public.round))
         wins += game.public.winner == 0
-    return wins / WHOLE_GAMES
+    return wins / count
 
 
 def advice(positions, seed):
     """Positions take turns to check the advised move, and one of the others at random."""
     chance, errors = np.random.default_rng(seed), collections.defaultdict(list)
-    swept = sweep("champion", PRESETS, (DISCARD, CALL, TRICK), positions, seed)
+    swept, seconds = sweep("champion", PRESETS, (DISCARD, CALL, TRICK), positions, seed), []
     for number, (title, agent, view) in enumerate(swept):
         table = {"scores": view.scores, "dealer": view.dealer}
         if view.phase in ("discard", "open"):
@@ -160,7 +163,9 @@ def advice(positions, seed):
         held = names_of(knowledge_in(view)["own"]["poker_hand"][0])
         cards = held if view.phase == "open" else view.hand
         try:
+            started = time.process_time()
             moves = advise(cards, rules=view.rules, **table)["moves"]
+            seconds.append(time.process_time() - started)
         except ValueError as error:  # such as a draw by a seat that has passed 46 in this round
             print(f"refused ({error}): {described(title, view)}")
             continue
@@ -171,7 +176,10 @@ def advice(positions, seed):
             questions_of(cards, asked, view.rules), asked, view.rules, brain, key
         )
         action = view_of(games, 0, 0, view.rules).action(move["move"])
-        error = 100 * (move["win_chance"] - share_won(games, action, brain.policy, key))
+        for stage, count in enumerate(WHOLE_GAMES):
+            won = share_won(games, action, brain.policy, subkey(key, stage), count)
+            if abs(error := 100 * (move["win_chance"] - won)) < DOUBTFUL:
+                break
         for group in ("all", "other moves" if number % 2 else "advised moves", view.phase):
             errors[group].append(error)
         if abs(error) > 3:
@@ -181,6 +189,10 @@ def advice(positions, seed):
             f"{group}: {np.sum(np.abs(found) <= 3)} of {len(found)} within 3 points; "
             f"mean {np.mean(found):+.2f}, spread {np.std(found):.2f}"
         )
+    print(
+        "CPU seconds an answer, median and 95th percentile:",
+        *np.percentile(seconds, [50, 95]).round(1),
+    )
 
 
 if __name__ == "__main__":

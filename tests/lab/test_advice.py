@@ -1,18 +1,33 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from chicago_agents.bots.champion import Champion
+from chicago_agents.models.values.counsel import OUTCOME
 from chicago_env import Rules
 from chicago_env.cards.view import view_of
 from chicago_lab import advise
+from chicago_lab.analysis import chances as effort
 from chicago_lab.analysis.advice import games_that_fit
 from chicago_lab.analysis.question import Table, questions_of
 from support.command import chicago
 from support.positions import dealt
 
 SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+@pytest.fixture
+def full_effort():
+    """Asking for this spares a test from `less_effort`."""
+
+
+@pytest.fixture(autouse=True)
+def less_effort(request, monkeypatch):
+    if "full_effort" not in request.fixturenames:
+        for name, value in {"_ROUNDS": 2000, "_LEVEL_ERROR": 0.02, "_GAP_ERROR": 0.03}.items():
+            monkeypatch.setattr(effort, name, value)
 
 
 def test_the_discards_come_ranked_with_exact_odds():
@@ -82,7 +97,7 @@ def chances(advice):
     return {move["move"]: move["win_chance"] for move in advice["moves"]}
 
 
-def test_a_hand_that_wins_the_game_is_kept():
+def test_a_hand_that_wins_the_game_is_kept(full_effort):
     royal = advise("As Ks Qs Js Ts", scores=[45, 51])
     assert (royal["moves"][0]["move"], royal["moves"][0]["win_chance"], royal["reason"]) == (
         "keep",
@@ -91,7 +106,7 @@ def test_a_hand_that_wins_the_game_is_kept():
     )
     aces = chances(advise("Ac Ad Ah As Kd", scores=[45, 51]))
     assert next(iter(aces)) in ("keep", "discard Kd") and aces["keep"] > 0.99
-    assert aces["discard Ah"] == pytest.approx(0.64, abs=0.08)
+    assert aces["discard Ah"] == pytest.approx(0.917, abs=0.03)  # as in 4,000 whole games
 
 
 def test_it_says_why_to_make_a_call_that_must_fail():
@@ -188,3 +203,20 @@ def test_a_record_is_advised_for_the_seat_to_move(capfd, tmp_path):
         capfd, "advise", "--record", SAMPLES / "playthroughs/two-standard.json"
     )
     assert code == 2 and "nobody is to move" in error
+
+
+def test_a_chance_holds_at_scores_that_the_champion_misjudges(full_effort):
+    # The round ends at 50 to 48. The champion guesses 59% from there, and wins 65.4% of 40,000.
+    advice = advise("7d", scores=[50, 43], played="2c Ac Kc 3c Qc 4c Jc 5c 9h")
+    assert chances(advice) == {"play 7d": pytest.approx(0.654, abs=0.025)}
+
+
+def test_only_the_scores_that_fared_otherwise_are_corrected_and_never_a_finished_game():
+    checks = np.zeros(40_000, OUTCOME)
+    checks["chance"], checks["scores"][::2, 0], checks["scores"][1::2, 0] = 0.5, 20, 45
+    checks["later"] = np.random.default_rng(0).random(len(checks)) < np.resize([0.5, 0.4], 40_000)
+    outcomes = checks[:4].copy()
+    outcomes["chance"][2:] = 0, 1
+    effort.score_corrector(checks)(outcomes)
+    assert outcomes["chance"][:2] == pytest.approx([0.5, 0.4], abs=0.012)
+    assert list(outcomes["chance"][2:]) == [0, 1]

@@ -10,27 +10,22 @@ from chicago_agents.bots.champion import Champion
 from chicago_agents.estimates.beliefs.tendencies import habits_for
 from chicago_agents.estimates.draws.exact import draw_odds
 from chicago_agents.models.values.brain import Brain
-from chicago_agents.models.values.counsel import OUTCOME, judge_discards, play_out
 from chicago_agents.models.values.questions import fit_tables, set_tables
 from chicago_env.cards.hands import hand_category
 from chicago_env.cards.notation import names_of
 from chicago_env.cards.rules import Rules, RulesLike, as_rules, has_full_size
-from chicago_env.cards.state import DISCARD, GAME, PLAY
+from chicago_env.cards.state import GAME
 from chicago_env.cards.view import View, knowledge_in, view_of
 from chicago_env.chance import root_key
 from chicago_env.hidden.sampler import sampled_games
 from chicago_env.records import Record
+from chicago_lab.analysis.chances import chances_of_discards, outcomes_of_moves
 from chicago_lab.analysis.question import Cards, Table, questions_of
 from chicago_lab.analysis.reasons import keeping_discards, reason
 from chicago_lab.play.saved import SavedGame, load_game
 
-_GAMES, _GAMES_FOR_A_DISCARD = 4000, 800
+_GAMES = 4000
 _TABLES = 600  # made up, from which those games are sampled where the rivals are described
-# Every discard is played out in a few games, and those that look best in all.
-_FIRST_GAMES, _BEST_OF_EACH = 100, 3
-# The standard errors by which play-outs must differ from the networks before they count.
-_DOUBT = 2.5
-_ALMOST_SURE = 0.999  # the most for a discard that did not win in every play-out
 _KEY = root_key(0, "advice")
 
 
@@ -61,11 +56,8 @@ def advise(
         )
     if view:
         brain, players = Champion().brain(game_rules, len(view.scores)), len(view.scores)
-        count = _GAMES_FOR_A_DISCARD if view.phase == "discard" else _GAMES
-        games, gone = (
-            sampled_games(view, count, _KEY, habits_for(game_rules, players)),
-            view.discarded,
-        )
+        games = sampled_games(view, _GAMES, _KEY, habits_for(game_rules, players))
+        gone = view.discarded
     else:
         questions = questions_of(cards or (), described, game_rules)
         question = questions[0]
@@ -120,7 +112,7 @@ def _view_at_the_end(source: Record | str | os.PathLike[str]) -> View:
 def games_that_fit(
     questions: np.ndarray, table: Table, rules: Rules, brain: Brain, key: int = _KEY
 ) -> np.ndarray:
-    games = np.zeros(_GAMES_FOR_A_DISCARD if table.phase == DISCARD else _GAMES, GAME)
+    games = np.zeros(_GAMES, GAME)
     if not table.tells_of_rivals:
         set_tables(questions[0], brain.policy, key, games)
         return games
@@ -135,14 +127,9 @@ def games_that_fit(
     )
 
 
-def _played(games: np.ndarray, actions: list[int], brain: Brain) -> np.ndarray:
-    outcomes = np.zeros((len(games), len(actions)), OUTCOME)
-    play_out(games, np.array(actions), brain.policy, _KEY, outcomes)
-    return outcomes.T
-
-
 def _others(view: View, games: np.ndarray, brain: Brain) -> tuple[list[Any], dict[str, np.ndarray]]:
-    outcomes = dict(zip(view.moves, _played(games, list(view.moves.values()), brain), strict=True))
+    played = outcomes_of_moves(games, list(view.moves.values()), brain)
+    outcomes = dict(zip(view.moves, played, strict=True))
     moves: list[Any] = [
         {"move": m, "win_chance": float(o["chance"].mean())} for m, o in outcomes.items()
     ]
@@ -154,28 +141,8 @@ def _others(view: View, games: np.ndarray, brain: Brain) -> tuple[list[Any], dic
 def _discards(
     view: View, games: np.ndarray, brain: Brain, gone: tuple[str, ...]
 ) -> tuple[list[Any], dict[str, np.ndarray]]:
-    """The networks rank close discards more steadily, and play-outs correct them where they err."""
-    judged = np.zeros(PLAY)
-    unit = judge_discards(games, brain.policy, _KEY, judged)
-    stride = max(len(games) // _FIRST_GAMES, 1)
-    outcomes = list(_played(np.ascontiguousarray(games[::stride]), list(range(PLAY)), brain))
-    guesses = judged, np.array([one["chance"].mean() for one in outcomes])
-    best = sorted({int(a) for g in guesses for a in np.argsort(-g, kind="stable")[:_BEST_OF_EACH]})
     # A reason may compare with the best of the natural moves, so that is played in full too.
-    best = sorted({*best, max(keeping_discards(view), key=judged.__getitem__)})
-    played = _played(games, best, brain)
-    # Each is measured from the best ones' mean in the same games, which cancels much of the luck.
-    level = played["chance"].mean(axis=0)
-    gaps = [one["chance"] - level[::stride] for one in outcomes]
-    for action, one in zip(best, played, strict=True):
-        outcomes[action], gaps[action] = one, one["chance"] - level
-    means = np.array([level.mean() + gap.mean() for gap in gaps])
-    doubts = np.array([_DOUBT * gap.std() / len(gap) ** 0.5 for gap in gaps])
-    expected = judged + np.median((means - judged)[best])
-    chances = np.clip(expected, means - doubts, means + doubts)
-    chances = np.where(abs(expected - means) > 2 * doubts, means, chances)
-    sure = np.array([one["chance"].min() == 1 for one in outcomes])
-    chances = np.where(sure, 1, np.minimum(chances, _ALMOST_SURE))
+    chances, unit, outcomes = chances_of_discards(games, keeping_discards(view), brain)
     odds = draw_odds(view.hand, sorted({*gone} - {*view.hand}))
     moves = [
         {

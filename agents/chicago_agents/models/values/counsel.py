@@ -15,16 +15,19 @@ from chicago_env.cards.state import (
     HAND_SIZE,
     KNOWLEDGE,
     LAST_TRICK,
+    MAX_PLAYERS,
     NOBODY,
 )
 from chicago_env.chance import subkey
-from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.jit import Struct, compiled, inlined, released
 from chicago_env.jit.intrinsics import copy_record, count_bits, record_at, scratch_record
 
 # How a round ended for the seat that asks.
 OUTCOME = np.dtype(
     [
         ("chance", "f8"),
+        ("later", "f8"),  # the chance after any further rounds
+        ("scores", "i8", MAX_PLAYERS),
         *((name, "?") for name in ("wins", "loses", "barred", "last_trick", "final_hand")),
         *((name, "?") for name in ("call_made", "call_failed")),
     ],
@@ -35,6 +38,8 @@ _DRAWS_AT_A_TABLE = 4
 
 @inlined
 def _describe(public: Struct, seat: int, out: Struct) -> None:
+    for other in range(public.players):
+        out.scores[other] = public.scores[other]
     out.wins, out.loses = public.winner == seat, public.winner not in (NOBODY, seat)
     out.barred = public.phase != GAME_OVER and public.scores[seat] >= public.rules.no_draw_from
     out.last_trick = public.awarded_to[LAST_TRICK] == seat
@@ -44,20 +49,26 @@ def _describe(public: Struct, seat: int, out: Struct) -> None:
     out.call_failed = settled and public.best_seat != public.caller
 
 
-@compiled
+@released
 def play_out(
-    games: np.ndarray, actions: np.ndarray, policy: Struct, root: int, out: np.ndarray
-) -> None:
-    """Fill an `OUTCOME` for each game and action. `policy` is the networks', for all seats."""
+    games: np.ndarray, action: int, policy: Struct, root: int, further: int, out: np.ndarray
+) -> int:
+    """Fill an `OUTCOME` for each game, and count the rounds. `policy` is the networks'."""
     model, trial = record_at(policy.settings, BRAIN).context.winning, scratch_record(GAME)
+    public, rounds = trial.public, 0
     for row in range(len(games)):
-        seat = games[row].public.turn + 0
-        for column in range(len(actions)):
-            copy_record(trial, games[row])
-            core.apply(trial, actions[column])
-            finish_round(trial, seat, policy, policy, subkey(root, row))
-            out[row, column].chance = win_chance(model, trial.public, seat)
-            _describe(trial.public, seat, out[row, column])
+        copy_record(trial, games[row])
+        seat, trial.key = public.turn + 0, subkey(root, trial.key)
+        core.apply(trial, action)
+        finish_round(trial, seat, policy, policy, trial.key)
+        out[row].chance, first = win_chance(model, public, seat), public.round + 0
+        _describe(public, seat, out[row])
+        while public.phase != GAME_OVER and public.round < first + further:
+            core.deal(trial)
+            finish_round(trial, seat, policy, policy, subkey(trial.key, -public.round))
+        out[row].later = win_chance(model, public, seat)
+        rounds += 1 + public.round - first
+    return rounds
 
 
 @compiled
