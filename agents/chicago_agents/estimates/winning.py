@@ -32,9 +32,11 @@ _STATES = 200_000
 # Keeps one game from filling the sample under rules that make games very long.
 _STATES_OF_A_GAME = 200
 _RIDGE = 1.0
+_REMEMBERED = 1024
 
-# With the address of a `CORRECTIONS` record, or 0.
-WIN_MODEL = np.dtype([("weights", "f8", _TERMS), ("corrections", "i8")], align=True)
+# With the addresses of a `CORRECTIONS` and a `MEMO` record, or 0. Threads must not share a memo.
+WIN_MODEL = np.dtype([("weights", "f8", _TERMS), ("corrections", "i8"), ("memo", "i8")], align=True)
+MEMO = np.dtype([("keys", "i8", _REMEMBERED), ("chances", "f8", _REMEMBERED)], align=True)
 _STATE = np.dtype([("terms", "f8", (MAX_PLAYERS, _TERMS)), ("winner", "i8")], align=True)
 
 
@@ -70,10 +72,7 @@ def _describe(public: Struct, who: int, points: int, state: Struct) -> None:
 
 
 @compiled
-def chance_after(model: Struct, public: Struct, seat: int, who: int, points: int) -> float:
-    """The chance of `seat` if the round ended now with `points` more for seat `who`."""
-    if public.scores[who] + points >= public.rules.target and not public.rules.win_at_round_end:
-        return 1.0 if who == seat else 0.0
+def _work_out(model: Struct, public: Struct, seat: int, who: int, points: int) -> float:
     state = scratch_record(_STATE)
     _describe(public, who, points, state)
     own = total = 0.0
@@ -90,6 +89,22 @@ def chance_after(model: Struct, public: Struct, seat: int, who: int, points: int
     rivals, network = total - own, record_at(model.corrections, CORRECTIONS)
     own *= np.exp(min(correction(network, standing, public.players + 0), 300.0))
     return own / (own + rivals) if rivals else 1.0
+
+
+@compiled
+def chance_after(model: Struct, public: Struct, seat: int, who: int, points: int) -> float:
+    """The chance of `seat` if the round ended now with `points` more for seat `who`."""
+    if public.scores[who] + points >= public.rules.target and not public.rules.win_at_round_end:
+        return 1.0 if who == seat else 0.0
+    if not model.memo:
+        return _work_out(model, public, seat, who, points)
+    key = subkey(np.int64(seat), np.int64(public.dealer))
+    for other in range(public.players):
+        key = subkey(key, public.scores[other] + (points if other == who else 0))
+    memo, place = record_at(model.memo, MEMO), key & (_REMEMBERED - 1)
+    if memo.keys[place] != key:
+        memo.keys[place], memo.chances[place] = key, _work_out(model, public, seat, who, points)
+    return memo.chances[place]
 
 
 @compiled
@@ -177,4 +192,4 @@ def win_model(rules: Rules, players: int) -> np.void:
     """A `WIN_MODEL` record."""
     refuse_rounds(rules)
     weights = cached_arrays("chances of winning", _build, rules, players)["weights"]
-    return np.array([(weights, 0)], WIN_MODEL)[0]
+    return np.array([(weights, 0, 0)], WIN_MODEL)[0]

@@ -107,7 +107,7 @@ class ShardPlayer:
         players, match = 1 + len(shard.rivals), np.zeros(1, experience.MATCH)[0]
         plugins = PluginPolicies(match, shard.rules, subkey(shard.key, -1))
         game = shard.rules, players, shard.temperature
-        own, seats = Brain(weights, *game), list[list[Agent | Brain]]()
+        own, seats = Brain(weights, *game).for_one_thread(), list[list[Agent | Brain]]()
         for seat, rival in enumerate([None, *shard.rivals]):
             if isinstance(rival, int):
                 seats.append(list(self.rivals[rival].parts()))

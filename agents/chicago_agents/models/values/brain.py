@@ -7,7 +7,7 @@ import numpy as np
 from chicago_agents.base.compiled import POLICY
 from chicago_agents.estimates.corrections import packed
 from chicago_agents.estimates.draws.worth import odds_tables
-from chicago_agents.estimates.winning import win_model
+from chicago_agents.estimates.winning import MEMO, win_model
 from chicago_agents.models.shapes import CHANCES, NETWORKS, Sizes, ValueShape
 from chicago_agents.models.values.network import BRAIN, network_policy
 from chicago_env.cards.rules import Rules
@@ -37,12 +37,15 @@ class Weights:
         memory = np.zeros(length + _LINE, np.float32)
         self.flat = memory[-(memory.ctypes.data // 4) % _LINE :][:length]
         self.tensors = views_of(self.flat, sizes)
+        self._networks: dict[str, dict[str, np.ndarray]] = {}
+        for name, tensor in self.tensors.items():
+            net, _, part = name.partition(".")
+            self._networks.setdefault(net, {})[part] = tensor
         for name in sizes if tensors else ():
             self.tensors[name][...] = tensors[name]  # type: ignore[index]
 
     def network(self, net: str) -> dict[str, np.ndarray]:
-        named = ((name.partition("."), tensor) for name, tensor in self.tensors.items())
-        return {name: tensor for (owner, _, name), tensor in named if owner == net}
+        return self._networks[net]
 
 
 class Brain:
@@ -72,3 +75,9 @@ class Brain:
                 network["layers"][place] = (*addresses, *size)
         address = policy_address(network_policy, KNOWLEDGE)
         self.policy = np.array([(address, self.record.ctypes.data)], POLICY)[0]
+
+    def for_one_thread(self) -> "Brain":
+        """Let it remember chances of winning, of which every move of a round asks the same few."""
+        self._memo = np.zeros(1, MEMO)
+        self.record["context"]["winning"]["memo"] = self._memo.ctypes.data
+        return self
