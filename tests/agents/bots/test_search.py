@@ -54,8 +54,8 @@ def test_it_calls_with_a_sure_thing_and_not_with_a_weak_hand(name):
 def test_it_plays_for_the_game_and_not_the_round(name):
     hand = "As Ks Qs 9s Jh"
     assert make(name, seed=0).act(at_the_call(hand, [37, 45])) == "chicago"
-    # The last trick alone now wins the game, so a call would only add risk.
-    assert make(name, seed=0).act(at_the_call(hand, [47, 45])) == "pass"
+    # The last trick alone now wins, and the rival has too few points to deny it with a call.
+    assert make(name, seed=0).act(at_the_call(hand, [51, 10])) == "pass"
 
 
 def test_the_goal_of_points_ignores_the_finish_line():
