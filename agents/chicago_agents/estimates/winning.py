@@ -98,7 +98,7 @@ def chance_after(model: Struct, public: Struct, seat: int, who: int, points: int
         return 1.0 if who == seat else 0.0
     if not model.memo:
         return _work_out(model, public, seat, who, points)
-    key = subkey(np.int64(seat), np.int64(public.dealer))
+    key = subkey(seat + 0, public.dealer + 0)
     for other in range(public.players):
         key = subkey(key, public.scores[other] + (points if other == who else 0))
     memo, place = record_at(model.memo, MEMO), key & (_REMEMBERED - 1)
