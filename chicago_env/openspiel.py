@@ -23,22 +23,25 @@ except ModuleNotFoundError as error:
 __all__ = ["ChicagoGame", "ChicagoState", "rules_parameter"]
 
 _DEFAULTS: dict[str, Any] = {"players": 2, "rules": "standard"}
-_TYPE = pyspiel.GameType(
-    short_name="chicago",
-    long_name="Chicago",
-    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
-    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
-    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
-    utility=pyspiel.GameType.Utility.ZERO_SUM,
-    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
-    max_num_players=MAX_PLAYERS,
-    min_num_players=2,
-    provides_information_state_string=True,
-    provides_information_state_tensor=True,
-    provides_observation_string=True,
-    provides_observation_tensor=True,
-    parameter_specification=_DEFAULTS,
-)
+
+
+def _game_type(has_information_state_tensor: bool = True) -> pyspiel.GameType:
+    return pyspiel.GameType(
+        short_name="chicago",
+        long_name="Chicago",
+        dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+        chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+        utility=pyspiel.GameType.Utility.ZERO_SUM,
+        reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+        max_num_players=MAX_PLAYERS,
+        min_num_players=2,
+        provides_information_state_string=True,
+        provides_information_state_tensor=has_information_state_tensor,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=_DEFAULTS,
+    )
 
 
 def rules_parameter(rules: Any) -> str:
@@ -86,7 +89,8 @@ class ChicagoGame(pyspiel.Game):
             # OpenSpiel takes this as the limit on chance nodes too, and doubles it in 32 bits.
             max_game_length=min(rounds * max(moves, cards), 2**30 - 1),
         )
-        super().__init__(_TYPE, info, params)
+        fits = layout_for(rules, players).size <= MAX_TENSOR_SIZE
+        super().__init__(_game_type(has_information_state_tensor=fits), info, params)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ChicagoGame, (self.get_parameters(),)
@@ -100,12 +104,15 @@ class ChicagoGame(pyspiel.Game):
             state.apply_action(action)
         return state
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer | None":
+        """`None` for a kind that we lack: any but one seat's, with all that is public."""
+        if isinstance(iig_obs_type, dict):  # without a type, C++ passes the parameters first
+            iig_obs_type, params = None, iig_obs_type
         if params:
             raise ValueError(f"chicago's observers take no parameters, not {params!r}")
         single = pyspiel.PrivateInfoType.SINGLE_PLAYER
         if iig_obs_type and not (iig_obs_type.public_info and iig_obs_type.private_info == single):
-            raise ValueError("chicago is observed from one seat, with all that is public")
+            return None
         return _Observer(self.root, bool(iig_obs_type and iig_obs_type.perfect_recall))
 
 
@@ -138,7 +145,7 @@ class ChicagoState(pyspiel.State):
         self.node = self.node.child(action)
 
     def _action_to_string(self, player: int, action: int) -> str:
-        if player == pyspiel.PlayerId.CHANCE:
+        if player == pyspiel.PlayerId.CHANCE and 0 <= action < len(CARDS):
             return CARDS[action]
         legal = player == self.current_player() and action in self.node.legal_actions()
         return self.node.action_to_string(action) if legal else f"action {action}"
@@ -159,8 +166,9 @@ class _Observer:
         size = (
             layout_for(root.rules, root.players).size if recall else SIZES[version_for(root.rules)]
         )
-        self.tensor = np.zeros(size if size <= MAX_TENSOR_SIZE else 0, np.float32)
-        self.dict = {"information_state" if recall else "observation": self.tensor}
+        self.tensor: Any = np.zeros(size, np.float32) if size <= MAX_TENSOR_SIZE else None
+        name = "information_state" if recall else "observation"
+        self.dict = {} if self.tensor is None else {name: self.tensor}
 
     def set_from(self, state: ChicagoState, player: int) -> None:
         node = state.node
@@ -177,4 +185,4 @@ class _Observer:
         )
 
 
-pyspiel.register_game(_TYPE, ChicagoGame)
+pyspiel.register_game(_game_type(), ChicagoGame)

@@ -11,6 +11,7 @@ from chicago_agents.arena.probabilities import Asker
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.view import View, knowledge_in
+from chicago_env.checks import whole_number
 from chicago_env.openspiel import ChicagoGame, ChicagoState, pyspiel, rules_parameter
 from chicago_env.tree.state import sampled_history, views_so_far
 
@@ -63,7 +64,11 @@ class PolicyPlayer(_Player):
 
 
 class BotPlayer(_Player):
-    """An agent that asks an OpenSpiel bot, or one of a list that has a bot for each player."""
+    """An agent that asks an OpenSpiel bot, or one of a list that has a bot for each player.
+
+    One bot serves many games at once, and the guess at the hidden cards changes from move to move.
+    So before each move the bot is restarted, and told the whole history of the state that it gets.
+    """
 
     def __init__(self, inner: Any, seed: int | None = None) -> None:
         if type(inner) is pyspiel.Bot:  # asked for another player, it would crash the process
@@ -72,7 +77,44 @@ class BotPlayer(_Player):
 
     def act(self, view: View) -> int:
         state, bot = self._state(view), self._inner
-        return int((bot[state.current_player()] if isinstance(bot, Sequence) else bot).step(state))
+        player = state.current_player()
+        if isinstance(bot, Sequence):
+            if len(bot) < state.num_players():
+                raise ValueError(f"give a bot for each of {state.num_players()} players")
+            bot = bot[player]
+        _catch_up(bot, state)
+        # The `step` of OpenSpiel's C++ searches releases the GIL, and so crashes on a Python game.
+        action = bot.step(state) if _in_python(bot, "step") else pyspiel.Bot.step(bot, state)
+        if action == pyspiel.INVALID_ACTION:
+            raise ValueError(
+                f"the bot has no move as player {player}; give a list with one for each"
+            )
+        return int(action)
+
+
+def _in_python(bot: Any, method: str) -> bool:
+    """Whether the bot has this method from a Python class, and not from one of OpenSpiel's C++."""
+    found = getattr(bot, method, None)
+    return found is not None and getattr(found, "__module__", None) != pyspiel.__name__
+
+
+def _catch_up(bot: Any, state: ChicagoState) -> None:
+    """Restart a bot, and tell it of each card and move that led to the state."""
+    earlier = state.get_game().new_initial_state()
+    # OpenSpiel's C++ tools start a game with `restart`, and its Python tools with `restart_at`.
+    # A bot may have either, but the `restart_at` that it inherits raises.
+    if hasattr(bot, "restart"):
+        bot.restart()
+    if _in_python(bot, "restart_at"):
+        bot.restart_at(earlier.clone())
+    forcible = hasattr(bot, "provides_force_action") and bot.provides_force_action()
+    for action in state.history():
+        mover = earlier.current_player()
+        if forcible and mover == state.current_player():
+            bot.force_action(earlier, action)
+        elif hasattr(bot, "inform_action"):
+            bot.inform_action(earlier, mover, action)
+        earlier.apply_action(action)
 
 
 class AgentPolicy(Policy):
@@ -82,20 +124,29 @@ class AgentPolicy(Policy):
     """
 
     def __init__(self, game: ChicagoGame, agent: Any, seed: int | None = None) -> None:
-        super().__init__(game, list(range(game.num_players())))
         self._asker = Asker(resolve(agent), game.root.rules, game.num_players(), seed)
         self._known: dict[str, dict[int, float]] = {}
+        rng = np.random.RandomState(np.random.MT19937(seed))  # for `sample_action`
+        super().__init__(game, list(range(game.num_players())), rng)
 
     def action_probabilities(self, state: ChicagoState, player_id: int | None = None) -> Any:
+        mover = state.current_player()
+        if player_id is not None and player_id != mover:
+            whole_number("player_id", player_id, 0, state.num_players() - 1)
+            return {0: 1.0}  # what OpenSpiel's own policies give a player that has no move
+        if state.is_terminal():
+            return {0: 1.0}
+        if state.is_chance_node():
+            raise ValueError("no seat moves at a chance node; use state.chance_outcomes()")
         if (name := state.information_state_string()) not in self._known:
-            view = state.node.view(state.current_player())
+            view = state.node.view(mover)
             chances = self._asker.probabilities(knowledge_in(view))[0]
             self._known[name] = {action: float(chances[action]) for action in view.moves.values()}
-        return self._known[name]
+        return dict(self._known[name])
 
 
 class AgentBot(pyspiel.Bot):
-    """Any agent as an OpenSpiel bot for one seat. `restart` gives it a new memory."""
+    """Any agent as an OpenSpiel bot. It has a memory for each seat, which `restart` clears."""
 
     def __init__(self, agent: Any, seed: int | None = None) -> None:
         super().__init__()
@@ -103,15 +154,22 @@ class AgentBot(pyspiel.Bot):
         self.restart()
 
     def restart(self) -> None:
-        self._player: Any = self._agent.new_player(int(self._chance.integers(2**31)))
-        self._rounds_told = 0
+        self._seed = int(self._chance.integers(2**31))
+        self._players: dict[int, Any] = {}
+        self._rounds_told: dict[int, int] = {}
 
     def restart_at(self, state: ChicagoState) -> None:
         self.restart()
 
     def step(self, state: ChicagoState) -> int:
-        *earlier, view = views_so_far(state.node, state.current_player())
-        for ended in earlier[self._rounds_told :] if hasattr(self._player, "round_over") else ():
-            self._player.round_over(ended)
-        self._rounds_told = len(earlier)
-        return view.action(self._player.act(view))
+        if not state.is_player_node():
+            return pyspiel.INVALID_ACTION
+        seat = state.current_player()
+        if seat not in self._players:
+            self._players[seat] = self._agent.new_player(self._seed + len(self._players))
+        player, (*earlier, view) = self._players[seat], views_so_far(state.node, seat)
+        if hasattr(player, "round_over"):
+            for ended in earlier[self._rounds_told.get(seat, 0) :]:
+                player.round_over(ended)
+        self._rounds_told[seat] = len(earlier)
+        return view.action(player.act(view))
