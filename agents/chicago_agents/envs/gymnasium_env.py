@@ -22,6 +22,8 @@ from chicago_env.checks import Fixed, one_of, whole_number
 
 Info = dict[str, Any]
 
+_FLAGS = ("illegal_action", "won", "is_success")
+
 
 class SingleSeatEnv(SingleSeatSettings, gymnasium.Env):
     """The learner plays one seat, and agents the others. `SingleSeatGames` lists the settings."""
@@ -76,7 +78,9 @@ class SingleSeatEnv(SingleSeatSettings, gymnasium.Env):
             self.render()
         observations, masks = self.tables.observe(self.tables.rows)
         self._mask = masks[0]
-        return observations[0], {"action_mask": masks[0].astype(np.int8)}
+        # Recorders such as Minari's want the same keys from every reset and step.
+        flags = dict.fromkeys(_FLAGS, False)
+        return observations[0], {"action_mask": masks[0].astype(np.int8), **flags}
 
 
 class SingleSeatVectorEnv(SingleSeatSettings, VectorEnv):
@@ -137,7 +141,11 @@ class SingleSeatVectorEnv(SingleSeatSettings, VectorEnv):
         else:
             tables.begin(rows)
         self._restarting[rows] = False
-        return self._observe()
+        observations, info = self._observe()
+        for flag in _FLAGS:
+            info[flag] = np.zeros(self.num_envs, np.bool_)
+            info[f"_{flag}"] = np.full(self.num_envs, flag == "illegal_action")
+        return observations, info
 
     def _rows_of(self, mask: Any) -> np.ndarray:
         mask = np.asarray(mask)
