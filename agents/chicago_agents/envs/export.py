@@ -9,6 +9,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 import torch
+from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from torch import Tensor, nn
 
@@ -41,14 +42,18 @@ def export(
     What it was trained for is read from its environment, unless it is given here. A `VecNormalize`
     around that environment becomes part of the network; any other transformation is refused.
     """
+    if not isinstance(model, BaseAlgorithm):
+        raise ValueError(
+            "export takes an SB3 model, such as MaskablePPO.load(...), not this "
+            f"{type(model).__name__}. The lab's own agents need no export: use their name, "
+            "run folder or model file"
+        )
     path = Path(path).expanduser()
     path = path if path.suffix else path.with_suffix(".safetensors")
     if path.suffix.lower() in (".zip", ".py"):
         raise ValueError(f"name the file {path.with_suffix('.safetensors')}, not {path}")
     if path.exists() and not overwrite:
         raise FileExistsError(f"{path} exists; give another name, or overwrite=True")
-    if not hasattr(model, "policy"):
-        raise ValueError(f"export takes an SB3 model, such as MaskablePPO.load(...), not {model!r}")
     shape, tensors = _network_of(model)
 
     tables = _tables_of(model.get_env())

@@ -16,7 +16,7 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecEnvWrapper, VecMonitor, VecNormalize
 
 import chicago_lab
-from chicago_agents import SB3VecEnv, export
+from chicago_agents import SB3VecEnv, export, make
 from chicago_agents.models.model import load_model
 from chicago_agents.registry.resolve import resolve
 
@@ -165,3 +165,11 @@ def test_a_bot_that_holds_a_just_trained_model_plays_as_its_export_does(tmp_path
     assert len({tuple(row["mean_score"] for row in results["why"]) for results in played}) == 1
     before = resolve(Holder(model)).fingerprint()
     assert resolve(Holder(model.learn(64))).fingerprint() != before
+
+
+@pytest.mark.parametrize("given", ["champion", "ppo", "basic", "model.zip", None])
+def test_what_is_no_sb3_model_is_told_what_export_takes(tmp_path, given):
+    model = make(given) if given in ("champion", "ppo", "basic") else given
+    with pytest.raises(ValueError, match=r"export takes an SB3 model.*need no export"):
+        export(model, tmp_path / "mine.safetensors")
+    assert list(tmp_path.iterdir()) == []
