@@ -12,7 +12,7 @@ from chicago_agents.base.names import join_name, split_name
 from chicago_env.cards.rules import PRESETS, Rules, as_rules, stored_fields
 from chicago_env.checks import suggestion
 from chicago_env.dice.rules import DiceRules, as_dice_rules
-from chicago_lab.configs.reader import Key, folded
+from chicago_lab.configs.reader import Key, folded, scalar
 from chicago_lab.tournaments.settings import Number
 
 _FLAG_WORDS = {"yes": True, "on": True, "no": False, "off": False}
@@ -170,6 +170,15 @@ class Entry(Section):
         return {"agent": agent} | {key.lower(): value for key, value in own.items()}
 
 
+def _rule_value(value: Any, words: Mapping[str, Any]) -> Any:
+    """A number or a flag may be in quotes, as it may elsewhere in a config."""
+    if isinstance(value, list):
+        return [_rule_value(item, words) for item in value]
+    if isinstance(value, str) and value:
+        return words.get(value.lower(), scalar(value))
+    return value
+
+
 def full_rules(game: str, rules: Any) -> dict[str, Any]:
     """Every field of the game's rules. Each is checked alone, so that an error has its key."""
     read: Any = as_rules if game == "cards" else as_dice_rules
@@ -177,9 +186,8 @@ def full_rules(game: str, rules: Any) -> dict[str, Any]:
         flags = {key for key, value in vars(read(None)).items() if isinstance(value, bool)}
         rules = {folded((key,))[0]: value for key, value in rules.items()}
         for key, value in rules.items():
-            if isinstance(value, str) and key != "preset":
-                words: Any = _FLAG_WORDS if key in flags else {"none": None}
-                rules[key] = words.get(value.lower(), value)
+            if key != "preset":
+                rules[key] = _rule_value(value, _FLAG_WORDS if key in flags else {"none": None})
             try:
                 read({key: rules[key]})
             except ValueError as error:

@@ -4,7 +4,6 @@ ruamel composes the nodes, with their lines and aliases. The values are made her
 would obey tags, read dates and 010 in their own way, and expand aliases past any limit.
 """
 
-import codecs
 import io
 import re
 from pathlib import Path
@@ -13,6 +12,8 @@ from typing import Any, NamedTuple
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.reader import Reader, ReaderError
+from ruamel.yaml.representer import SafeRepresenter
 from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.tag import Tag
 
@@ -27,6 +28,8 @@ _WORDS_AS_NUMBERS = {".inf": "inf", "+.inf": "inf", "-.inf": "-inf", ".nan": "na
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _NUMBER = re.compile(rf"[-+]?(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+]?[0-9]+)?")
 _LONGEST_NUMBER = 100
+# Text pasted from a web page often has no-break spaces in its indents, and after `:` or `-`.
+_PASTED_SPACES = re.compile(r"(?<![^\r\n\ufeff])[ \xa0]+|(?<=[:-])\xa0")
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _NO_TAG, _TOO_DEEP = "?", f"a config nests at most {MAX_DEPTH} deep"
 _PLAIN_TAGS = {_STANDARD_TAG + tag for tag in ("int", "float", "bool", "null", "map", "seq")}
@@ -46,7 +49,8 @@ def dotted(key: Key) -> str:
     return ".".join(map(str, key))
 
 
-def _scalar(text: str) -> Any:
+def scalar(text: str) -> Any:
+    """What a value without quotes means."""
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     if text.lower() in _WORDS_AS_NUMBERS:
@@ -92,7 +96,7 @@ class _Builder:
         if not isinstance(node, ScalarNode):
             return [self.value(item, (*key, index)) for index, item in enumerate(node.value)]
         is_text = node.style is not None if tag == _NO_TAG else tag not in _PLAIN_TAGS
-        return node.value if is_text else _scalar(node.value)
+        return node.value if is_text else scalar(node.value)
 
     def _mapping(self, node: MappingNode, key: Key) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
@@ -116,6 +120,7 @@ class _Builder:
 
 def read_text(text: str, source: str) -> Document:
     """`source` names the text in error messages."""
+    text = _PASTED_SPACES.sub(lambda spaces: " " * len(spaces[0]), text)
     parser: Any = YAML(typ="safe", pure=True)
     parser.Resolver, parser.max_depth, builder = _Untagged, MAX_DEPTH + 1, _Builder(source)
     parser.composer.warn_double_anchors = False
@@ -148,22 +153,35 @@ def read_file(path: Path) -> Document:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise ValueError(f"{path} is larger than a config may be, which is {MAX_BYTES // 1024} KB")
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = content.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{path}, line {line}: this is not UTF-8 text; save it as UTF-8") from None
-    text = re.sub(r"\r\n?", "\n", text)
-    # Text pasted from a web page is often indented with no-break spaces.
-    text = re.sub(r"(?m)^[ \xa0]+|(?<=[:-])\xa0", lambda found: " " * len(found[0]), text)
-    return read_text(text, str(path))
+        encoding = Reader(content).encoding
+    except ReaderError as error:
+        # Its position counts characters once the bytes are decoded, and bytes until then.
+        codec = "utf-8" if error.encoding == "unicode" else "latin-1"
+        line = content.decode(codec, "replace").count("\n", 0, error.position) + 1
+        raise ValueError(
+            f"{path}, line {line}: this is not plain UTF-8 text ({error.reason}); save it as UTF-8"
+        ) from None
+    return read_text(content.decode(str(encoding)), str(path))
+
+
+class _Representer(SafeRepresenter):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_str(self, data: str) -> ScalarNode:
+        """Quoted wherever `read_text` would take the bare text for something else."""
+        misread = scalar(data) != data or not data.isprintable()
+        return self.represent_scalar(f"{_STANDARD_TAG}str", data, '"' if misread else None)
+
+
+_Representer.add_representer(str, _Representer.represent_str)
 
 
 def as_yaml(data: Any) -> str:
-    writer, text = YAML(typ="safe", pure=True), io.StringIO()
-    writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-    writer.representer.ignore_aliases = lambda _: True
-    writer.default_flow_style, writer.width = False, 4096
+    writer: Any = YAML(typ="safe", pure=True)
+    writer.Representer, writer.default_flow_style, writer.width = _Representer, False, 2**30
+    writer.sort_base_mapping_type_on_output = False
+    text = io.StringIO()
     writer.dump(data, text)
     return text.getvalue()

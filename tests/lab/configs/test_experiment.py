@@ -3,6 +3,7 @@ import re
 import jsonschema
 import pytest
 
+import chicago_lab
 from chicago_lab.configs.draft import shipped_configs
 from chicago_lab.configs.experiment import checked, drafted
 from chicago_lab.configs.reader import read_file
@@ -150,3 +151,26 @@ def test_variants_are_crossed_with_the_grid(load):
 def test_a_missing_config_suggests_a_shipped_one():
     with pytest.raises(ValueError, match="did you mean 'quickstart'"):
         drafted("quikstart")
+
+
+def test_a_rule_in_quotes_means_the_same():
+    rules = {
+        "target": 30,
+        "caller_leads": True,
+        "no_draw_from": None,
+        "hand_points": [*range(1, 10)],
+    }
+    quoted = {"target": "30", "caller_leads": "true", "no_draw_from": "null"}
+    quoted["hand_points"] = list("123456789")
+    assert drafted({"rules": quoted}).config() == drafted({"rules": rules}).config()
+    with pytest.raises(ValueError, match=r"rules\.target: .*not 'thirty'"):
+        drafted({"rules": {"target": "thirty"}}).config()
+
+
+@pytest.mark.usefixtures("no_reports")
+def test_a_label_that_looks_like_yaml_runs_and_is_stored(tmp_path):
+    agents = [{"agent": "basic", "label": "?x"}, {"agent": "random", "label": "tRue"}]
+    results = chicago_lab.run({"tournament": {"agents": agents, "games": 2}}, tmp_path / "run")
+    assert {row["agent"] for row in results["standings"]} == {"?x", "tRue"}
+    stored = drafted(tmp_path / "run").config().tournament.agents
+    assert [entrant.label for entrant in stored] == ["?x", "tRue"]

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from chicago_lab.configs.reader import as_yaml, read_file, read_text
 
@@ -90,3 +92,49 @@ def test_a_pasted_code_fence_is_named(tmp_path):
     (tmp_path / "x.yaml").write_text("```yaml\nseed: 1\n```\n")
     with pytest.raises(ValueError, match=r"line 1: .*remove the ``` lines"):
         read_file(tmp_path / "x.yaml")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_may_come_before_a_pasted_indent(tmp_path, encoding):
+    path = tmp_path / "x.yaml"
+    path.write_bytes("\ufeff\xa0a:\xa01\r\n\xa0b: |\r\n  x\r\n  y\r\n".encode(encoding))
+    assert read_file(path).data == {"a": 1, "b": "x\ny\n"}
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        ("# åäöåäö\na: 1\nb: \x07".encode(), 3),
+        ("# åäöåäö\na: ".encode() + b"\xe9\n\n\n\n", 2),
+        ("a: 1".encode("utf-16-le"), 1),
+    ],
+)
+def test_what_is_not_text_is_refused_with_its_line(tmp_path, content, line):
+    (tmp_path / "x.yaml").write_bytes(content)
+    with pytest.raises(ValueError, match=f"line {line}: .*save it as UTF-8"):
+        read_file(tmp_path / "x.yaml")
+
+
+def written_and_read(data, folder):
+    (folder / "x.yaml").write_bytes(as_yaml(data).encode())
+    return read_file(folder / "x.yaml").data
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["?x", ":x", "-x", "a, b", "[a", "x: y", "#x", "tRue", "nULL", ".iNf", "a\x85b", "\ufeffx", ""],
+)
+def test_text_that_looks_like_syntax_is_read_back(tmp_path, text):
+    data = {"agents": [{"label": text}, text], "grid": {text: [text]}}
+    assert written_and_read(data, tmp_path) == data
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.text(st.sampled_from("?:-,[]{}#&*!|>'\"%@`~=\\ \t\r\n\x85\u2028.e1_+aå語"), max_size=8))
+def test_any_text_is_read_back(text):
+    data = {"label": text, "names": [text]}
+    assert read(as_yaml(data)) == data
+
+
+def test_a_pasted_space_in_a_value_does_not_spoil_the_copy(tmp_path):
+    assert written_and_read({"label": "a:\xa0b"}, tmp_path) == {"label": "a: b"}
