@@ -1,10 +1,12 @@
 """Names cut to fit a narrow place, without losing what tells them apart."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
 
 # A number or a run of letters. Scripts that are written without spaces go letter by letter.
 _WORD = re.compile(r"\d{1,8}(?:\.\d{1,6})?|[^\W\d_\u2e80-\uffff]{1,12}|.", re.DOTALL)
@@ -12,14 +14,7 @@ _WORD = re.compile(r"\d{1,8}(?:\.\d{1,6})?|[^\W\d_\u2e80-\uffff]{1,12}|.", re.DO
 
 def columns_of(text: str) -> int:
     """How wide a text is in a terminal, its colour codes aside."""
-    first, *coded = text.split("\x1b[")
-    letters = first + "".join(part.partition("m")[2] for part in coded)
-    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in letters)
-    return (
-        len(letters)
-        + wide
-        - sum(unicodedata.category(letter) in ("Mn", "Cf") for letter in letters)
-    )
+    return Text.from_ansi(text).cell_len
 
 
 def short_labels(names: Sequence[str], width: int, gap: str = "…") -> list[str]:
@@ -56,7 +51,7 @@ def _forks(words: dict[str, list[str]]) -> dict[str, list[int]]:
 
 
 def _cut(words: list[str], forks: list[int], width: int, gap: str) -> str:
-    if columns_of(whole := "".join(words)) <= width:
+    if cell_len(whole := "".join(words)) <= width:
         return whole
     # The words that differ come first. Then the name's start, their keys, and what lies near.
     anchors = [*reversed(forks), 0, len(words) - 1]
@@ -67,14 +62,11 @@ def _cut(words: list[str], forks: list[int], width: int, gap: str) -> str:
         joins = place in anchors or bool({place - 1, place + 1} & kept)
         if joins and 0 <= place < len(words):
             kept.add(place)
-            if columns_of(_joined(words, kept, gap)) > width:
+            if cell_len(_joined(words, kept, gap)) > width:
                 kept.remove(place)
     if kept & {*forks, 0}:
         return _joined(words, kept, gap)
-    start = whole[: max(width - len(gap), 0)]
-    while start and columns_of(start + gap) > width:
-        start = start[:-1]
-    return start + gap
+    return set_cell_size(whole, max(width - cell_len(gap), 0)).rstrip() + gap
 
 
 def _joined(words: list[str], kept: set[int], gap: str) -> str:

@@ -1,9 +1,10 @@
 """The table as text, within 80 columns."""
 
 import dataclasses
-import os
 from collections.abc import Sequence
 from typing import Any, TextIO
+
+from rich.console import Console
 
 from chicago_env.cards.notation import SUIT_SYMBOLS, SUITS
 from chicago_env.cards.view import View
@@ -29,10 +30,9 @@ class Style:
     def of(cls, stream: TextIO, colour: bool | None = None) -> "Style":
         """What a stream can show, unless `colour` settles it."""
         if colour is None:
-            # The old Windows console prints escape codes as they are; its successors set these.
-            able = os.name != "nt" or bool({"WT_SESSION", "TERM", "TERM_PROGRAM"} & {*os.environ})
-            unwanted = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-            colour = stream.isatty() and able and not unwanted
+            console = Console(file=stream)
+            # The old Windows console prints escape codes as they are.
+            colour = bool(console.color_system) and not (console.no_color or console.legacy_windows)
         return cls(colour, colour and "utf" in (stream.encoding or "").lower())
 
     def paint(self, text: str, code: str) -> str:

@@ -26,7 +26,7 @@ Rows = tuple[np.ndarray, ...]
 # By column, the lengths that its lists may have.
 _COLUMNS = {"observation": tuple(SIZES.values()), "action_mask": (ACTIONS,), "action": ()}
 _ROWS_READ_AT_ONCE = 32_768
-_IS_A_GAME = re.compile(rb'"format"\s*:\s*"chicago-', re.IGNORECASE)
+_IS_A_GAME = re.compile(r'"format"\s*:\s*"chicago-', re.IGNORECASE)
 
 
 def is_data(path: Path) -> bool:
@@ -49,8 +49,10 @@ def data_files(source: Path) -> list[Path]:
 
 
 def _holds_a_game(path: Path) -> bool:
-    with path.open("rb") as file:  # without the zero bytes of UTF-16
-        return bool(_IS_A_GAME.search(file.read(1 << 20).replace(b"\0", b"")))
+    """It is not parsed here, so that a damaged game is refused later, and not passed over."""
+    with path.open("rb") as file:
+        start = file.read(1 << 20)
+    return bool(_IS_A_GAME.search(start.decode(json.detect_encoding(start), "replace")))
 
 
 def check_data(source: Path) -> None:

@@ -3,38 +3,47 @@
 import functools
 import importlib.metadata
 import platform
-import re
 from typing import Any
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from chicago_env.jit import cpu_name
 
 DISTRIBUTION = "chicago-lab"
 
-_REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*")
+
+def _installed_version(name: str) -> str | None:
+    try:
+        return importlib.metadata.version(name)
+    except importlib.metadata.PackageNotFoundError:
+        return None
 
 
-def _normal(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
+def _required_packages() -> set[str]:
+    """The lab, and all that it needs on this system, directly or not."""
+    seen: set[tuple[str, str]] = set()
+    waiting = [(DISTRIBUTION, "")]  # a package, and one of its extras or none
+    while waiting:
+        name, extra = waiting.pop()
+        if (name, extra) in seen or _installed_version(name) is None:
+            continue
+        seen.add((name, extra))
+        for needed in map(Requirement, importlib.metadata.requires(name) or ()):
+            if needed.marker is None or needed.marker.evaluate({"extra": extra}):
+                waiting += [(canonicalize_name(needed.name), one) for one in ("", *needed.extras)]
+    return {name for name, _ in seen}
 
 
 @functools.cache
 def package_versions(everything: bool) -> dict[str, str]:
     """The lab's own requirements and theirs, or else all that is installed."""
-    found: dict[str, str] = {}
-    waiting = [DISTRIBUTION]
     if everything:
-        waiting += filter(None, (package.name for package in importlib.metadata.distributions()))
-    while waiting:
-        if (name := _normal(waiting.pop())) in found:
-            continue
-        try:
-            package = importlib.metadata.distribution(name)
-        except importlib.metadata.PackageNotFoundError:  # needed only on another system
-            continue
-        found[name] = package.version
-        needed = (line for line in package.requires or () if not re.search(r"extra\s*==", line))
-        waiting += (match[0] for match in map(_REQUIREMENT.match, needed) if match)
-    return dict(sorted(found.items()))
+        installed = (package.name for package in importlib.metadata.distributions())
+        names: set[str] = {canonicalize_name(name) for name in installed if name}
+    else:
+        names = _required_packages()
+    return {name: version for name in sorted(names) if (version := _installed_version(name))}
 
 
 def pinned_requirements(packages: dict[str, str]) -> str:
@@ -68,10 +77,13 @@ def check_device(device: str) -> None:
 
 
 def differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
-    """How the machines and packages of two `run.json` objects differ, a phrase each."""
+    """How the machine and packages of a stored `run.json` differ from today's, a phrase each."""
+    # A package that the lab no longer lists may well be installed all the same.
+    unlisted = then.get("packages", {}).keys() - now["packages"].keys()
+    packages = now["packages"] | {name: _installed_version(name) for name in unlisted if name}
     return [
-        f"{name} was {old} and is now {now[group].get(name, 'missing')}"
-        for group in ("machine", "packages")
+        f"{name} was {old} and is now {today.get(name) or 'missing'}"
+        for group, today in (("machine", now["machine"]), ("packages", packages))
         for name, old in then.get(group, {}).items()
-        if old != now[group].get(name)
+        if old != today.get(name)
     ]

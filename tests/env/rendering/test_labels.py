@@ -27,3 +27,19 @@ def test_labels_fit_and_are_as_distinct_as_the_names(names, width):
     labels = short_labels(names, width)
     assert all(columns_of(label) <= width for label in labels)
     assert len(set(labels)) == len(set(names)) == len(set(zip(names, labels, strict=True)))
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("basic", 5),
+        ("語", 2),
+        ("e\u0301", 1),
+        ("\u2764\ufe0f", 2),  # a heart, drawn as an emoji
+        ("👨\u200d👩\u200d👧", 2),
+        ("👍🏽", 2),
+        ("\x1b[1;91mA♥\x1b[0m ", 3),
+    ],
+)
+def test_widths_are_those_of_a_terminal(text, columns):
+    assert columns_of(text) == columns
