@@ -1,5 +1,6 @@
 """The package as users install it: from a wheel or from git, and away from the checkout."""
 
+import importlib.metadata
 import json
 import os
 import shutil
@@ -9,9 +10,14 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.version import Version
 from ruamel.yaml import YAML
 
+from chicago_env.jit.backend import _TESTED_NUMBA
+
 ROOT = Path(__file__).parent.parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 PACKAGES = ["chicago_env", "chicago_agents", "chicago_lab"]
 SHORTENED = [
     "train.steps=1e4",
@@ -74,5 +80,32 @@ def test_every_public_name_exists(name):
 
 def test_the_citation_is_of_this_release():
     citation = YAML(typ="safe").load(ROOT / "CITATION.cff")
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    assert (citation["version"], citation["license"]) == (project["version"], project["license"])
+    assert (citation["version"], citation["license"]) == (PROJECT["version"], PROJECT["license"])
+
+
+def allowed_versions(name):
+    return next(r.specifier for r in map(Requirement, PROJECT["dependencies"]) if r.name == name)
+
+
+def test_a_fresh_install_gets_a_numba_that_the_tuned_back_end_supports():
+    releases = [
+        f"{major}.{minor}.{patch}" for major in (0, 1) for minor in range(200) for patch in (0, 7)
+    ]
+    supported = [release for release in releases if release.startswith(_TESTED_NUMBA)]
+    assert list(allowed_versions("numba").filter(releases)) == supported != []
+
+
+@pytest.mark.parametrize("name", ["ruamel.yaml", "pydantic", "tensorboard", "stable-baselines3"])
+def test_a_library_whose_internals_we_use_stays_in_the_tested_series(name):
+    tested = Version(importlib.metadata.version(name))
+    next_series = f"{tested.major + 1}" if tested.major else f"0.{tested.minor + 1}"
+    assert tested in allowed_versions(name)
+    assert next_series not in allowed_versions(name)
+
+
+def test_the_check_of_lowest_versions_reads_every_floor():
+    script = (ROOT / ".ci" / "lowest").read_text(encoding="utf-8").split("<<'PYTHON'")[1]
+    pins = map(Requirement, python("-c", script.partition("PYTHON")[0], cwd=ROOT).split())
+    floors = {pin.name: str(pin.specifier).removeprefix("==") for pin in pins}
+    for needed in map(Requirement, PROJECT["dependencies"]):
+        assert f">={floors[needed.name]}" in map(str, needed.specifier)
