@@ -15,6 +15,7 @@ from support.command import chicago
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SLOW_PAGES = {"README", "datasets", "learners", "playing", "tournaments", "training"}
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 
 
@@ -23,7 +24,11 @@ def runnable(page):
     return [block for block in blocks if block[1] or block[0] in ("python", "sh")]
 
 
-@pytest.mark.parametrize("page", list(filter(runnable, PAGES)), ids=lambda page: page.name)
+def with_its_marks(page):
+    return pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.stem in SLOW_PAGES))
+
+
+@pytest.mark.parametrize("page", [with_its_marks(page) for page in PAGES if runnable(page)])
 def test_the_examples_run(page, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])

@@ -46,6 +46,7 @@ def from_git(folder):
     return f"git+{ROOT.as_uri()}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [from_a_wheel, from_git])
 def test_an_installed_copy_runs_the_quickstart_from_another_folder(source, tmp_path):
     site = tmp_path / "site"

@@ -52,6 +52,7 @@ def test_any_rules_can_be_its_parameter():
         load("tiny draw:2")
 
 
+@pytest.mark.slow
 def test_its_cfr_and_ours_are_measured_alike_by_both():
     game = load(f"{NO_DRAWS} chicago_minimum:1")
     theirs, ours = cfr.CFRPlusSolver(game), Solver(form_of(game.root.rules, 2))
@@ -81,6 +82,7 @@ def test_its_mccfr_learns():
     assert learned < 0.8 * uniform
 
 
+@pytest.mark.slow
 def test_its_is_mcts_enters_a_tournament_and_beats_random():
     game, chance = load("tiny"), np.random.RandomState(0)
     bot = ismcts.ISMCTSBot(

@@ -45,6 +45,7 @@ def python(*arguments, **environment):
     )
 
 
+@pytest.mark.slow
 def test_the_plain_back_end_passes_the_property_tests_and_plays_the_same_games():
     tendencies(4)  # unoptimised code would be slow to build them
     tests = [
@@ -53,7 +54,7 @@ def test_the_plain_back_end_passes_the_property_tests_and_plays_the_same_games()
         for test in [f"{path}::{name}" for name in names] or [path]
     ]
     ran = python(
-        *("-m", "pytest", "-q", "-p", "no:cacheprovider", *tests),
+        *("-m", "pytest", "-q", "-p", "no:cacheprovider", "-m", "slow or not slow", *tests),
         CHICAGO_BACKEND="plain",
         NUMBA_OPT="0",
         EXPECTED_TRANSCRIPT=json.dumps(transcript()),

@@ -46,6 +46,7 @@ def test_an_edit_in_another_file_is_noticed(folder):
     assert [start_afresh(), start_afresh()] == [(30, False), (30, True)]
 
 
+@pytest.mark.slow
 def test_a_callee_can_raise_whether_it_is_fresh_or_cached(folder):
     raising = INNER.replace("return x + {}", "if x > 5: raise ValueError(x)\n    return x")
     (folder / "chicago_probe_inner.py").write_text(raising)
@@ -73,6 +74,7 @@ def test_a_folder_that_cannot_be_written_only_costs_time(folder):
     assert [start_afresh(), start_afresh()] == [(22, False), (22, False)]
 
 
+@pytest.mark.slow
 def test_workers_that_start_at_once_share_the_cache(folder):
     command = [sys.executable, "-c", "from chicago_probe_outer import outer; print(outer(10))"]
     workers = [subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) for _ in range(3)]
@@ -111,6 +113,7 @@ print(sets.FAST_BIT_MOVES)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("processor", [{}, {"NUMBA_CPU_NAME": "generic"}], ids=["own", "generic"])
 def test_sets_of_cards_with_and_without_special_instructions(processor):
     command = [sys.executable, "-c", SET_OPERATIONS]

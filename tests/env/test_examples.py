@@ -2,6 +2,8 @@ import runpy
 import sys
 from pathlib import Path
 
+import pytest
+
 from support.card_tables import Table
 
 ROOT = Path(__file__).parents[2]
@@ -14,6 +16,7 @@ def test_a_random_game(capsys):
     assert "discards" in printed
 
 
+@pytest.mark.slow
 def test_a_bot_with_memory_plays_a_tournament(capsys):
     runpy.run_path(str(ROOT / "examples" / "bot_with_memory.py"), run_name="__main__")
     assert "Watcher won" in capsys.readouterr().out
@@ -30,6 +33,7 @@ def test_what_the_bot_remembers_changes_its_call():
     assert moves == ["chicago", "pass"]
 
 
+@pytest.mark.slow
 def test_the_benchmark_runs_without_its_peers(capsys, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     for peer in "jax", "pyspiel", "open_spiel.python.rl_environment", "rlcard":

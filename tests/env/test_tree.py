@@ -98,6 +98,7 @@ class Witness:
         return tuple(self.notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "changes"),
     [(2, {}), (2, {"draws": 2, "rounds": 2}), (3, {"ranks": 3, "suits": 3, "open_card": True})],

@@ -39,15 +39,18 @@ def test_the_discards_come_ranked_with_exact_odds():
     assert chances == sorted(chances, reverse=True) and moves[-1]["worth"] < -1
 
 
+@pytest.mark.slow
 def test_cards_are_read_as_people_type_them():
     assert advise(["a♠", "KD,", "10c 7h", "2s"]) == advise("2s 7h Tc Kd As")
 
 
+@pytest.mark.slow
 def test_the_scores_and_the_seat_count():
     ahead, behind = (advise("As Kd 7c 7h 2s", scores=[40, 10], seat=seat) for seat in (0, 1))
     assert ahead["moves"][0]["win_chance"] > 0.75 > 0.3 > behind["moves"][0]["win_chance"]
 
 
+@pytest.mark.slow
 def test_should_i_call():
     strong = advise("As Ks Qs Js Ah", call=True, players=4)["moves"][0]
     assert (strong["move"], strong["all_five_tricks"]) == ("chicago", 1)
@@ -55,6 +58,7 @@ def test_should_i_call():
     assert advise("As Ks Qs Js 9s", call=True, players=4, seat=2)["moves"][0]["move"] == "pass"
 
 
+@pytest.mark.slow
 def test_it_copes_with_the_most_discards_at_the_fullest_table():
     gone = "2c 2d 2h 3c 3d 3h 4c 4d 4h 5c 5d 5h 6c 6d 6h"
     advice = advise("As Ks Qs Js Ah", call=True, scores=[47, 0, 46, 9], discarded=gone)
@@ -82,6 +86,7 @@ def test_a_question_that_cannot_arise_is_refused(cards, options, message):
         advise(cards, **options)
 
 
+@pytest.mark.slow
 def test_the_command(capfd):
     code, out, _ = chicago(capfd, "advise", "As Ah Ad 4c 2h", "--json")
     assert code == 0 and json.loads(out)["moves"][0]["move"] == "discard 2h 4c"
@@ -97,6 +102,7 @@ def chances(advice):
     return {move["move"]: move["win_chance"] for move in advice["moves"]}
 
 
+@pytest.mark.slow
 def test_a_hand_that_wins_the_game_is_kept(full_effort):
     royal = advise("As Ks Qs Js Ts", scores=[45, 51])
     assert (royal["moves"][0]["move"], royal["moves"][0]["win_chance"], royal["reason"]) == (
@@ -114,6 +120,7 @@ def test_it_says_why_to_make_a_call_that_must_fail():
     assert advice["moves"][0]["move"] == "chicago" and "barred from drawing" in advice["reason"]
 
 
+@pytest.mark.slow
 def test_which_card_now(capfd):
     table = ["--scores", "20,47", "--dealer", "0", "--caller", "1", "--played", "Kh"]
     code, out, _ = chicago(capfd, "advise", "Ah 8h 2c 3c 4d", *table)
@@ -122,6 +129,7 @@ def test_which_card_now(capfd):
     assert list(chances(later)) == ["play Ah"] and later["category"] == "straight"
 
 
+@pytest.mark.slow
 def test_what_the_rivals_did_counts():
     hand, table = "Qs Qd 7c 4h 2s", {"scores": [30, 30], "draw": 3}
     weak, strong = (
@@ -186,12 +194,14 @@ def test_a_real_position_is_not_refused(capfd, options):
     assert chicago(capfd, "advise", *options.split()).code == 0
 
 
+@pytest.mark.slow
 def test_the_odds_count_the_cards_that_a_rival_has_shown():
     table = {"draw": 2, "dealer": 0, "shown": {1: "Ah Kh Qh Ac 7h"}, "discarded": "2c 4d"}
     moves = {move["move"]: move for move in advise("2h 5h 9h Jh 3c", **table)["moves"]}
     assert moves["discard 3c"]["fractions"]["flush"] == "1/8"
 
 
+@pytest.mark.slow
 def test_a_record_is_advised_for_the_seat_to_move(capfd, tmp_path):
     env = dealt("2h 5h 8h Kh 7s", "3d 4d 9c Ts Qs", stock="Jh", rules="swedish-club")
     env.step("discard 7s")

@@ -78,6 +78,7 @@ def test_nothing_is_overwritten_unasked_or_left_half_written():
     assert [(path.name, path.read_bytes()) for path in Path().iterdir()] == [("x.parquet", before)]
 
 
+@pytest.mark.slow
 def test_imitation_learns_a_datasets_moves():
     chicago_lab.dataset(["basic"], "x.parquet", games=400)
     imitate = {"data": "x.parquet", "steps": 100_000, "minibatch": 256}
@@ -88,6 +89,7 @@ def test_imitation_learns_a_datasets_moves():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["x.parquet", "games"])
 def test_a_run_holds_its_data_and_reproduces_without_the_original(source):
     chicago_lab.dataset(["heuristic"], "x.parquet", games=4)
@@ -100,6 +102,7 @@ def test_a_run_holds_its_data_and_reproduces_without_the_original(source):
     assert chicago_lab.reproduce(shutil.move("out", "moved"))["verdict"] == "identical"
 
 
+@pytest.mark.slow
 def test_records_and_a_file_give_the_same_lessons_and_only_real_choices():
     chicago_lab.dataset(["heuristic", "basic"], "x.parquet", games=2)
     chicago_lab.tournament(["heuristic", "basic"], games=2, duplicate=False, out="games")

@@ -69,6 +69,7 @@ def test_version(capfd):
     assert chicago(capfd, "--version") == (0, f"chicago-lab {release}\n", "")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs a pseudo-terminal")
 def test_a_terminal_is_told_what_is_compiled_but_only_once(tmp_path):
     def shown():
@@ -96,6 +97,7 @@ def test_ctrl_c_in_compiled_code_stops_a_run_like_any_other(capfd, monkeypatch):
     assert chicago(capfd, "odds") == (130, "", "")
 
 
+@pytest.mark.slow
 def test_a_tournaments_folder_can_be_reproduced(capfd, tmp_path):
     (tmp_path / "bot.py").write_text(BOT.format(FIRST))
     chicago(capfd, "tournament", "bot.py:Bot", "basic", "--games", 4, "--out", "first")
@@ -114,6 +116,7 @@ def test_a_tournaments_folder_can_be_reproduced(capfd, tmp_path):
     assert "chicago tournament --resume" in chicago(capfd, "reproduce", "first").err
 
 
+@pytest.mark.slow
 def test_a_run_shows_the_time_a_move(capfd, tmp_path):
     (tmp_path / "bot.py").write_text(BOT.format(FIRST))
     (tmp_path / "run.yaml").write_text(json.dumps(MATCH))

@@ -129,6 +129,7 @@ def test_a_sweep_keeps_its_released_keys():
     assert after["ci95_seeds"] == pytest.approx(np.clip(before["ci95_seeds"], -1, 1))
 
 
+@pytest.mark.slow
 def test_points_that_the_first_release_left_out_are_shown_and_not_compared(tmp_path, capsys):
     folder = copy_of("forfeited-tournament-v1", tmp_path)
     print_run(read_results(folder))

@@ -45,6 +45,7 @@ def test_the_first_releases_fingerprints_can_still_be_worked_out(name):
     assert first_fingerprint(resolve(as_first_released(name))).startswith(FIRST_FINGERPRINTS[name])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize(
     ("kind", "part", "command"),
@@ -120,6 +121,7 @@ def test_a_stored_name_means_the_agent_of_its_time(then, now):
     assert as_first_released(then) == now
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", [1, 2, 3])
 @pytest.mark.parametrize("typed", [[], ["champion", "mixed(trick=ppo)", "--games", "40"]])
 def test_a_stored_tournament_goes_on_with_its_champion(capfd, typed, version):

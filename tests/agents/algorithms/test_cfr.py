@@ -80,6 +80,7 @@ def test_a_best_response_is_worth_what_the_definition_gives(agent, changes, seat
     assert found == pytest.approx(plain_best_response(agent, rules, seat), abs=1e-9)
 
 
+@pytest.mark.slow
 def test_forgetting_which_cards_were_drawn_changes_no_value():
     class Recalling(UniformBatch):
         perfect_recall = True
@@ -111,6 +112,7 @@ def test_the_solver_converges_and_its_table_plays_what_it_measured(rules):
     assert -exact.values[1] < measured["value"] < exact.values[0]
 
 
+@pytest.mark.slow
 def test_playing_the_best_response_gives_its_computed_value():
     found = best_response(resolve("heuristic"), FORGETFUL, with_table=True)
     results = chicago_lab.tournament(
@@ -162,6 +164,7 @@ class Viewer:
         return make("basic").act(view)
 
 
+@pytest.mark.slow
 def test_a_plug_in_gives_its_probabilities_or_is_asked_once():
     for plugin, twin in ((Uniform, "random"), (UniformBatch, "random"), (Viewer, "basic")):
         found, expected = (best_response(resolve(agent), TINY) for agent in (plugin, twin))
@@ -181,6 +184,7 @@ def test_wrong_probabilities_are_refused(answer):
         best_response(resolve(Wrong), TINY)
 
 
+@pytest.mark.slow
 def test_a_sampling_model_gives_the_chances_with_which_it_plays():
     state = initial_state(2, "tiny")
     for card in ("Qc", "Qd", "Kc", "Kd"):

@@ -7,6 +7,7 @@ from chicago_agents.champion import training
 from support.positions import dealt, play, positions, to_move
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rival", "players", "floor"),
     [("basic", 2, 0.72), ("basic", 3, 0.52), ("basic", 4, 0.42), ("champion(version=1)", 2, 0.52)],
@@ -17,6 +18,7 @@ def test_the_shipped_networks_are_strong(rival, players, floor):
     assert best["agent"] == agents[0] and best["win_rate"] > floor
 
 
+@pytest.mark.slow
 def test_its_training_command_is_reproducible_and_leaves_an_agent(tmp_path, monkeypatch):
     monkeypatch.setattr(training, "BATCH", 60)
     paths = [tmp_path / f"{name}.safetensors" for name in "abc"]

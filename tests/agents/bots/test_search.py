@@ -44,12 +44,14 @@ def test_the_chances_of_winning_add_up_and_know_the_46_rule():
     assert chance(16) < chance(15) - 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LOOKING_AHEAD)
 def test_it_calls_with_a_sure_thing_and_not_with_a_weak_hand(name):
     assert make(name, seed=0).act(at_the_call("As Ks Qs Js Ah", [20, 20])) == "chicago"
     assert make(name, seed=0).act(at_the_call("Ts 8s 6d 4h 2h", [20, 20])) == "pass"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LOOKING_AHEAD)
 def test_it_plays_for_the_game_and_not_the_round(name):
     hand = "As Ks Qs 9s Jh"
@@ -58,6 +60,7 @@ def test_it_plays_for_the_game_and_not_the_round(name):
     assert make(name, seed=0).act(at_the_call(hand, [51, 10])) == "pass"
 
 
+@pytest.mark.slow
 def test_the_goal_of_points_ignores_the_finish_line():
     bot = make("search", seed=0, goal="points")
     values = bot.move_values(at_the_call("As Ks Qs Js Ah", [20, 20]))
@@ -75,6 +78,7 @@ def test_moves_reproduce_from_a_seed_and_survive_copying(name):
     assert all([twin.act(view) for view in views] == moves for twin in twins)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["odds", "search(samples=8)", "champion(samples=8)"])
 def test_one_agent_serves_any_game_in_turn(name):
     bot = make(name, seed=0)
@@ -105,6 +109,7 @@ def test_the_champions_move_has_its_highest_estimate(name):
             assert to_move(env).finished
 
 
+@pytest.mark.slow
 def test_search_beats_the_policy_that_it_plays_out_with():
     name = "search(samples=32, playout=basic, discards=basic)"
     best = chicago_lab.tournament([name, "basic"], games=200, seed=3)["standings"][0]

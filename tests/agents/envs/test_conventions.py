@@ -157,6 +157,7 @@ def test_sb3s_form_tells_the_seed_that_it_draws():
     assert np.array_equal(envs.reset(), SB3VecEnv(2, seed=seeds[0]).reset())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("episode", ["game", "round"])
 def test_sb3s_success_rate_is_the_share_of_games_won(episode):
     envs = SB3VecEnv(8, rules=SHORT, episode=episode)

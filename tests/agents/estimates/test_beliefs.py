@@ -80,6 +80,7 @@ def test_unweighted_samples_agree_with_rejection_sampling():
         assert found[rank] / len(sampled) == pytest.approx(count / len(fitting), abs=0.06)
 
 
+@pytest.mark.slow
 def test_weighted_samples_hold_more_of_the_rivals_real_cards():
     hits = Counter()
     for step, env in enumerate(positions("heuristic", 2, seed=11, count=2500)):

@@ -16,6 +16,7 @@ def sound(view):
     return {move for move, action in view.moves.items() if actions >> action & 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", ["standard", "swedish-club", {"draws": 2, "target": 45}])
 def test_a_dealt_royal_flush_is_kept_at_any_score(rules):
     champion = make("champion", seed=0)

@@ -97,6 +97,7 @@ def test_each_die_shows_its_face():
     assert [blots(die_sprite(f, 100), (20, 20, 100, 98)) for f in range(1, 7)] == [1, 2, 3, 4, 5, 6]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "game", [("cards", 2), ("cards", 3), ("cards", 4), ("dice", 2), ("dice", 30)], ids=str
 )

@@ -31,6 +31,7 @@ def folder(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_the_page_in_a_browser(folder, tmp_path):
     results = json.loads((folder / "results.json").read_text())
     with chromium() as browser:
@@ -83,6 +84,7 @@ def test_names_stay_text_in_a_spreadsheet(folder, name, column):
     assert names == {NAMES[0], f"'{NAMES[1]}", *NAMES[2:]}
 
 
+@pytest.mark.slow
 def test_the_command_rebuilds_the_same_page(folder, capfd):
     page = folder / "report.html"
     before = page.read_bytes()
@@ -93,11 +95,13 @@ def test_the_command_rebuilds_the_same_page(folder, capfd):
     assert (folder / "plots" / "win-rates.pdf").read_bytes().startswith(b"%PDF")
 
 
+@pytest.mark.slow
 def test_a_stored_folder_of_version_1(tmp_path):
     shutil.copytree(SAMPLE, tmp_path / "old")
     assert "heuristic" in report(tmp_path / "old").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_forfeited_games_are_marked_and_listed_once(tmp_path):
     agents = [f"{BOTS}:Faulty", "basic"]
     tournament(agents, games=24, seed=3, rules={"target": 10}, forfeit=True, out=tmp_path)
@@ -112,6 +116,7 @@ def test_forfeited_games_are_marked_and_listed_once(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_dice_with_a_sequential_test(tmp_path):
     tournament(["basic", "random"], game="dice", sequential=True, out=tmp_path)
     assert "they are within 2 points" in (tmp_path / "report.html").read_text(encoding="utf-8")

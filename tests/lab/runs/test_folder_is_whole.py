@@ -44,6 +44,7 @@ SEARCH = TINY | {"tune": {"trials": 1, "space": {"train.ppo.gamma": [0.5, 1]}}}
 SWEEP = TINY | {"grid": {"train.reward": ["win", "lead"]}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "config"), [("run", TINY), ("run", SWEEP), ("tune", SEARCH)])
 def test_an_edited_config_is_refused_by_its_key(monkeypatch, capfd, command, config):
     if command == "tune":
@@ -61,6 +62,7 @@ def test_an_edited_config_is_refused_by_its_key(monkeypatch, capfd, command, con
         assert (status, phrase in err) == (2, True), err
 
 
+@pytest.mark.slow
 def test_a_config_that_is_only_saved_anew_or_is_lost_still_resumes(monkeypatch):
     config = {"seed": 3, "tournament": {"agents": ["basic", "random"], "games": 2}}
     path = started(monkeypatch, "run", config)
@@ -75,6 +77,7 @@ def test_a_config_that_is_only_saved_anew_or_is_lost_still_resumes(monkeypatch):
     assert "in config.yaml, seed was 3 and is now 4" in chicago_lab.reproduce("out")["changed"]
 
 
+@pytest.mark.slow
 def test_a_search_still_grows_by_an_edit_or_a_setting(monkeypatch):
     pytest.importorskip("optuna")
     small = SEARCH | {"train": tiny(steps=256, checkpoints=1)["train"]}
@@ -98,6 +101,7 @@ READERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reader", "bot", "weights"),
     [
@@ -148,6 +152,7 @@ def test_a_file_that_was_missing_at_first_is_not_taken_from_a_later_working_fold
     assert (outcome["verdict"], outcome["changed"]) == ("identical", [])
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="it makes a link")
 def test_a_partners_files_follow_it_through_links_sweeps_and_later_runs(tmp_path, monkeypatch):
     head, value = READERS["default"]

@@ -7,6 +7,7 @@ EXAMPLES = Path(__file__).parents[3] / "examples"
 
 
 # Untrained, these networks win under 1% against `basic`.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("example", "length", "entrant"),
     [

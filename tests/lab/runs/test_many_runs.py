@@ -11,6 +11,8 @@ from chicago_lab.configs.reader import as_yaml
 from support.command import chicago
 from support.runs import tiny
 
+pytestmark = pytest.mark.slow
+
 SWEEP = tiny(steps=512, checkpoints=2) | {
     "seeds": 2,
     "variants": {"all": None, "<b>=calls$": {"train.decisions": "call"}},

@@ -82,6 +82,7 @@ def with_algorithm(name="learner.py:Mine(width=2)", **train):
     return TINY | {"train": usual | {"algorithm": name} | train}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("config", "kind", "tensor", "shape"),
     [(with_network, Ppo, "value.weight", (1, 5)), (with_algorithm, Own, "taste", (2, 39))],
@@ -107,6 +108,7 @@ def test_it_resumes_moves_reproduces_and_plays(monkeypatch, config, kind, tensor
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("config", "key", "tensor"),
     [
@@ -218,6 +220,7 @@ def test_figures_that_are_no_numbers_are_refused():
         chicago_lab.run(with_algorithm(), "out")
 
 
+@pytest.mark.slow
 def test_an_own_network_learns():
     train = {
         "network": "net.py:Mine(width=64)",
@@ -228,6 +231,7 @@ def test_an_own_network_learns():
     assert wins(chicago_lab.run({"train": train, "tournament": {"games": 400}}, "out")) > 0.15
 
 
+@pytest.mark.slow
 def test_the_mirror_descent_example_is_short_and_learns():
     assert len((ROOT / "examples/mirror_descent.py").read_bytes().splitlines()) < 150
     overrides = {"train.steps": 3e5, "train.checkpoints": 2, "train.selection.games": 2}

@@ -44,6 +44,7 @@ class Illegal:
 """
 
 
+@pytest.mark.slow
 def test_it_learns_to_beat_basic(tmp_path):
     overrides = {"train.steps": 2e5, "train.checkpoints": 1, "train.selection.games": 400}
     overrides |= {"tournament.games": 1000, "tournament.agents": "basic"}
@@ -51,6 +52,7 @@ def test_it_learns_to_beat_basic(tmp_path):
     assert read_training(tmp_path)["curve"][0]["win_rate"] < 0.56
 
 
+@pytest.mark.slow
 def test_any_number_of_workers_and_a_stop_give_the_same_bits(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     pool = ["self", "snapshots", "random", "mixed(discard=odds)", write_bot(tmp_path)]
@@ -65,6 +67,7 @@ def test_any_number_of_workers_and_a_stop_give_the_same_bits(tmp_path, monkeypat
     assert outputs(Path("other"))[0] != outputs(Path("one"))[0]
 
 
+@pytest.mark.slow
 def test_it_trains_and_plays_without_torch(tmp_path):
     script = (
         f"import sys, chicago_lab; chicago_lab.run({tiny_iteration()!r}, 'out')\n"
@@ -99,6 +102,7 @@ def test_it_learns_only_its_decisions_and_gives_their_values(tmp_path, decisions
             assert (move, values) == (partner.act(view), {})
 
 
+@pytest.mark.slow
 def test_it_learns_the_chance_of_winning_under_each_of_its_rules(tmp_path):
     club = {"preset": "swedish-club"}
     settings = {"batch": 512, "more_rules": [club], "learning_rate": 0.02}
@@ -111,6 +115,7 @@ def test_it_learns_the_chance_of_winning_under_each_of_its_rules(tmp_path):
     assert min(chances["standard"], chances["swedish-club"]) > 0.8 > chances["swedish"]
 
 
+@pytest.mark.slow
 def test_a_run_goes_on_from_another_and_reproduces(tmp_path):
     chicago_lab.run(tiny_iteration(), tmp_path / "a")
     chicago_lab.run(tiny_iteration(start=tmp_path / "a", network=None), tmp_path / "b")
@@ -134,6 +139,7 @@ def test_a_sweep_compares_the_algorithms_and_a_search_tunes_this_one(tmp_path):
     assert len({outputs(path)[0] for path in tmp_path.glob("tune/trials/*")}) == 2
 
 
+@pytest.mark.slow
 def test_a_plug_in_with_memory_follows_its_own_game_and_no_play_out(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("bot.py").write_text(HISTORIAN)

@@ -49,6 +49,7 @@ def test_the_command_leaves_a_full_folder_that_is_an_agent(tmp_path, monkeypatch
     assert fresh["agent"] == str(folder)
 
 
+@pytest.mark.slow
 def test_a_call_policy_learns_to_beat_basics_calls_and_never_calling(tmp_path):
     overrides = {"train.steps": 3e5, "train.checkpoints": 1, "train.selection.games": 2}
     results = chicago_lab.run("call", tmp_path, overrides=overrides | {"tournament.games": 4000})
@@ -56,6 +57,7 @@ def test_a_call_policy_learns_to_beat_basics_calls_and_never_calling(tmp_path):
     assert (best["agent"], best["ci95"][0] > second["ci95"][1]) == ("trained", True)
 
 
+@pytest.mark.slow
 def test_imitation_learns_the_teachers_moves(tmp_path):
     config = {"train": {"steps": 0, "checkpoints": 1, "selection": {"games": 2}}}
     imitate = {"agent": "basic", "steps": 100_000, "minibatch": 256}
@@ -128,6 +130,7 @@ def test_a_stopped_run_resumes_to_the_same_bits(tmp_path, monkeypatch, capfd, up
     assert outputs(tmp_path / "moved") == outputs(tmp_path / "whole")
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_bits(tmp_path):
     path = tmp_path / "x.yaml"
     path.write_text(as_yaml(tiny(steps=4096, checkpoints=8, opponents=["self", "snapshots"])))
@@ -156,6 +159,7 @@ def test_resuming_refuses_a_changed_plug_in_and_a_damaged_checkpoint(tmp_path, m
         chicago_lab.run("out", resume=True)
 
 
+@pytest.mark.slow
 def test_a_copied_folder_reproduces_without_the_original_files(tmp_path, capfd):
     home = tmp_path / "home"
     bot = write_bot(home)
@@ -174,6 +178,7 @@ def test_a_copied_folder_reproduces_without_the_original_files(tmp_path, capfd):
     assert resolve(copy).parts()[0].batched is False
 
 
+@pytest.mark.slow
 def test_reproduce_tells_agreement_from_difference(tmp_path, capfd):
     results = chicago_lab.run(TINY, tmp_path)
     run = json.loads((tmp_path / "run.json").read_text())
@@ -223,6 +228,7 @@ def test_a_tournament_config_gives_the_tournaments_results(tmp_path, monkeypatch
     assert sorted(path.name for path in Path("runs").iterdir()) == ["dice", "dice-2"]
 
 
+@pytest.mark.slow
 def test_exploit_finds_a_leak_in_an_agent_object(tmp_path):
     class Keeper:
         def act_batch(self, step):
@@ -236,6 +242,7 @@ def test_exploit_finds_a_leak_in_an_agent_object(tmp_path):
         chicago_lab.reproduce(tmp_path)
 
 
+@pytest.mark.slow
 def test_exploit_starts_from_the_best_known_model_and_never_reports_less_than_a_known_reply(
     tmp_path,
 ):

@@ -92,6 +92,7 @@ def test_the_output_says_when_an_agent_was_asked_once_a_state(capfd):
     assert load_model(Path("reply")).shape.kind == "table"
 
 
+@pytest.mark.slow
 def test_a_run_on_a_small_game_learns_for_points_and_plots_exact_exploitability():
     settings = [
         "train.steps=6e4",

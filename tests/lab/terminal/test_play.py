@@ -93,6 +93,7 @@ def play(monkeypatch):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rivals", "options"),
     [

@@ -73,6 +73,7 @@ def test_a_coloured_game_is_interrupted_and_then_finished_without_colour(tmp_pat
     assert str(record.events()[-1]) in lines
 
 
+@pytest.mark.slow
 def test_the_dice_game_outlives_a_closed_terminal(tmp_path):
     child = start(tmp_path, "--game", "dice", "--players", "3", "--pause", "0", "--save", "my game")
     for _ in range(4):

@@ -41,6 +41,7 @@ def test_json_is_the_functions_result_and_the_saved_one(capfd, tmp_path):
     assert all(seconds > 0 for seconds in times["seconds_per_move"].values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", ["1", "2"])
 def test_what_a_plug_in_prints_stays_out_of_the_json(workers):
     command = [*CHICAGO, "tournament", f"{BOTS}:Noisy", "basic", "--games", "2", "--json"]
@@ -80,6 +81,7 @@ def test_a_fault_without_a_folder_still_keeps_the_games_and_the_record(capfd):
     assert [Path(path).exists() for path in re.findall(r"\S+\.(?:json|csv)", err)] == [True, True]
 
 
+@pytest.mark.slow
 def test_resuming_needs_only_the_folder(capfd, tmp_path):
     agents, out = [f"{BOTS}:Faulty(card=Ks)", "basic", "basic"], tmp_path / "o"
     options = ["--games", "2e1", "--seed", "2", "--no-duplicate", "--rule", "target=9"]

@@ -91,6 +91,7 @@ def test_forfeited_games_are_lost_counted_and_recorded(tmp_path, players):
     assert results["forfeited"] == len(forfeits) == len(list(tmp_path.glob("faults/*.json")))
 
 
+@pytest.mark.slow
 def test_a_stopped_tournament_can_go_on_with_forfeits(tmp_path):
     with pytest.raises(TournamentStopped):
         tournament(faulty("raise"), out=tmp_path, **SETTINGS)
@@ -98,6 +99,7 @@ def test_a_stopped_tournament_can_go_on_with_forfeits(tmp_path):
     assert resumed == tournament(faulty("raise"), forfeit=True, **SETTINGS)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="each overrun costs a process here")
 def test_a_sleeping_plug_in_forfeits_just_as_one_that_raises():
     slept = tournament(faulty("sleep"), time_limit=1, forfeit=True, **SETTINGS)
@@ -105,6 +107,7 @@ def test_a_sleeping_plug_in_forfeits_just_as_one_that_raises():
     assert slept == tournament(faulty("raise"), forfeit=True, **SETTINGS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("how", "reason"), [("spin", "overran its time limit of 1 s"), ("crash", "ended the process")]
 )

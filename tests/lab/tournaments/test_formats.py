@@ -87,6 +87,7 @@ def test_each_line_up_has_its_own_deals_so_a_round_robin_gains_too(tmp_path):
     assert all(row["variance_removed"] > 0.1 for row in results["standings"])
 
 
+@pytest.mark.slow
 def test_why_agrees_with_the_records(tmp_path):
     results, games = play(tmp_path, agents=[FIELD[3], "basic"], games=20, records=20)
     points, drawn, calls = Counter(), 0, Counter()

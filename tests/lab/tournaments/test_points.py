@@ -70,6 +70,7 @@ def test_a_tie_is_no_truncation(tmp_path, max_rounds, outcome):
     assert results[outcome] == results["tied"] + results["truncated"] == said.count(outcome) > 0
 
 
+@pytest.mark.slow
 def test_a_lead_beyond_the_target_keeps_its_interval():
     rules = ONE_ROUND | {"rounds": 10, "target": 100, "chicago_points": 100}
     best = chicago_lab.tournament(["basic", Gambler], rules=rules, games=40)["standings"][0]
@@ -96,6 +97,7 @@ def test_a_sequential_test_is_refused():
         chicago_lab.tournament(FIELD[:2], rules="tiny", sequential=True)
 
 
+@pytest.mark.slow
 def test_points_lost_to_resets_have_their_own_entry(tmp_path):
     rules = {"four_of_a_kind": "both", "ranks": 4, "rounds": 3}
     results, _ = play(tmp_path, FIELD[1:], rules=rules, games=20, records=20)
@@ -116,6 +118,7 @@ def test_rules_that_a_file_leaves_out_are_named_where_they_differ_from_the_prese
     assert rules_phrase("cards", stored) == "mini rules with suits=4"
 
 
+@pytest.mark.slow
 def test_a_sweep_of_runs_is_judged_and_reported_by_points(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("chicago_lab.runs.batch.report", lambda run: (run / "report.html").touch())
     variants = {"calls": {"train.decisions": "call"}, "all": None}
@@ -135,6 +138,7 @@ def test_a_sweep_of_runs_is_judged_and_reported_by_points(tmp_path, monkeypatch,
         assert ("Mean return of trained" in text, "win rate" in text) == (True, False)
 
 
+@pytest.mark.slow
 def test_a_search_keeps_the_trial_with_most_points(tmp_path, no_reports):
     pytest.importorskip("optuna")
     search = {"trials": 3, "space": {"train.ppo.learning_rate": {"low": 0.001, "high": 0.1}}}

@@ -58,6 +58,7 @@ def stop_early(folder, monkeypatch, after=3, **settings):
             play(folder, batch_size=7, **settings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("after", [0, 1, 3])
 @pytest.mark.parametrize(
     "settings",
@@ -73,6 +74,7 @@ def test_after_a_full_disk(tmp_path, monkeypatch, settings, after):
     assert not (tmp_path / "a" / CHECKPOINT).exists()
 
 
+@pytest.mark.slow
 def test_after_a_passing_fault_in_the_middle_of_a_batch(tmp_path):
     mended = tmp_path / "mended"
     agents = [f"{BOTS}:Batched", {"agent": f"{BOTS}:Faulty", "until": str(mended)}]
@@ -83,6 +85,7 @@ def test_after_a_passing_fault_in_the_middle_of_a_batch(tmp_path):
     assert play(tmp_path / "a", resume=True, **settings) == play(tmp_path / "b", **settings)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_after_a_signal(tmp_path, how):
@@ -130,6 +133,7 @@ def test_edited_settings_are_refused_and_so_is_a_typed_default(tmp_path, monkeyp
         assert (status, phrase in err) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
 def test_a_plug_in_stuck_in_native_code_ends_with_the_command(tmp_path):
     """SIGTERM is not handled, so it ends the command just as this does."""
@@ -166,6 +170,7 @@ def test_a_changed_agent_is_refused(tmp_path, monkeypatch):
         play(tmp_path / "out", resume=True, agents=agents)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["games.csv", CHECKPOINT])
 def test_damage_is_noticed_and_the_advice_works(tmp_path, monkeypatch, name):
     folder = tmp_path / "a"

@@ -24,6 +24,7 @@ from support.bots import BOTS
 SHORT = {"max_rounds": 2, "target": 6}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -44,6 +45,7 @@ class Last:
         return list(view.moves)[-1]
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_files_with_every_kind_of_plug_in(tmp_path):
     agents = [
         "random",
@@ -62,6 +64,7 @@ def test_workers_give_the_same_files_with_every_kind_of_plug_in(tmp_path):
     assert files[0] == files[1]
 
 
+@pytest.mark.slow
 def test_a_dead_workers_games_are_played_again(tmp_path):
     marker = tmp_path / "died"
     agents = [{"agent": f"{BOTS}:DiesOnce", "marker": str(marker)}, "basic"]
@@ -88,6 +91,7 @@ def test_blocks_take_a_moment_at_any_speed(seconds_a_game, size):
     assert len(games) == pytest.approx(size, abs=1)
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_a_games_length(tmp_path):
     def peak(rounds):
         rules = {"target": 10**6, "max_rounds": rounds}
@@ -131,6 +135,7 @@ def test_no_call_of_act_batch_holds_two_games_of_one_deal(monkeypatch, players):
     assert all(len(set(keys)) == len(keys) for keys in deals)
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard_and_never_loads_torch(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(

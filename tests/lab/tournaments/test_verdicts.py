@@ -41,6 +41,7 @@ def test_the_table_and_the_rules_are_named(capsys):
     assert rules_phrase("dice", {"dice": 3, "rolls": 1}) == "standard dice rules with dice=3"
 
 
+@pytest.mark.slow
 def test_a_challenger_is_set_against_each_rival_and_the_rivals_are_not_ranked(capsys):
     agents = ["basic", "random", "heuristic", "basic"]
     results, out = printed(capsys, agents, players=4, games=3000, format="challenger")
@@ -50,6 +51,7 @@ def test_a_challenger_is_set_against_each_rival_and_the_rivals_are_not_ranked(ca
     assert "than random; and worse than heuristic; and not shown to differ from basic #2" in out
 
 
+@pytest.mark.slow
 def test_forfeits_are_said_to_decide_and_their_points_add_up():
     results = tournament([Flaky, "basic"], games=60, forfeit=True)
     basic, flaky = results["standings"]
@@ -89,6 +91,7 @@ def test_equals_are_tied(capsys):
     assert "basic and basic #2 tied for the highest win rate" in out
 
 
+@pytest.mark.slow
 def test_a_round_robin_has_a_verdict_on_its_top_two_and_keeps_their_games(tmp_path):
     plan = Plan(checked_settings(agents=["random"] * 3 + ["basic", "heuristic"], games=200))
     results = play_into(plan, tmp_path, Execution(), report=False).results

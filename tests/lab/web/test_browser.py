@@ -66,6 +66,7 @@ def step(page):
     return int(page.input_value("#slider"))
 
 
+@pytest.mark.slow
 def test_keys_buttons_and_swipes_step_through_the_game(open_page):
     record = played(rules={"target": 20})
     page, dealt = open_page(record), next(record.moments()).views
@@ -103,6 +104,7 @@ GAMES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_the_table_agrees_with_the_core_after_every_move(open_page, name):
     record = played(**GAMES[name], moves=40)
@@ -137,6 +139,7 @@ def test_a_reset_is_told_and_the_score_sheet_still_adds_up(open_page):
     assert page.locator("#sheet tr:last-child td").all_inner_texts() == ["1", "10", "−30 0"]
 
 
+@pytest.mark.slow
 def test_the_address_keeps_the_view(open_page):
     page = open_page(played(moves=4))
     page.select_option("#view", "player_1")
@@ -173,6 +176,7 @@ def test_back_undoes_a_jump_to_a_costly_move(open_page):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "players"), [("cards", 4), ("dice", 8)])
 def test_long_names_differ_and_nothing_is_cut_off_or_covered(open_page, game, players):
     names = [f"heuristic(boldness=0.{n}, tricks=greedy, patience=7)" for n in range(players)]
@@ -189,6 +193,7 @@ def test_long_names_differ_and_nothing_is_cut_off_or_covered(open_page, game, pl
         assert page.evaluate(CUT_OR_COVERED) == []
 
 
+@pytest.mark.slow
 def test_a_seat_s_page_gives_nothing_away_until_asked(open_page):
     def game(rival, drawn):
         deck = [
@@ -220,6 +225,7 @@ def test_a_seat_s_page_gives_nothing_away_until_asked(open_page):
     assert hand(page, 1) == other.views[1].hand
 
 
+@pytest.mark.slow
 def test_a_mark_gives_the_other_move_and_its_cost(open_page):
     record = played(moves=8)
     first = next(e for e in record.events() if e.kind == "draw" and e.seat == 1 and e.count)
@@ -244,6 +250,7 @@ def test_names_stay_text_and_the_dice_are_shown(open_page):
     assert page.locator(".score").all_inner_texts() == [str(score) for score in record.scores]
 
 
+@pytest.mark.slow
 def test_the_table_and_its_controls_fit_desks_and_phones(open_page):
     for players in (2, 3, 4):
         record = played(players=players, whim=1, moves=5 * players, names=["n" * 80] * players)

@@ -72,6 +72,7 @@ def test_every_rule_has_its_words(kind):
         assert not re.search("[_={]|None|True|False", rule_phrase(field, value)), field
 
 
+@pytest.mark.slow
 def test_each_seat_has_a_reviewer_of_its_own_that_hears_how_rounds_end(tmp_path):
     heard = []
 
@@ -91,6 +92,7 @@ def test_each_seat_has_a_reviewer_of_its_own_that_hears_how_rounds_end(tmp_path)
     assert heard == [(1, 0), (1, 1), (2, 0), (2, 1)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("values", "error"),
     [(lambda: [1], ValueError), (lambda: {"jump": 1}, ValueError), (lambda: 1 / 0, PluginError)],

@@ -47,6 +47,7 @@ def cards_seen(record):
         yield seen
 
 
+@pytest.mark.slow
 def test_no_answer_holds_a_hidden_card_or_the_seed_before_the_end(site, visitor):
     rivals, changes = ["basic", "random"], {"target": 15}
     game = visitor.start(*rivals, rules="swedish-club", changes=changes)
@@ -122,6 +123,7 @@ def test_a_game_goes_on_in_the_terminal_and_comes_back(site, visitor, monkeypatc
     assert Record.load(site.games / f"{game}.json") == played_at_once(["basic"], SHORT)
 
 
+@pytest.mark.slow
 def test_a_killed_server_loses_nothing_and_leaves_no_process(tmp_path):
     def start():
         options = ["--port", "0", "--no-open", "--host", "127.0.0.1", "--hint", "basic"]
@@ -170,6 +172,7 @@ def test_a_move_that_cannot_be_saved_is_not_made(site, visitor, monkeypatch):
     assert visitor.play(game, moves=1)["at"] > before["at"]
 
 
+@pytest.mark.slow
 def test_a_rival_that_fails_or_thinks_long_stalls_only_its_own_game(site, visitor, capfd):
     game = visitor.start(site.moody, changes=SHORT)
     for mood, reason in [("raise", "I hold"), ("cheat", "illegal"), ("die", "its process ended")]:

@@ -55,6 +55,7 @@ def own_cards(page):
     return tuple(page.eval_on_selector_all("button.card", "all => all.map(n => n.dataset.card)"))
 
 
+@pytest.mark.slow
 def test_a_game_by_touch_on_a_phone_goes_from_the_lobby_to_its_review(open_page, site):
     page = open_page(width=390, height=664)
     page.check("[name=players][value='4']")
@@ -83,6 +84,7 @@ def test_a_game_by_touch_on_a_phone_goes_from_the_lobby_to_its_review(open_page,
     assert page.input_value("#view") == "You"
 
 
+@pytest.mark.slow
 def test_the_customs_are_played_by_keyboard_with_hints(open_page, site):
     saved = before_four_aces()
     game = planted(site.games, saved.record, saved.seed)
@@ -104,6 +106,7 @@ def test_the_customs_are_played_by_keyboard_with_hints(open_page, site):
     assert page.locator(".score").all_inner_texts() == ["10", "0"]
 
 
+@pytest.mark.slow
 def test_a_double_click_a_reload_and_a_second_tab_share_one_game(open_page, site):
     game = planted(site.games, played(moves=0, dealer=1, names=NAMES))
     page, other = open_page(f"games/{game}"), open_page(f"games/{game}")

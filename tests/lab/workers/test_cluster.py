@@ -116,6 +116,7 @@ def drive(*arguments):
     return json.loads(next(line for line in driver.stdout.splitlines() if line.startswith("{")))
 
 
+@pytest.mark.slow
 def test_two_nodes_give_the_local_result_although_a_worker_dies(cluster, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folder, marker = tmp_path / "mine", tmp_path / "died"
@@ -135,11 +136,13 @@ def test_two_nodes_give_the_local_result_although_a_worker_dies(cluster, tmp_pat
     assert not folder.exists()
 
 
+@pytest.mark.slow
 def test_a_client_outside_the_cluster_gets_the_same(cluster):
     expected = chicago_lab.tournament(["basic", "random"], games=24)
     assert drive(CLIENT, cluster.client_address) == {"found": [{"CPU": 1}, "its own", expected]}
 
 
+@pytest.mark.slow
 def test_a_run_and_a_sweep_on_ray_give_the_same_bits(cluster, tmp_path, monkeypatch, no_reports):
     monkeypatch.chdir(tmp_path)
     config = tiny_iteration(opponents=["self", "basic"])
@@ -160,6 +163,7 @@ def test_a_machine_with_no_node_is_pointed_to_the_client_address(tmp_path, monke
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_sweeps_runs_ask_for_their_threads_and_gpu(tmp_path, monkeypatch):
     nodes, asked = [{"CPU": 16}, {"CPU": 8, "GPU": 1}], []
 

@@ -28,6 +28,7 @@ def test_results_keep_their_order_errors_their_type_and_workers_end_with_the_blo
     assert not any(map(psutil.pid_exists, workers))
 
 
+@pytest.mark.slow
 def test_a_task_that_always_kills_its_worker_is_given_up():
     with Workers(2) as pool, pytest.raises(OSError, match="died 4 times"):
         list(pool.map(lambda shared, task: os._exit(1), [0]))
