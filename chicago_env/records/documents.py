@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from chicago_env.checks import suggestion, whole_number
-from chicago_env.files import write_atomically
+from chicago_env.files import claim_file, write_atomically
 
 MAX_BYTES = 32 * 2**20
 MAX_NESTING = 16
@@ -33,12 +33,8 @@ def document_text(document: Any, indent: str = "") -> str:
 
 def write_new(path: Path, text: str, overwrite: bool) -> Path:
     """Write a file and any folders that it needs. An existing file is replaced only on request."""
-    if path.is_dir():
-        raise IsADirectoryError(f"{path} is a folder; give the name of a file")
-    if path.exists() and not overwrite:
-        raise FileExistsError(f"{path} exists; choose another name, or ask to overwrite it")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, text)
+    with claim_file(path, overwrite, wait=True):
+        write_atomically(path, text)
     return path
 
 

@@ -14,6 +14,7 @@ from chicago_agents.models.model import load_model
 from chicago_agents.models.shapes import ValueShape
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules
+from chicago_env.files import claim_file
 
 BATCH, UPDATES_A_STEP, STEPS_A_SAVE = 2560, 8, 50
 
@@ -56,7 +57,8 @@ def main() -> None:
     if arguments.out.exists():
         parser.error(f"{arguments.out} exists; name a new file")
     try:
-        train(**vars(arguments))
+        with claim_file(arguments.out, overwrite=False):
+            train(**vars(arguments))
     except ValueError as error:
         parser.error(str(error))
 

@@ -23,6 +23,7 @@ from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.layout import SIZES
 from chicago_env.cards.rules import RulesLike, as_rules
 from chicago_env.cards.start import checked_players
+from chicago_env.files import claim_file
 
 _ACTIVATIONS: dict[type, str] = {nn.ReLU: "relu", nn.Tanh: "tanh"}
 
@@ -70,15 +71,16 @@ def export(
         )
     players = 2 if players is None else players
     decisions = checked_decisions(DECISIONS if decisions is None else decisions)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    Model(
+    exported = Model(
         shape,
         tensors,
         as_rules(rules),
         tuple(map(checked_players, players if isinstance(players, Sequence) else [players])),
         decisions,
         "basic" if decisions == DECISIONS else _partner_name(partner or "basic", path.parent),
-    ).save(path)
+    )
+    with claim_file(path, overwrite, wait=True):
+        exported.save(path)
     return path
 
 

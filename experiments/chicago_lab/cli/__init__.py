@@ -3,6 +3,7 @@
 Each command is a thin module that imports its machinery only when it runs, so `--help` is instant.
 """
 
+import functools
 import importlib
 import io
 import logging
@@ -48,8 +49,11 @@ for _module in pkgutil.iter_modules(__path__):
         app.command(_module.name)(_command)
 
 
-def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+def _show_warning(shown: set[str], message: Warning | str, *_: object, **__: object) -> None:
+    """Each only once, though an input is checked at several stages of a job."""
+    if str(message) not in shown:
+        shown.add(str(message))
+        print(f"warning: {message}", file=sys.stderr)
 
 
 class _Notices(logging.Handler):
@@ -73,8 +77,12 @@ def _fail(error: object, trace: str = "") -> NoReturn:
 
 def _in_words(error: OSError) -> str:
     """Without the `[Errno 20]` that the system's own errors start with."""
+    from chicago_env.files import NO_ROOM
+
     if not error.strerror:
         return str(error)
+    if error.errno in NO_ROOM:
+        return f"cannot write to {error.filename or 'the disk'} ({error.strerror}); make room"
     return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
 
 
@@ -94,7 +102,7 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = _show_warning
+            warnings.showwarning = functools.partial(_show_warning, set())
             arguments = None if sys.argv[1:] else ["--help"]
             sys.exit(app(arguments, prog_name="chicago", standalone_mode=False))
     except OSError as error:

@@ -15,6 +15,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Run a config: train a policy, play a tournament, or both."""
+    from chicago_lab.configs.draft import CONFIG_FILE
     from chicago_lab.configs.experiment import checked, drafted
     from chicago_lab.runs.run import folder_for, run_experiment
     from chicago_lab.tournaments.execution import Execution
@@ -23,6 +24,6 @@ def command(
         experiment = checked(drafted(config, settings))
     how = Execution(resume, accept_changes, workers, ray, progress=True)
     folder = folder_for(config, experiment.name, out, resume)
-    with options.resumable("run", folder):
+    with options.resumable(f'chicago run "{folder}"', folder / CONFIG_FILE):
         results = run_experiment(experiment, folder, how)
     options.show(results, folder, as_json)

@@ -38,16 +38,22 @@ Json = Annotated[bool, typer.Option("--json", help="Print the results as one JSO
 
 
 @contextlib.contextmanager
-def resumable(command: str, folder: Path, marker: str = "config.yaml") -> Iterator[None]:
-    """Work in a folder, with standard output kept clean, and say after Ctrl-C how to go on."""
+def resumable(again: str, marker: Path) -> Iterator[None]:
+    """Keep standard output clean. After Ctrl-C or a full disk, say how to go on.
+
+    `again` is the command for that, which works once the job has written its `marker` file.
+    """
+    from chicago_env.files import NO_ROOM
+
     try:
         with stdout_to_stderr():
             yield
-    except (KeyboardInterrupt, SystemError) as error:
+    except (KeyboardInterrupt, SystemError, OSError) as error:
+        disk_is_full = isinstance(error, OSError) and error.errno in NO_ROOM
+        if (is_ctrl_c(error) or disk_is_full) and marker.exists():
+            print(f"\nStopped. To go on: {again} --resume", file=sys.stderr)
         if not is_ctrl_c(error):
             raise
-        if (folder / marker).exists():
-            print(f'\nStopped. To go on: chicago {command} "{folder}" --resume', file=sys.stderr)
         raise typer.Exit(130) from None
 
 

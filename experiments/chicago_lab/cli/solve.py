@@ -38,7 +38,7 @@ def command(
 
     rules, folder = chosen_rules(preset, house_rules), folder_to_solve(out, resume)
     rules = rules and {"preset": "tiny"} | rules
-    with options.resumable("solve --out", folder, SOLVE_FILE):
+    with options.resumable(f'chicago solve --out "{folder}"', folder / SOLVE_FILE):
         how = Execution(resume, accept_changes, progress=True)
         results = solve_into(folder, rules, target, iterations, how)
     print_json(results) if as_json else print(*sentences(results), sep="\n")

@@ -15,6 +15,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Search for a config's best settings with Optuna."""
+    from chicago_lab.configs.draft import CONFIG_FILE
     from chicago_lab.configs.experiment import drafted
     from chicago_lab.runs.run import folder_for
     from chicago_lab.runs.tune import checked_search, tune_experiment
@@ -24,6 +25,6 @@ def command(
         experiment = checked_search(drafted(config, settings))
     how = Execution(resume, accept_changes, workers, ray, progress=True)
     folder = folder_for(config, experiment.name, out, resume)
-    with options.resumable("tune", folder):
+    with options.resumable(f'chicago tune "{folder}"', folder / CONFIG_FILE):
         results = tune_experiment(experiment, folder, how)
     options.show(results, folder, as_json)

@@ -22,7 +22,7 @@ from chicago_env.cards.observation import observe
 from chicago_env.cards.rules import RulesLike, stored_fields
 from chicago_env.cards.state import ACTIONS, HAND_SIZE, PASS, PHASES, PLAY
 from chicago_env.checks import listed
-from chicago_env.files import replacing
+from chicago_env.files import claim_file, replacing
 from chicago_lab.datasets.parquet import DATASET_VERSION, METADATA_KEY, arrow
 from chicago_lab.progress import show_progress
 from chicago_lab.tournaments.plan import Plan
@@ -53,14 +53,19 @@ def dataset(
 
     One agent takes every seat. Several take turns in the line-ups of a tournament.
     """
-    pa, path = arrow(), Path(out).expanduser()
-    agents = listed("agents", agents, '["heuristic"]')
+    path, agents = Path(out).expanduser(), listed("agents", agents, '["heuristic"]')
     if path.suffix.lower() != ".parquet" or path.is_dir():
         raise ValueError(f"name a file that ends in .parquet, not {path}")
-    if path.exists() and not overwrite:
-        raise FileExistsError(f"{path} exists; choose another name, or add --overwrite")
     table = {"players": players, "rules": rules, "games": games, "seed": seed, "duplicate": False}
-    plan = Plan(checked_settings(agents=agents * 2 if len(agents) == 1 else agents, **table))
+    with claim_file(path, overwrite):
+        return _write(path, agents, table, progress)
+
+
+def _write(
+    path: Path, agents: Sequence[Any], table: dict[str, Any], progress: bool
+) -> dict[str, Any]:
+    pa, entrants = arrow(), [*agents] * 2 if len(agents) == 1 else agents
+    plan = Plan(checked_settings(agents=entrants, **table))
     labels = plan.labels[:1] * 2 if len(agents) == 1 else plan.labels
     games, rows = plan.settings.games_wanted, 0
     described = (
@@ -72,7 +77,6 @@ def dataset(
         | table
         | {"games": games, "rules": stored_fields(plan.rules)}
     )
-    path.parent.mkdir(parents=True, exist_ok=True)
     with contextlib.ExitStack() as stack:
         update = stack.enter_context(show_progress("games", 0, games, progress))
         file, writer, written = stack.enter_context(replacing(path)), None, None

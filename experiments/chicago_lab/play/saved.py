@@ -9,14 +9,9 @@ from typing import Any
 
 from chicago_agents.base.names import as_first_released
 from chicago_env.checks import listed, whole_number
+from chicago_env.files import claim_file, write_atomically
 from chicago_env.records import Record
-from chicago_env.records.documents import (
-    check_fields,
-    check_format,
-    document_text,
-    read_document,
-    write_new,
-)
+from chicago_env.records.documents import check_fields, check_format, document_text, read_document
 
 FORMAT, VERSION = "chicago-saved-game", 2
 DEFAULT_FILE = Path("chicago-game.json")
@@ -101,12 +96,19 @@ class GameFile:
 
     def write(self, game: SavedGame | Record) -> None:
         text = game.to_json()
-        if self._contents() not in (None, self._expected):
-            self.path = unused_path(self.path)
         try:
-            write_new(self.path, text, overwrite=True)
+            while not self._write_if_ours(text):
+                self.path, self._expected = unused_path(self.path), None
         except OSError as error:
             raise OSError(f"cannot save to {self.path} ({error.strerror or error})") from None
-        finally:
-            # Ctrl-C may come on either side of the replacement.
-            self._expected = self._contents()
+
+    def _write_if_ours(self, text: str) -> bool:
+        with claim_file(self.path, overwrite=True, wait=True):
+            if self._contents() not in (None, self._expected):
+                return False
+            try:
+                write_atomically(self.path, text)
+            finally:
+                # Ctrl-C may come on either side of the replacement.
+                self._expected = self._contents()
+        return True

@@ -12,6 +12,8 @@ from chicago_lab.reports.page import REPORT
 from chicago_lab.runs.folder import run_folder, stored_experiment
 from chicago_lab.runs.single import run_single
 from chicago_lab.storage import layout
+from chicago_lab.storage.folders import claim_folder
+from chicago_lab.storage.training import RUN_FILE
 from chicago_lab.tournaments.execution import Execution
 from chicago_lab.workers import Workers
 from chicago_lab.workers.back_end import Needs
@@ -55,7 +57,8 @@ def make_runs(runs: dict[Path, Experiment], how: Execution) -> Iterator[Path]:
 def _make_run(shared: tuple[dict[str, Any], Execution], task: _Task) -> Files | None:
     objects, how = shared
     if task.files is None:
-        run_single(stored_experiment(task.folder, objects), task.folder, how)
+        with claim_folder(task.folder, RUN_FILE, resume=True):
+            run_single(stored_experiment(task.folder, objects), task.folder, how)
         return None
     with tempfile.TemporaryDirectory(prefix="chicago-run-") as scratch:
         _unpack(task.files, folder := Path(scratch))

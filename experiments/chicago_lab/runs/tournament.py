@@ -7,6 +7,7 @@ from typing import Any
 
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import claim_folder
+from chicago_lab.storage.training import RUN_FILE
 from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.run import Played, explaining_stops, play_tournament
@@ -16,7 +17,8 @@ from chicago_lab.tournaments.settings import checked_settings
 def play_into(plan: Plan, out: str | os.PathLike, how: Execution, report: bool = True) -> Played:
     """Claim a folder, play in it and write its report."""
     out = Path(out).expanduser().absolute()  # a plug-in may change the working folder
-    with explaining_stops(out), claim_folder(out, layout.SETTINGS, how.resume) as folder:
+    claim = claim_folder(out, layout.SETTINGS, how.resume, resumable=not (out / RUN_FILE).exists())
+    with explaining_stops(out), claim as folder:
         played = play_tournament(plan, folder, how)
         if report:
             from chicago_lab.reports.build import report as write_report

@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import filelock
-
-from chicago_env.files import PARTIALS, write_atomically
+from chicago_env.files import PARTIALS, locked, naming_errors, remove, write_atomically
 
 MAX_JSON_BYTES = 50_000_000
 
@@ -17,44 +15,35 @@ _LOCK = ".lock"
 _LITTER = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
 
 
-def _refuse_if_used(folder: Path, marker: str, resume: bool) -> None:
-    if (folder / marker).is_file():
-        if resume:
-            return
-        raise ValueError(
-            f"{folder} already holds results; choose another folder, "
-            "or pass --resume to go on with them"
-        )
+def _refuse_other_files(folder: Path) -> None:
     names = [path.name for path in folder.iterdir() if path.suffix != ".partial"]
     if others := sorted(set(names) - _LITTER):
         raise ValueError(f"{folder} holds other files, such as {others[0]}; choose a new folder")
 
 
 @contextlib.contextmanager
-def claim_folder(path: str | os.PathLike, marker: str, resume: bool = False) -> Iterator[Path]:
-    """Make and lock a folder that is empty or, to `resume`, holds this kind of job's `marker`."""
+def claim_folder(
+    path: str | os.PathLike, marker: str, resume: bool = False, *, resumable: bool = True
+) -> Iterator[Path]:
+    """Make and lock a folder that is empty or, to `resume`, holds this kind of job's `marker`.
+
+    The refusal of a used folder suggests --resume only if it is `resumable` by this job.
+    """
     folder = Path(path).expanduser()
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file; the results need a folder")
     folder.mkdir(parents=True, exist_ok=True)
-    _refuse_if_used(folder, marker, resume)
-    lock_file = folder.absolute() / _LOCK
-    lock = filelock.FileLock(lock_file)
-    try:
-        lock.acquire(timeout=0)
-    except filelock.Timeout:
-        raise ValueError(f"another process is writing to {folder}; wait, or stop it") from None
-    try:
-        _refuse_if_used(folder, marker, resume)
+    if not (folder / marker).is_file():
+        _refuse_other_files(folder)  # before a lock file is put among them
+    with locked(folder, folder / _LOCK), naming_errors(folder):
+        if not (folder / marker).is_file():
+            _refuse_other_files(folder)
+        elif not resume:
+            advice = ", or pass --resume to go on with them" if resumable else ""
+            raise ValueError(f"{folder} already holds results; choose another folder{advice}")
         for partial in list(folder.rglob(PARTIALS)):  # left by a process that was killed
-            partial.unlink(missing_ok=True)
+            remove(partial)
         yield folder
-    finally:
-        # While it is held, so that no other job holds a deleted file; filelock does not accept
-        # one. Windows refuses this, and there filelock deletes the file itself.
-        with contextlib.suppress(OSError):
-            lock_file.unlink()
-        lock.release()
 
 
 def write_json(path: Path, content: Any) -> None:

@@ -134,8 +134,8 @@ def explaining_stops(folder: Path | None) -> Iterator[None]:
     except OSError as error:
         if folder is None or error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
-        advice = f"cannot write to {folder} ({error.strerror}); make room, then pass --resume"
-        raise OSError(advice) from None
+        advice = f"cannot write to {error.filename or folder} ({error.strerror}); make room"
+        raise OSError(f"{advice}, then pass --resume") from None
 
 
 def play_tournament(

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.base.names import as_first_released
-from chicago_env.files import write_atomically
+from chicago_env.files import appending, remove, write_atomically
 from chicago_lab.storage import layout
 from chicago_lab.storage.edits import edits, refuse_edits
 from chicago_lab.storage.folders import read_json, write_json
@@ -129,14 +129,13 @@ class Store:
         """Go back to the checkpoint, or to the start if there is none."""
         if (self.folder / layout.CHECKPOINT).exists():
             self._load(tally)
-            self._cut_games()
-        else:
-            (self.folder / layout.GAMES).write_bytes(b"")
+        self._cut_games()
+        if not self._size:
             self._append(games_csv.header(self._plan.players))
         for path in (self.folder / layout.FAULTS).glob("game-*"):
             number = path.stem.removeprefix("game-")
             if number.isdecimal() and int(number) > tally.games:  # it will be played again
-                path.unlink()
+                remove(path)
 
     def _start_again(self, problem: str) -> ValueError:
         checkpoint = self.folder / layout.CHECKPOINT
@@ -161,7 +160,7 @@ class Store:
 
     def _cut_games(self) -> None:
         path, checksum = self.folder / layout.GAMES, 0
-        with path.open("a+b") as file:
+        with appending(path) as file:
             file.seek(0)
             while chunk := file.read(min(_CHUNK_BYTES, self._size - file.tell())):
                 checksum = zlib.crc32(chunk, checksum)
@@ -170,7 +169,7 @@ class Store:
             file.truncate(self._size)
 
     def _append(self, data: bytes) -> None:
-        with (self.folder / layout.GAMES).open("ab") as file:
+        with appending(self.folder / layout.GAMES) as file:
             file.write(data)
         self._size, self._checksum = self._size + len(data), zlib.crc32(data, self._checksum)
 
@@ -199,7 +198,7 @@ class Store:
         return self._write(layout.FAULTS, name, offence.record)
 
     def _sync_games(self) -> None:
-        with (self.folder / layout.GAMES).open("ab") as file:
+        with appending(self.folder / layout.GAMES) as file:
             os.fsync(file.fileno())
 
     def checkpoint(self, tally: Tally, *, only_if_due: bool = False) -> None:
@@ -226,13 +225,13 @@ class Store:
         for number in {*schedule.possible_samples} - schedule.samples(
             one["entrant"], other["entrant"]
         ):
-            (self.folder / layout.SAMPLES / layout.record_name(number)).unlink(missing_ok=True)
+            remove(self.folder / layout.SAMPLES / layout.record_name(number))
         write_json(self.folder / layout.TIMES, times)
         write_json(self.folder / layout.RESULTS, results)
-        (self.folder / layout.CHECKPOINT).unlink(missing_ok=True)
+        remove(self.folder / layout.CHECKPOINT)
 
     def read_finished(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        (self.folder / layout.CHECKPOINT).unlink(missing_ok=True)
+        remove(self.folder / layout.CHECKPOINT)
         times = self.folder / layout.TIMES
         results = read_json(self.folder / layout.RESULTS, layout.VERSION)
         return results, read_json(times, layout.VERSION) if times.exists() else {}

@@ -8,8 +8,8 @@ from typing import Any
 from chicago_agents.base.agent import Agent
 from chicago_agents.registry.resolve import resolve
 from chicago_env.checks import whole_number
+from chicago_env.files import claim_file, write_atomically
 from chicago_env.records import Record
-from chicago_env.records.documents import write_new
 from chicago_env.records.events import printable
 from chicago_env.rendering.labels import short_labels
 from chicago_lab.play.remarks import Commentator
@@ -79,10 +79,10 @@ def write_replay(
         seat = whole_number("seat", seat, 0, game.players - 1)
     if out.is_file() and not isinstance(record, Record) and out.samefile(record):
         raise FileExistsError(f"{out} is the record itself; choose another name with --out")
-    if out.is_file() and not overwrite and not _is_replay(out):
-        raise FileExistsError(f"{out} exists; choose another name with --out, or add --overwrite")
-    reviewer = None if review is None else resolve(review)
-    return write_new(out, replay_page(game, seat, reviewer, progress=progress), overwrite=True)
+    with claim_file(out, overwrite or (out.is_file() and _is_replay(out))):
+        reviewer = None if review is None else resolve(review)
+        write_atomically(out, replay_page(game, seat, reviewer, progress=progress))
+    return out
 
 
 def _is_replay(path: Path) -> bool:
