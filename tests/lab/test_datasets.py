@@ -8,7 +8,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import chicago_env
 import chicago_lab
-from chicago_lab.datasets import writing
+from chicago_lab.datasets import reading, writing
 from chicago_lab.datasets.reading import recorded_batches
 from support.bots import BOTS
 from support.command import chicago
@@ -90,6 +90,7 @@ def test_imitation_learns_a_datasets_moves():
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:the data in")
 @pytest.mark.parametrize("source", ["x.parquet", "games"])
 def test_a_run_holds_its_data_and_reproduces_without_the_original(source):
     chicago_lab.dataset(["heuristic"], "x.parquet", games=4)
@@ -151,3 +152,45 @@ def test_bad_data_is_refused_before_any_training(write, message):
     with pytest.raises(ValueError, match=f"train.imitate: .*{message}"):
         chicago_lab.run(tiny(imitate="x.parquet"), "out")
     assert not Path("out").exists()
+
+
+def partitioned(*columns):
+    """As pandas writes it, with the files that other tools leave beside the data."""
+    table = pq.read_table(SAMPLE).replace_schema_metadata()
+    pq.write_to_dataset(table, "x.parquet", partition_cols=list(columns))
+    for litter in ("_SUCCESS", "._part.parquet", "_delta_log/0.checkpoint.parquet"):
+        Path("x.parquet", litter).parent.mkdir(exist_ok=True)
+        Path("x.parquet", litter).touch()
+    return Path("x.parquet")
+
+
+def choices_in(source, count):
+    observations, _, actions = next(recorded_batches(source, ALL, 1, 0, count))
+    return sorted(zip(observations.tolist(), actions.tolist(), strict=True))
+
+
+@pytest.mark.parametrize("columns", [["won"], ["phase", "seat"], ["round", "move"]])
+def test_a_partitioned_folder_holds_the_same_choices_as_its_file(columns):
+    count = sum(sum(mask) > 1 for mask in pq.read_table(SAMPLE)["action_mask"].to_pylist())
+    assert choices_in(partitioned(*columns), count) == choices_in(SAMPLE, count)
+
+
+def test_a_batch_mixes_the_partitions(monkeypatch):
+    monkeypatch.setattr(reading, "_ROWS_READ_AT_ONCE", 32)
+    _, masks, _ = next(recorded_batches(partitioned("phase"), ALL, 1, 0, 16))
+    may_keep_all = masks[:, 0]  # only at a draw
+    assert 0 < may_keep_all.sum() < 16
+
+
+@pytest.mark.filterwarnings("ignore:the data in")
+def test_a_run_learns_from_a_folder_of_unlike_files_and_holds_a_copy():
+    folder = partitioned("phase")
+    chicago_lab.dataset(["heuristic"], folder / "club.parquet", games=1, rules="swedish-club")
+    chicago_lab.run(tiny(imitate={"data": "x.parquet", "steps": 256}, steps=0), "out")
+    shutil.rmtree(folder)
+    assert chicago_lab.reproduce("out")["verdict"] == "identical"
+
+
+def test_a_folder_that_is_partitioned_by_a_needed_column_is_refused():
+    with pytest.raises(ValueError, match=r"no column 'action'.* partition by none of them"):
+        chicago_lab.run(tiny(imitate=str(partitioned("action"))), "out")

@@ -1,7 +1,6 @@
 """Agents that play a trained network."""
 
 import dataclasses
-import warnings
 from numbers import Real
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from chicago_agents.base.agent import DECISIONS, Agent
 from chicago_agents.base.compiled import CompiledAgent
+from chicago_agents.base.made_for import warn_of_other_game
 from chicago_agents.base.mixed import MixedPlayer
 from chicago_agents.models.forward import network_policy, pack_network, write_probabilities
 from chicago_agents.models.model import Model, checksum
@@ -63,25 +63,11 @@ class ModelAgent(Agent):
 
     def check_game(self, rules: Rules, players: int) -> None:
         super().check_game(rules, players)
-        if not self.warns_of_other_games:
-            return
-        model = self.model
-        if players not in model.players:
-            counts = " or ".join(map(str, model.players))
-            self._warn(f"for {counts} players, and is now at a table of {players}", "players")
-        if not model.knows(rules):
-            changed = [key for key, value in vars(rules).items() if vars(model.rules)[key] != value]
-            then, now = (
-                ", ".join(f"{key}={vars(side)[key]}" for key in changed)
-                for side in (model.rules, rules)
+        if self.warns_of_other_games:
+            known = (self.model.rules, *self.model.more_rules)
+            warn_of_other_game(
+                f"{self.name} was trained", known, self.model.players, rules, players
             )
-            self._warn(f"under the rules {then}, and now plays under {now}", "rules")
-
-    def _warn(self, how: str, setting: str) -> None:
-        advice = f"set the same {setting} to see it at its best"
-        warnings.warn(
-            f"{self.name} was trained {how}, so it may play badly; {advice}", stacklevel=1
-        )
 
 
 class PolicyAgent(ModelAgent, CompiledAgent):

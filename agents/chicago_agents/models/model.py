@@ -12,6 +12,7 @@ import safetensors
 import safetensors.numpy
 
 from chicago_agents.base.agent import DECISIONS
+from chicago_agents.base.made_for import differing_rules
 from chicago_agents.base.names import as_first_released
 from chicago_agents.models.first_networks import SCRIPT_SHAPE, padded, unstacked
 from chicago_agents.models.shapes import (
@@ -69,9 +70,7 @@ class Model:
         } | ({"more_rules": list(map(stored_fields, self.more_rules))} if self.more_rules else {})
 
     def knows(self, rules: Rules) -> bool:
-        """The round limit only stops games that would not end, so it changes no good move."""
-        known = (self.rules, *self.more_rules)
-        return any(rules == dataclasses.replace(one, max_rounds=rules.max_rounds) for one in known)
+        return any(not differing_rules(own, rules) for own in (self.rules, *self.more_rules))
 
     def save(self, path: Path) -> None:
         write_tensors(path, self.tensors, self.describe())

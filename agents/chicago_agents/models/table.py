@@ -1,11 +1,10 @@
 """The agent of a table of probabilities, such as `chicago solve` makes."""
 
-import dataclasses
-
 import numpy as np
 
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.compiled import CompiledAgent
+from chicago_agents.base.made_for import check_table
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import Model
 from chicago_agents.models.shapes import TableShape
@@ -86,13 +85,7 @@ class TableAgent(ModelAgent, CompiledAgent):
         CompiledAgent.__init__(self)
 
     def check_game(self, rules: Rules, players: int) -> None:
-        own = vars(dataclasses.replace(self.model.rules, max_rounds=rules.max_rounds))
-        needs = [f"{key}={value}" for key, value in own.items() if vars(rules)[key] != value]
-        if needs := needs + ["2 players"] * (players != 2):
-            raise ValueError(
-                f"{self.name} is a table for one small game, and needs {', '.join(needs)}; "
-                "give the --rules that it was made with"
-            )
+        check_table(self.name, self.model.rules, rules, players)
 
     def pack_settings(self) -> np.ndarray:
         shape, tensors, packed = self.model.shape, self.model.tensors, np.zeros(1, _TABLE)

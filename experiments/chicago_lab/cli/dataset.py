@@ -34,7 +34,7 @@ def command(
             out,
             games=games,
             players=players,
-            rules=chosen_rules(rules, rule),
+            rules=chosen_rules(rules, rule, agents),
             seed=seed,
             overwrite=overwrite,
             progress=True,

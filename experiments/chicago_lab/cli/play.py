@@ -55,7 +55,7 @@ def command(
         rivals or [],
         game=game,
         players=players,
-        rules=chosen_rules(rules, rule),
+        rules=chosen_rules(rules, rule, rivals if (game or "cards").lower() == "cards" else None),
         seat=seat,
         seed=seed,
         hint=hint,

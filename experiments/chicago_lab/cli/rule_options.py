@@ -1,8 +1,11 @@
 """The options `--rules` and `--rule`, for every command that takes house rules."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
+
+from chicago_lab.cli.output import stdout_to_stderr
 
 Preset = Annotated[
     str | None,
@@ -18,8 +21,13 @@ HouseRules = Annotated[
 ]
 
 
-def chosen_rules(preset: str | None, changes: list[str] | None) -> dict[str, Any] | None:
-    """A mapping that either game's rules are read from, or `None` if no option was given."""
+def chosen_rules(
+    preset: str | None, changes: list[str] | None, agents: Sequence[str] | None = None
+) -> dict[str, Any] | None:
+    """A mapping that either game's rules are read from, or `None` if no option was given.
+
+    `agents` are those of a card game. A model among them may stand in for the preset.
+    """
     from chicago_agents.base.names import split_name
 
     if preset is not None and "=" in preset:
@@ -42,4 +50,9 @@ def chosen_rules(preset: str | None, changes: list[str] | None) -> dict[str, Any
         for name, new in read.items():
             if rules.setdefault(name, new) != new:
                 raise ValueError(f"{name} is given twice, as {rules[name]} and as {new}")
+    if rules and agents:
+        from chicago_lab.runs.model_rules import with_model_as_base
+
+        with stdout_to_stderr():  # a plug-in may print as it is loaded
+            return with_model_as_base(rules, agents)
     return rules or None

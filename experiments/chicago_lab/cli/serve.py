@@ -37,5 +37,5 @@ def command(
     from chicago_lab.web.serve.menu import Menu
     from chicago_lab.web.serve.server import serve
 
-    menu = Menu(agents or [], hint, chosen_rules(rules, rule))
+    menu = Menu(agents or [], hint, chosen_rules(rules, rule, agents))
     serve(menu, games.expanduser().absolute(), host, port, browse=not no_open)

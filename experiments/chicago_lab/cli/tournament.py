@@ -117,7 +117,7 @@ def command(
         "games": games,
         "seed": seed,
         "format": format,
-        "rules": chosen_rules(rules, rule),
+        "rules": chosen_rules(rules, rule, agents if game.lower() == "cards" else None),
         "duplicate": duplicate,
         "sequential": test or sequential,
         "anchor": anchor,

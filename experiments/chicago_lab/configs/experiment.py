@@ -247,7 +247,7 @@ def _with_data_located(draft: Draft, config: Config) -> Config:
     if imitate.agent and (imitate.agent.lower() in BUILT_INS or not is_data(path)):
         return config
     try:
-        check_data(path)
+        check_data(path, as_rules(config.rules), config.players)
     except (ValueError, OSError) as error:
         raise draft.error(draft.written(key), error) from None
     imitate = imitate.model_copy(update={"agent": None, "data": path.as_posix()})
@@ -271,12 +271,13 @@ def _check_rules(draft: Draft, experiment: Experiment, train: Train, rules: Rule
         raise draft.error(
             ("train", "reward"), "a game with 'rounds' is played for points; use 'lead'"
         )
-    if not later_fields(rules):
-        return
 
     def check(key: Key, name: str) -> str:
         named = experiment.named(key, name)
         for part in named.parts() if isinstance(named, Agent) else ():
+            own = part.model.rules if isinstance(part, ModelAgent) else None
+            if not (later_fields(rules) or later_fields(own)):
+                continue
             try:
                 with warnings.catch_warnings(action="ignore"):  # the run gives them
                     part.check_game(rules, experiment.config.players[0])

@@ -1,31 +1,41 @@
-"""Recorded decisions to imitate: from a Parquet file, or from a folder of game records."""
+"""Recorded decisions to imitate: from Parquet files, or from a folder of game records."""
 
+import contextlib
+import dataclasses
 import functools
+import itertools
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from chicago_agents.base.agent import DECISIONS
 from chicago_agents.base.batches import illegal_rows
+from chicago_agents.base.made_for import warn_of_other_game
 from chicago_agents.models.model import MODEL_FILE
 from chicago_env.cards.layout import OBSERVATION, OBSERVATION_SIZE, SIZES
 from chicago_env.cards.observation import observe
+from chicago_env.cards.rules import Rules, as_rules
+from chicago_env.cards.start import checked_players
 from chicago_env.cards.state import ACTIONS, KNOWLEDGE
 from chicago_env.cards.view import knowledge_in
+from chicago_env.records.documents import read_document
 from chicago_lab.datasets.parquet import DATASET_VERSION, METADATA_KEY, arrow
 from chicago_lab.play.saved import SavedGame, load_game
 from chicago_lab.storage.training import RUN_FILE
 
 # Observations, masks and actions.
 Rows = tuple[np.ndarray, ...]
+# Rules, and the number of players.
+Game = tuple[Rules, int]
 
 # By column, the lengths that its lists may have.
 _COLUMNS = {"observation": tuple(SIZES.values()), "action_mask": (ACTIONS,), "action": ()}
 _ROWS_READ_AT_ONCE = 32_768
+_GROUPS_MIXED = 32
 _IS_A_GAME = re.compile(r'"format"\s*:\s*"chicago-', re.IGNORECASE)
 
 
@@ -39,13 +49,26 @@ def is_data(path: Path) -> bool:
 
 
 def data_files(source: Path) -> list[Path]:
-    """Of a folder, the game records at any depth. Its other JSON files are passed over."""
+    """Of a folder, the game records at any depth, or the Parquet files if it has no records."""
     if not source.is_dir():
         return [source]
-    found = (
-        path for path in source.rglob("*") if path.suffix.lower() == ".json" and path.is_file()
-    )
-    return sorted(filter(_holds_a_game, found), key=Path.as_posix)
+    files = sorted(filter(Path.is_file, source.rglob("*")), key=Path.as_posix)
+    records = [path for path in files if _is_json(path) and _holds_a_game(path)]
+    return records or [path for path in files if _is_table(path.relative_to(source))]
+
+
+def _is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
+def _is_table(place: Path) -> bool:
+    """Parquet's tools keep their own files under names that start with a dot or an underscore."""
+    hidden = any(part.startswith((".", "_")) for part in place.parts)
+    return place.suffix.lower() == ".parquet" and not hidden
+
+
+def _are_records(source: Path, files: list[Path]) -> bool:
+    return source.is_dir() and all(map(_is_json, files))
 
 
 def _holds_a_game(path: Path) -> bool:
@@ -55,22 +78,52 @@ def _holds_a_game(path: Path) -> bool:
     return bool(_IS_A_GAME.search(start.decode(json.detect_encoding(start), "replace")))
 
 
-def check_data(source: Path) -> None:
-    """Read the first of its decisions, so that a wrong file is refused before any training."""
+def check_data(source: Path, rules: Rules, players: Sequence[int]) -> None:
+    """Before any training, refuse a wrong file and warn of play from another game."""
     if not source.exists():
         raise ValueError(f"there is no file or folder {source}")
-    if not any(len(rows[0]) for part in _parts(source) for rows in part()):
+    files = data_files(source)
+    batches = (rows for part in _parts(source, files) for rows in part() if len(rows[0]))
+    if (first := next(batches, None)) is None:
         raise ValueError(
-            f"{source} holds no decisions of the card game; "
-            "give a Parquet file from 'chicago dataset', or a folder of game records"
+            f"{source} holds no decisions of the card game; give a Parquet file from "
+            "'chicago dataset', a folder of such files, or a folder of game records"
         )
+    if _are_records(source, files):
+        stated = [_game_of_record(path) for path in files]
+    else:
+        stated = [_ParquetFile.of(path).game for path in files]
+    games = [game for game in stated if game] or _games_shown(first[0], rules)
+    counts = sorted({count for _, count in games})
+    for own, count in itertools.product(dict.fromkeys(own for own, _ in games), players):
+        warn_of_other_game(f"the data in {source.name} was made", [own], counts, rules, count)
+
+
+def _game_of_record(path: Path) -> Game | None:
+    """Without replaying its moves, which would take minutes for a large folder."""
+    document = read_document(path)
+    with contextlib.suppress(AttributeError, KeyError, ValueError):  # reading it says what is wrong
+        record = document.get("record", document)
+        if record["game"].lower() == "cards":
+            return as_rules(record.get("rules")), checked_players(record["players"])
+    return None
+
+
+def _games_shown(observations: np.ndarray, rules: Rules) -> list[Game]:
+    """pandas drops a file's metadata. The rows still show the sizes of the table and the hand."""
+    shown = observations[:, :OBSERVATION_SIZE].view(OBSERVATION)[:, 0]
+    # The hand of a seat that is to move lacks a card for each finished trick.
+    hand_size = int((shown["held"].sum(axis=1) + shown["trick"].argmax(axis=1)).max())
+    with contextlib.suppress(ValueError):  # such as observations that the user has rescaled
+        rules = dataclasses.replace(rules, hand_size=hand_size)
+    return [(rules, int(count)) for count in np.unique(shown["players"].argmax(axis=1) + 2)]
 
 
 def recorded_batches(
     source: Path, decisions: tuple[str, ...], version: int, seed: int, size: int
 ) -> Iterator[Rows]:
     """Shuffled batches of the real choices of these kinds, from pass after pass over the data."""
-    parts, chance = _parts(source), np.random.default_rng(seed)
+    parts, chance = _parts(source, data_files(source)), np.random.default_rng(seed)
     phases, waiting, count = [DECISIONS.index(one) for one in decisions], [], 0
     while True:
         found = False
@@ -99,32 +152,76 @@ def _fitted(observations: np.ndarray, size: int) -> np.ndarray:
     return np.pad(observations[:, :size], [(0, 0), (0, max(size - observations.shape[1], 0))])
 
 
-def _parts(source: Path) -> list[Callable[[], Iterator[Rows]]]:
-    """A reader for each record or row group, so that only a little is in memory at a time."""
-    if source.is_dir():
-        return [functools.partial(_read_record, path) for path in data_files(source)]
-    pa = arrow()
-    try:
-        file = pa.parquet.ParquetFile(source)
-        described = dict(json.loads((file.schema_arrow.metadata or {}).get(METADATA_KEY, "{}")))
-        newer = described.get("version", 1) > DATASET_VERSION
-    except (pa.ArrowException, OSError, ValueError, TypeError):
-        raise ValueError(f"{source} is damaged, or is not a Parquet file") from None
-    if newer or described.get("observation_version", 1) not in tuple(SIZES):
-        raise ValueError(f"{source} is from a newer release; upgrade chicago-lab")
-    spelt = {name.strip().lower(): name for name in file.schema_arrow.names}
-    for name in _COLUMNS.keys() - spelt.keys():
-        raise ValueError(f"{source} has no column {name!r}; it needs {', '.join(_COLUMNS)}")
-    columns = [spelt[name] for name in _COLUMNS]
+def _parts(source: Path, files: list[Path]) -> list[Callable[[], Iterator[Rows]]]:
+    """Readers of a record or a few row groups each, so that little is in memory at a time."""
+    if _are_records(source, files):
+        return [functools.partial(_read_record, path) for path in files]
+    groups = [
+        (file, group)
+        for file in map(_ParquetFile.of, files)
+        for group in range(file.metadata.num_row_groups)
+    ]
+    # A partition may hold a single phase or agent, and a pupil would forget each for the next.
+    count = -(-len(groups) // _GROUPS_MIXED) if source.is_dir() else len(groups)
+    return [functools.partial(_read_together, groups[start::count]) for start in range(count)]
 
-    def read(group: int) -> Iterator[Rows]:
+
+def _read_together(groups: list[tuple["_ParquetFile", int]]) -> Iterator[Rows]:
+    """Each batch takes rows from all the groups, in proportion to their sizes."""
+    sizes = [file.metadata.row_group(group).num_rows for file, group in groups]
+    readers = [
+        file.read(group, -(-size * _ROWS_READ_AT_ONCE // sum(sizes)))
+        for (file, group), size in zip(groups, sizes, strict=True)
+        if size
+    ]
+    for batches in itertools.zip_longest(*readers):
+        observations, *others = zip(*filter(None, batches), strict=True)
+        width = max(one.shape[1] for one in observations)
+        yield tuple(map(np.concatenate, ([_fitted(one, width) for one in observations], *others)))
+
+
+class _ParquetFile(NamedTuple):
+    """It is open only while it is read, since a folder may hold thousands."""
+
+    path: Path
+    metadata: Any
+    columns: list[str]
+    game: Game | None
+
+    @classmethod
+    def of(cls, path: Path) -> "_ParquetFile":
+        pa = arrow()
         try:
-            for batch in file.iter_batches(_ROWS_READ_AT_ONCE, [group], columns):
-                yield _checked_rows(*(batch[name] for name in columns))
-        except (pa.ArrowException, OSError, ValueError) as error:
-            raise ValueError(f"{source}, row group {group}: {error}") from None
+            with pa.parquet.ParquetFile(path) as file:
+                metadata, schema = file.metadata, file.schema_arrow
+            described = dict(json.loads((schema.metadata or {}).get(METADATA_KEY, "{}")))
+            newer = described.get("version", 1) > DATASET_VERSION
+            newer |= described.get("observation_version", 1) not in tuple(SIZES)
+            game = None
+            if described.keys() >= {"rules", "players"} and not newer:
+                game = as_rules(described["rules"]), checked_players(described["players"])
+        except (pa.ArrowException, OSError, ValueError, TypeError):
+            raise ValueError(f"{path} is damaged, or is not a Parquet file") from None
+        if newer:
+            raise ValueError(f"{path} is from a newer release; upgrade chicago-lab")
+        spelt = {name.strip().lower(): name for name in schema.names}
+        for name in _COLUMNS.keys() - spelt.keys():
+            raise ValueError(
+                f"{path} has no column {name!r}; each file needs {', '.join(_COLUMNS)}, "
+                "so keep those and partition by none of them"
+            )
+        return cls(path, metadata, [spelt[name] for name in _COLUMNS], game)
 
-    return [functools.partial(read, group) for group in range(file.num_row_groups)]
+    def read(self, group: int, rows: int) -> Iterator[Rows]:
+        pa = arrow()
+        # Looked up now: an unfinished reader may be closed after Python has unloaded pyarrow.
+        unreadable = pa.ArrowException, OSError, ValueError
+        try:
+            with pa.parquet.ParquetFile(self.path, metadata=self.metadata) as file:
+                for batch in file.iter_batches(rows, [group], self.columns):
+                    yield _checked_rows(*(batch[name] for name in self.columns))
+        except unreadable as error:
+            raise ValueError(f"{self.path}, row group {group}: {error}") from None
 
 
 def _checked_rows(*columns: Any) -> Rows:

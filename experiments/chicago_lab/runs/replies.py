@@ -14,7 +14,7 @@ from chicago_lab.tournaments.settings import checked_settings
 from chicago_lab.tournaments.verdicts import first_entrant
 
 COPY = "a copy"
-_BUILT_INS = ("champion", "champion(version=1)", "ppo", "search", "odds", "heuristic", "basic")
+BUILT_INS = ("champion", "champion(version=1)", "ppo", "search", "odds", "heuristic", "basic")
 # A search takes about a hundred times as long over a game as the others do.
 _SHARE_OF_A_SEARCH = 0.2
 
@@ -46,7 +46,7 @@ class Match(NamedTuple):
 
     def known_replies(self, games: int, seed: int) -> list[dict[str, Any]]:
         """The result of each that can play these rules, best first."""
-        replies = [COPY, *filter(self._can_play, _BUILT_INS)]
+        replies = [COPY, *filter(self._can_play, BUILT_INS)]
         return sorted(
             (self.result(reply, games, seed) for reply in replies), key=merit, reverse=True
         )

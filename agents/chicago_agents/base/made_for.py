@@ -1,0 +1,56 @@
+"""Comparing the game that a model, a table or recorded play was made for with a job's game."""
+
+import warnings
+from collections.abc import Collection, Sequence
+
+from chicago_env.cards.rules import PRESETS, Rules
+
+# Points that are given only when a round ends. In a game of one round they change what is best,
+# but not which states there are.
+_FINAL_POINTS = {
+    "last_trick_points",
+    "deuce_bonus",
+    "chicago_points",
+    "chicago_adds_last_trick",
+    "chicago_scores_hand",
+}
+
+
+def differing_rules(own: Rules, rules: Rules) -> list[str]:
+    """The round limit only stops games that would not end, so it changes no good move."""
+    fields = (name for name in vars(own) if name != "max_rounds")
+    return [name for name in fields if getattr(own, name) != getattr(rules, name)]
+
+
+def warn_of_other_game(
+    made: str, own_rules: Sequence[Rules], own_players: Collection[int], rules: Rules, players: int
+) -> None:
+    """`made` opens the warning, as in "runs/mine was trained". Any of `own_rules` will do."""
+    if players not in own_players:
+        counts = " or ".join(map(str, own_players))
+        _warn(f"{made} for {counts} players, and is now at a table of {players}", "players")
+    if all(differing_rules(own, rules) for own in own_rules):
+        fields = differing_rules(own_rules[0], rules)
+        then, now = _written(own_rules[0], fields), _written(rules, fields)
+        _warn(f"{made} under the rules {then}, and is now used under {now}", "rules")
+
+
+def check_table(name: str, own: Rules, rules: Rules, players: int) -> None:
+    """A table of probabilities knows only the states of its own two-player game."""
+    fields = differing_rules(own, rules)
+    needs = [_written(own, fields)] if set(fields) - _FINAL_POINTS else []
+    if needs := needs + ["2 players"] * (players != 2):
+        presets = (preset for preset in PRESETS if not differing_rules(own, Rules.preset(preset)))
+        advice = next((f"--rules {one}" for one in presets), "the --rules that it was made with")
+        raise ValueError(
+            f"{name} is a table for one small game, and needs {', '.join(needs)}; give {advice}"
+        )
+    warn_of_other_game(f"{name} was made", [own], [2], rules, players)
+
+
+def _written(rules: Rules, fields: list[str]) -> str:
+    return ", ".join(f"{name}={getattr(rules, name)}" for name in fields)
+
+
+def _warn(mismatch: str, setting: str) -> None:
+    warnings.warn(f"{mismatch}, so play may be poor; set the same {setting}", stacklevel=1)
