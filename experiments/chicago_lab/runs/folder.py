@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import importlib.metadata
 import itertools
 from collections.abc import Iterator
 from pathlib import Path
@@ -62,6 +63,14 @@ def read_run(folder: Path) -> dict[str, Any]:
     return checked_lineage(read_json(folder / RUN_FILE, RUN_VERSION), folder / RUN_FILE)
 
 
+def started_config(folder: Path) -> dict[str, Any] | None:
+    """A run's config with every key of this release, or None if it has not been started."""
+    source: Any = folder / CONFIG_FILE
+    if not source.exists():
+        source = read_run(folder).get("config") if (folder / RUN_FILE).exists() else None
+    return None if source is None else Draft.of(source).config().model_dump()
+
+
 def config_edits(folder: Path) -> dict[str, str]:
     """How `config.yaml` differs from what the run was started with. Older folders cannot tell."""
     started = read_run(folder).get("config")
@@ -78,6 +87,11 @@ def run_folder(
     config, description = inputs.config_data(), describe(experiment, kind)
     if trains_here is None:
         trains_here = how.ray is None or not (experiment.variants or kind == "tune")
+    if (path / RUN_FILE).exists() and (stored_kind := read_run(path).get("kind")) != kind:
+        raise ValueError(
+            f"{path} was made by 'chicago {stored_kind}'; "
+            "resume it with that, or choose another folder"
+        )
     if not (path / CONFIG_FILE).exists():
         try_own_classes(experiment)
         for one in experiment.variants.values() or [experiment.config]:
@@ -140,15 +154,24 @@ def describe(experiment: Experiment, kind: str) -> dict[str, Any]:
         "kind": kind,
         "machine": provenance.machine(),
         **lineage(experiment).describe(),
-        "packages": provenance.package_versions(has_plugins),
+        "packages": provenance.package_versions(has_plugins) | _extras_used(experiment, kind),
     }
+
+
+def _extras_used(experiment: Experiment, kind: str) -> dict[str, str]:
+    """The versions of the optional packages that bear on the results."""
+    imitated = (config.train and config.train.imitate for config in experiment.configs())
+    used = {"optuna": kind == "tune", "pyarrow": any(one and one.data for one in imitated)}
+    versions = {}
+    for name in filter(used.get, used):
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):  # records need none
+            versions[name] = importlib.metadata.version(name)
+    return versions
 
 
 def _refuse_other_run(
     folder: Path, config: dict[str, Any], kind: str, objects: dict[str, Any]
 ) -> None:
-    if (stored_kind := read_run(folder).get("kind")) != kind:
-        raise ValueError(f"{folder} was made by 'chicago {stored_kind}'; resume it with that")
     # Read afresh, since an earlier release wrote neither the keys added since nor their variants.
     stored = Draft.of(folder / CONFIG_FILE).config().model_dump()
     if stored["variants"]:

@@ -22,6 +22,7 @@ from chicago_lab.runs.folder import (
 from chicago_lab.runs.inputs import INPUTS
 from chicago_lab.runs.run import Out, run_experiment
 from chicago_lab.runs.tournament import play_into
+from chicago_lab.runs.trials import reported_settings
 from chicago_lab.runs.tune import tune_experiment
 from chicago_lab.statistics.measures import measure_of, measures_in
 from chicago_lab.storage import layout
@@ -131,8 +132,14 @@ def _run_again(original: Path, again: Path, how: Execution) -> tuple[dict[str, A
     run, experiment = read_run(original), stored_experiment(original)
     changed = provenance.differences(run, describe(experiment, str(run.get("kind"))))
     changed += [f"in config.yaml, {edit}" for edit in config_edits(original).values()]
-    make = tune_experiment if run.get("kind") == "tune" else run_experiment
-    return make(experiment, again, how), changed + _changes(lineage(experiment), run)
+    changed += _changes(lineage(experiment), run)
+    if run.get("kind") != "tune" or experiment.config.tune is None:
+        return run_experiment(experiment, again, how), changed
+    if len(reported_settings(original)) < experiment.config.tune.trials:  # stopped while extended
+        raise ValueError(
+            f'{original} is unfinished; finish it with: chicago tune "{original}" --resume'
+        )
+    return tune_experiment(experiment, again, how, repeating=original), changed
 
 
 def _play_again(original: Path, again: Path, how: Execution) -> tuple[dict[str, Any], list[str]]:

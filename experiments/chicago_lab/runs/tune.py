@@ -1,12 +1,13 @@
 """`chicago tune`: an Optuna search over a config's keys, with a run folder for each trial.
 
-The folders are the only state. Trials are proposed a few at a time, from a seed and the results
-before them, so a search is the same whether or not it was stopped, and on any number of workers.
+Trials are proposed a few at a time, from a seed and the results before them, so a search is the
+same whether or not it was stopped, and on any number of workers.
 """
 
 import dataclasses
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,7 @@ from chicago_lab.runs.batch import make_runs
 from chicago_lab.runs.folder import run_folder
 from chicago_lab.runs.run import Out, folder_for
 from chicago_lab.runs.sweep import outcome, seeded_run
+from chicago_lab.runs.trials import Settings, TrialLog, is_whole, reported_settings, trial_folder
 from chicago_lab.statistics.measures import estimates, measure_of, merit
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import write_json
@@ -81,9 +83,15 @@ def _optuna() -> Any:
     return optuna
 
 
-def tune_experiment(experiment: Experiment, path: Path, how: Execution) -> dict[str, Any]:
+def tune_experiment(
+    experiment: Experiment, path: Path, how: Execution, repeating: Path | None = None
+) -> dict[str, Any]:
+    """The trials get the settings that they had in the search that it is `repeating`, if any."""
     with run_folder(experiment, path, "tune", how) as (folder, stored):
-        trials, runs = _search(stored, folder, how)
+        trials, runs = _search(stored, folder, how, repeating or folder)
+        if [trial["settings"] for trial in trials] == reported_settings(folder):  # nothing is new
+            report(folder)
+            return read_results(folder)
         best = max(trials, key=merit)
         winner = runs[folder / best["folder"]]
         _write_best(winner, folder)
@@ -102,27 +110,35 @@ def tune_experiment(experiment: Experiment, path: Path, how: Execution) -> dict[
 
 
 def _search(
-    experiment: Experiment, folder: Path, how: Execution
+    experiment: Experiment, folder: Path, how: Execution, logged_in: Path
 ) -> tuple[list[dict[str, Any]], dict[Path, Experiment]]:
     optuna, search, seed = _optuna(), experiment.config.tune, experiment.config.seed
     assert search is not None
-    sampler = optuna.samplers.TPESampler(
-        seed=root_key(seed, "tune") % 2**32, n_startup_trials=_RANDOM_TRIALS, constant_liar=True
-    )
+    with warnings.catch_warnings(action="ignore"):  # Optuna 4 calls `constant_liar` experimental
+        sampler = optuna.samplers.TPESampler(
+            seed=root_key(seed, "tune") % 2**32, n_startup_trials=_RANDOM_TRIALS, constant_liar=True
+        )
     study = optuna.create_study(direction="maximize", sampler=sampler)
     base = dataclasses.replace(Draft.of(folder / CONFIG_FILE), objects=experiment.objects)
     base = base.changed("tune", None, "")
+
+    def run_with(settings: Settings, origin: str = "a trial") -> Experiment:
+        draft = base
+        for key, value in settings.items():
+            draft = draft.changed(key, value, origin)
+        return seeded_run(experiment, checked(draft).config, seed)
+
+    log = TrialLog(logged_in, search.space, run_with)
     trials: list[dict[str, Any]] = []
     runs: dict[Path, Experiment] = {}
     while len(trials) < search.trials:
         asked = {}
-        for _ in range(min(search.at_once, search.trials - len(trials))):
-            trial = study.ask()
-            place, draft = folder / "trials" / str(trial.number + 1), base
-            for key, value in (settings := _suggest(trial, search)).items():
-                draft = draft.changed(key, value, f"trial {trial.number + 1}")
+        for number in range(len(trials) + 1, min(len(trials) + search.at_once, search.trials) + 1):
+            place = trial_folder(folder, number)
+            trial, settings = _ask(study, search, log, number)
             asked[place] = trial, settings
-            runs[place] = seeded_run(experiment, checked(draft).config, seed)
+            runs[place] = run_with(settings, f"trial {number}")
+        log.save(folder)
         for place in make_runs({place: runs[place] for place in asked}, how):
             (trial, settings), results = asked[place], read_results(place)
             row = first_entrant(results)
@@ -130,7 +146,7 @@ def _search(
                 raise ValueError("a search cannot compare wins with points; do not vary 'rounds'")
             study.tell(trial, merit(row))
             trials.append(
-                {"trial": trial.number + 1, "folder": place.relative_to(folder).as_posix()}
+                {"trial": len(trials) + 1, "folder": place.relative_to(folder).as_posix()}
                 | {"settings": settings, **estimates(row), "forfeited": results["forfeited"]}
             )
             if how.progress:
@@ -138,14 +154,31 @@ def _search(
     return trials, runs
 
 
-def _suggest(trial: Any, search: Tune) -> dict[str, Any]:
+def _ask(study: Any, search: Tune, log: TrialLog, number: int) -> tuple[Any, Settings]:
+    """Optuna is asked even about a logged trial, so that its generator moves on as it did then."""
+    trial = study.ask()
+    proposed = _suggest(trial, search)
+    settings = log.settings(number, proposed)
+    if settings != proposed:
+        study.tell(trial, state=_optuna().trial.TrialState.FAIL)  # which the sampler ignores
+        study.enqueue_trial(
+            {
+                key: values.index(settings[key]) if isinstance(values, list) else settings[key]
+                for key, values in search.space.items()
+            }
+        )
+        _suggest(trial := study.ask(), search)
+    return trial, settings
+
+
+def _suggest(trial: Any, search: Tune) -> Settings:
     settings = {}
     for key, values in search.space.items():
         if isinstance(values, list):  # by index, since Optuna takes no lists or mappings as choices
             settings[key] = values[trial.suggest_categorical(key, range(len(values)))]
         else:
-            whole = isinstance(values["low"], int) and isinstance(values["high"], int)
-            settings[key] = (trial.suggest_int if whole else trial.suggest_float)(key, **values)
+            suggest = trial.suggest_int if is_whole(values) else trial.suggest_float
+            settings[key] = suggest(key, **values)
     return settings
 
 
