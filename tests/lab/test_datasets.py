@@ -90,7 +90,7 @@ def test_imitation_learns_a_datasets_moves():
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore:the data in")
+@pytest.mark.filterwarnings("ignore:a pupil of")
 @pytest.mark.parametrize("source", ["x.parquet", "games"])
 def test_a_run_holds_its_data_and_reproduces_without_the_original(source):
     chicago_lab.dataset(["heuristic"], "x.parquet", games=4)
@@ -182,7 +182,7 @@ def test_a_batch_mixes_the_partitions(monkeypatch):
     assert 0 < may_keep_all.sum() < 16
 
 
-@pytest.mark.filterwarnings("ignore:the data in")
+@pytest.mark.filterwarnings("ignore:a pupil of")
 def test_a_run_learns_from_a_folder_of_unlike_files_and_holds_a_copy():
     folder = partitioned("phase")
     chicago_lab.dataset(["heuristic"], folder / "club.parquet", games=1, rules="swedish-club")

@@ -44,7 +44,7 @@ def test_imitating_a_small_games_data_under_the_standard_rules_warns_once(capfd,
     config = tiny(imitate={"data": "x.parquet", "steps": 128}, steps=0) | {"rules": "standard"}
     Path("pupil.yaml").write_text(as_yaml(config))
     status, _, err = chicago(capfd, "run", "pupil.yaml", "--out", "out")
-    assert (status, err.count("warning: the data in x.parquet was made under the rules")) == (0, 1)
+    assert (status, err.count("warning: a pupil of x.parquet is taught under the rules")) == (0, 1)
     assert "ranks=3" in err and "ranks=13" in err
     assert "pyarrow" in json.loads(Path("out/run.json").read_bytes())["packages"]
 
@@ -56,7 +56,7 @@ def test_data_is_checked_for_its_rules_and_its_table_size(data, pq):
     chicago_lab.tournament(["basic", "random"], games=1, out="games", **table)
     assert warnings_of(data, **table) == ""
     assert warnings_of(data, players=3, rules={"preset": "swedish", "max_rounds": 7}) == ""
-    assert "no_draw_from=42, caller_leads=True, and is now" in warnings_of(data, players=3)
+    assert "no_draw_from=42, caller_leads=True, and now" in warnings_of(data, players=3)
     assert "for 3 players, and is now at a table of 2" in warnings_of(data, rules="swedish")
 
 
@@ -78,7 +78,7 @@ def test_a_file_that_lost_its_metadata_still_shows_its_hand_and_table(pq, phase)
         return name
 
     small = saved_as_by_pandas("small.parquet", rules="tiny")
-    assert "hand_size=2, and is now used under hand_size=5" in warnings_of(small)
+    assert "hand_size=2, and now plays under hand_size=5" in warnings_of(small)
     assert warnings_of(small, rules="tiny") == ""
     three = saved_as_by_pandas("three.parquet", players=3)
     assert "for 3 players" in warnings_of(three)

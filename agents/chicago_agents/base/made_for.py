@@ -32,7 +32,7 @@ def warn_of_other_game(
     if all(differing_rules(own, rules) for own in own_rules):
         fields = differing_rules(own_rules[0], rules)
         then, now = _written(own_rules[0], fields), _written(rules, fields)
-        _warn(f"{made} under the rules {then}, and is now used under {now}", "rules")
+        _warn(f"{made} under the rules {then}, and now plays under {now}", "rules")
 
 
 def check_table(name: str, own: Rules, rules: Rules, players: int) -> None:
@@ -53,4 +53,5 @@ def _written(rules: Rules, fields: list[str]) -> str:
 
 
 def _warn(mismatch: str, setting: str) -> None:
-    warnings.warn(f"{mismatch}, so play may be poor; set the same {setting}", stacklevel=1)
+    advice = f"set the same {setting} to see it at its best"
+    warnings.warn(f"{mismatch}, so it may play badly; {advice}", stacklevel=1)

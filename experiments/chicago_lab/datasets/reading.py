@@ -32,10 +32,10 @@ Rows = tuple[np.ndarray, ...]
 # Rules, and the number of players.
 Game = tuple[Rules, int]
 
+_GROUPS_MIXED = 32
 # By column, the lengths that its lists may have.
 _COLUMNS = {"observation": tuple(SIZES.values()), "action_mask": (ACTIONS,), "action": ()}
 _ROWS_READ_AT_ONCE = 32_768
-_GROUPS_MIXED = 32
 _IS_A_GAME = re.compile(r'"format"\s*:\s*"chicago-', re.IGNORECASE)
 
 
@@ -96,7 +96,7 @@ def check_data(source: Path, rules: Rules, players: Sequence[int]) -> None:
     games = [game for game in stated if game] or _games_shown(first[0], rules)
     counts = sorted({count for _, count in games})
     for own, count in itertools.product(dict.fromkeys(own for own, _ in games), players):
-        warn_of_other_game(f"the data in {source.name} was made", [own], counts, rules, count)
+        warn_of_other_game(f"a pupil of {source.name} is taught", [own], counts, rules, count)
 
 
 def _game_of_record(path: Path) -> Game | None:

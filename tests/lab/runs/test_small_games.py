@@ -138,7 +138,7 @@ def test_both_learners_train_under_the_table_customs(config, version, no_pages):
     assert chicago_lab.tournament(["run", "basic"], games=2)["games"] == 2
 
 
-@pytest.mark.filterwarnings("ignore:the data in")
+@pytest.mark.filterwarnings("ignore:a pupil of")
 def test_a_dataset_names_the_customs_phases_and_can_be_imitated(no_pages):
     import pyarrow.parquet
 
