@@ -1,7 +1,12 @@
 """Configs, training runs, tournaments, statistics and reports for Chicago."""
 
 import importlib
+import os
 from typing import Any
+
+# How a matrix product rounds depends on its threads. threadpoolctl cannot limit those of Apple's
+# Accelerate, which reads only this, as it starts. Every command and worker passes here first.
+os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
 
 # Each function is imported when first used, so that the command starts at once.
 _HOMES: dict[str, str] = {

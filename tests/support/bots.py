@@ -1,6 +1,8 @@
 """Plug-in agents for tests, named as `BOTS + ":Class"`. Each is odd in one way."""
 
 import atexit
+import ctypes
+import faulthandler
 import os
 import random
 import sys
@@ -8,6 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 BOTS = str(Path(__file__).resolve())
 
@@ -91,6 +94,16 @@ class Faulty(First):
 
     def _crash(self):
         os._exit(7)
+
+    def _quit(self):
+        os._exit(0)
+
+    def _segfault(self):
+        faulthandler.disable()
+        ctypes.string_at(0)
+
+    def _kill(self):
+        psutil.Process().kill()
 
 
 class DiesOnce(First):

@@ -135,6 +135,11 @@ class PluginSeats:
 
 
 def checked_move(view: Any, move: Any) -> int:
+    if move is None:
+        raise Failure(
+            f"returned None, which is an illegal move; in the phase {view.phase!r} too, "
+            f"act must return a key of view.moves{rule_behind(view)}"
+        )
     try:
         return view.action(move)
     except ValueError as error:

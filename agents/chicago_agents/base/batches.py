@@ -38,6 +38,8 @@ def knowledge_behind(step: Any) -> tuple[np.ndarray, Rules]:
 
 def whole_numbers(answer: Any, count: int) -> np.ndarray:
     """The answer of `act_batch` as an array. `ValueError` says what is wrong with it."""
+    if answer is None:
+        raise ValueError(f"returned None from act_batch, which must give {count} whole numbers")
     if hasattr(answer, "detach"):  # a tensor, on any device
         answer = answer.detach().cpu()
     try:

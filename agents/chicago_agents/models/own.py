@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,10 @@ class OwnAgent(ModelAgent, Plugin):
     @property
     def prototype(self) -> type:
         return self.code.cls
+
+    @property
+    def module(self) -> ModuleType | None:
+        return self.code.module
 
     def build(self, seed: int | None) -> Any:
         if self._player is None:

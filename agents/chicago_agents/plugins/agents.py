@@ -3,15 +3,18 @@
 import abc
 import contextlib
 import hashlib
+import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from chicago_agents.base.agent import Agent, Player, checked_view
 from chicago_agents.base.batches import step_of, whole_numbers
 from chicago_agents.plugins import sources
-from chicago_agents.plugins.classes import AGENT, UserClass, file_of, has_method, state_hash
+from chicago_agents.plugins.classes import AGENT, UserClass, has_method, state_hash
 from chicago_agents.plugins.copies import fresh_copy, is_sb3_model
-from chicago_agents.plugins.generators import is_generator
+from chicago_agents.plugins.generators import generators_of, is_generator
+from chicago_agents.plugins.imports import file_of
 from chicago_env.cards.view import View, knowledge_in
 from chicago_env.envs.batch import Step
 
@@ -34,6 +37,9 @@ class _OneAtATime:
 class Plugin(Agent):
     """A user's agent, which decides in Python."""
 
+    # Set in a worker that was sent the class without its module: that module's generators.
+    sent_generators: list[Any] | None = None
+
     @property
     @abc.abstractmethod
     def prototype(self) -> Any:
@@ -48,9 +54,17 @@ class Plugin(Agent):
         return contextlib.nullcontext()
 
     @property
-    def module(self) -> str:
-        prototype = self.prototype
-        return (prototype if isinstance(prototype, type) else type(prototype)).__module__
+    def module(self) -> ModuleType | None:
+        """The one that defines its class."""
+        return sys.modules.get(type(self.prototype).__module__)
+
+    @property
+    def is_live(self) -> bool:
+        """Whether it was given as a class or an object, and not by the name of its code."""
+        return False
+
+    def module_generators(self) -> list[Any]:
+        return generators_of(self.module) if self.sent_generators is None else self.sent_generators
 
     @property
     def batched(self) -> bool:
@@ -77,6 +91,14 @@ class ClassPlugin(Plugin):
     def prototype(self) -> type:
         return self.code.cls
 
+    @property
+    def module(self) -> ModuleType | None:
+        return self.code.module
+
+    @property
+    def is_live(self) -> bool:
+        return not self.code.carries_code
+
     def build(self, seed: int | None) -> Any:
         return self.code.build(seed=seed)
 
@@ -92,6 +114,8 @@ class ClassPlugin(Plugin):
 
 class ObjectPlugin(Plugin):
     """An object that is copied for each game and seat, unless it is batched."""
+
+    is_live = True
 
     def __init__(self, player: Any) -> None:
         self.player, self.name = player, type(player).__name__

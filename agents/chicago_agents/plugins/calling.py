@@ -3,16 +3,14 @@
 import contextlib
 import dataclasses
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-
 from chicago_agents.plugins.agents import ObjectPlugin, Plugin
 from chicago_agents.plugins.generators import generators_of, reseed, seed_globals
+from chicago_agents.plugins.pulse import ENDED, ProcessEnded, running
 from chicago_env.cards.state import PHASES
 
 # A constructor may load a network, so the time limit of a move is too short for it.
@@ -21,9 +19,6 @@ BUILD_SECONDS = 60.0
 # How far into a player its generators are looked for, since it may wrap another.
 _DEPTH = 3
 _ADDED_BY = {"open": "open_card", "choice": "four_of_a_kind"}
-
-# What a watching process reads: the key of the call under way, and its seconds (0 between calls).
-PULSE = np.dtype([("key", "i8"), ("seconds", "f8")])
 
 
 @dataclasses.dataclass(frozen=True)
@@ -61,19 +56,17 @@ class Caller:
     """Each call has a key, from which `seeding` seeds every generator that outlives a game.
 
     An alarm ends a call at its `time_limit` where the system has one. Elsewhere, and in code that
-    no signal reaches, a process that reads `pulse` must kill this one and add the key to `doomed`.
+    no signal reaches, the watching process must kill this one and add the key to `doomed`.
     """
 
     def __init__(self, time_limit: float | None = None, seeding: bool = False) -> None:
         self.time_limit, self._seeding = time_limit, seeding
-        self.pulse = np.zeros(1, PULSE)
         self.doomed: dict[int, str] = {}
         self._lasting: dict[Plugin, list[Any]] = {}
 
     def build(self, plugin: Plugin, seed: int, key: int) -> Any:
         if plugin not in self._lasting:
-            module = sys.modules.get(plugin.module)
-            self._lasting[plugin] = generators_of(module) + generators_of(plugin.prototype)
+            self._lasting[plugin] = plugin.module_generators() + generators_of(plugin.prototype)
         limit = self.time_limit and max(self.time_limit, BUILD_SECONDS)
         player, _ = self._guarded(plugin, plugin.build, seed, key, limit)
         if plugin.batched:
@@ -103,7 +96,8 @@ class Caller:
             seed_globals(key % 2**31)
             reseed(self._lasting[plugin], key % 2**31 + 1)
         try:
-            with plugin.at_home(), self._deadline(key, limit) if limit else _NO_DEADLINE:
+            deadline = _deadline(limit) if limit else _NO_DEADLINE
+            with running(plugin.name, key, limit or 0), plugin.at_home(), deadline:
                 started = time.perf_counter()
                 answer = method(given)
                 seconds = time.perf_counter() - started
@@ -111,28 +105,27 @@ class Caller:
             raise
         except _Alarm:
             raise Failure(overrun(limit or 0)) from None
+        except ProcessEnded:  # with no traceback, just as when the process does end
+            raise Failure(ENDED) from None
         except BaseException as error:
             raise Failure(f"raised {error!r}{rule_behind(given)}", error) from None
         if limit and seconds > limit:
             raise Failure(overrun(limit))
         return answer, seconds
 
-    @contextlib.contextmanager
-    def _deadline(self, key: int, seconds: float) -> Iterator[None]:
-        self.pulse[0] = key, seconds
-        ringing = (
-            hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
-        )
+
+@contextlib.contextmanager
+def _deadline(seconds: float) -> Iterator[None]:
+    ringing = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
+    if ringing:
+        previous = signal.signal(signal.SIGALRM, _ring)
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
         if ringing:
-            previous = signal.signal(signal.SIGALRM, _ring)
-            signal.setitimer(signal.ITIMER_REAL, seconds)
-        try:
-            yield
-        finally:
-            if ringing:
-                signal.setitimer(signal.ITIMER_REAL, 0)
-                signal.signal(signal.SIGALRM, previous)
-            self.pulse[0] = key, 0
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, previous)
 
 
 _NO_DEADLINE = contextlib.nullcontext()

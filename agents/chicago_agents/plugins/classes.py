@@ -9,11 +9,13 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from chicago_agents.base.names import join_name, split_name
-from chicago_agents.plugins import sources
+from chicago_agents.plugins import imports, sources
 from chicago_agents.plugins.copies import fresh_copy
+from chicago_agents.plugins.imports import file_of, root_of
 from chicago_env.checks import suggestion
 
 _MODULE = re.compile(r"\w+(\.\w+)*")
@@ -96,17 +98,6 @@ def has_method(player: Any, method: str) -> bool:
     return callable(getattr(player, method, None))
 
 
-def file_of(module: str) -> Path | None:
-    path = getattr(sys.modules.get(module), "__file__", None)
-    return Path(path).resolve() if path and Path(path).is_file() else None
-
-
-def _root_of(module: str, file: Path) -> Path:
-    """The folder from which a module's name leads to its file."""
-    depth = module.count(".") + (file.name == "__init__.py")
-    return file.parents[min(depth, len(file.parents) - 1)]
-
-
 def _placeless(setting: Any) -> Any:
     """A file's path as its name, so that moving a run folder does not change its agents."""
     is_path = isinstance(setting, str | Path) and Path(setting).is_absolute()
@@ -132,17 +123,22 @@ class UserClass:
     def __init__(
         self, where: Path | str | type, class_name: str, settings: dict[str, Any], role: Role
     ) -> None:
+        if where == "__main__":  # a notebook or the running script, which no worker can import
+            if role is not AGENT:
+                raise _needs_a_file(class_name)
+            where = _class_in(sys.modules["__main__"], "__main__", class_name, role)
         self.where, self.settings, self.role = where, settings, role
         self.name = self._class_name = class_name
         self._class = where if isinstance(where, type) else None
         self.carries_code = self._class is None  # or else a pickle holds only the class's name
+        self._modules: imports.Modules = {}
         self._unpacked: tempfile.TemporaryDirectory | None = None
         self.source = where if isinstance(where, Path) else None
         self.root = Path.cwd()  # where a module's name leads from
         if isinstance(where, str):
-            self.source = file_of(where) or sources.offered_source(where)
+            self.source = imports.source_of(where)
         if isinstance(where, str) and self.source:
-            self.root = _root_of(where, self.source)
+            self.root = root_of(where, self.source)
         # Where its relative paths lead from, and whether its code is to run there.
         self.home, self._goes_home = Path.cwd(), False
         if self.source and (home := sources.recorded_home(self.source)):
@@ -154,14 +150,17 @@ class UserClass:
         check_settings(class_name, self.cls, settings, role.given)
         self._check_copying()
         self._parameters = set(_parameters(self.cls))
-        if isinstance(where, str) and (file := file_of(where)):
-            self.source, self.root = file, _root_of(where, file)
+        if isinstance(where, str) and (file := file_of(self._modules[where])):
+            self.source, self.root = file, root_of(where, file)
         found = set(self._named().files(self.home))
-        if file := file_of(self.cls.__module__):
-            named = sources.Named(file, _root_of(self.cls.__module__, file), settings.values())
+        if file := file_of(self.module):
+            named = sources.Named(file, root_of(self.cls.__module__, file), settings.values())
             found.update(named.files(self.home))
         self._files, self.reads_at_home = sorted(found), self._reads_in(self.home)
         self._digest = sources.digest_of(self._files)
+        # Kept, so that a worker gets the code that was imported here even after an edit.
+        own = (path for path in self._files if not sources.is_installed(path))
+        self._code = {path: path.read_bytes() for path in own if path.suffix.lower() == ".py"}
 
     def _named(self) -> sources.Named:
         root = self.where.parent if isinstance(self.where, Path) else self.root
@@ -194,8 +193,9 @@ class UserClass:
     def __getstate__(self) -> dict[str, Any]:
         if not self.carries_code:
             return vars(self)
-        parcel = sources.Parcel.of(path for path in self._files if not sources.is_installed(path))
-        return vars(self) | {"_class": None, "_unpacked": None, "parcel": parcel}
+        own = (path for path in self._files if not sources.is_installed(path))
+        parcel = sources.Parcel.of(own, self._code)
+        return vars(self) | {"_class": None, "_modules": {}, "_unpacked": None, "parcel": parcel}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         parcel = state.pop("parcel", None)
@@ -209,8 +209,10 @@ class UserClass:
             return sources.moved(path.as_posix(), home)
 
         self.home, self.root, self._goes_home = moved(self.home), moved(self.root), True
-        self.source = self.source and moved(self.source)
+        if self.source and self.source.as_posix() in parcel.contents:
+            self.source = moved(self.source)
         self._files = list(map(moved, self._files))
+        self._code = {moved(path): content for path, content in self._code.items()}
         if isinstance(self.where, Path):
             self.where = moved(self.where)
         for key, value in self.settings.items():
@@ -231,17 +233,19 @@ class UserClass:
                 self._class = self._find_class()
         return self._class
 
+    @property
+    def module(self) -> ModuleType | None:
+        """The one that defines its class, which `sys.modules` may hold another version of."""
+        name = self.cls.__module__
+        return self._modules.get(name) or sys.modules.get(name)
+
     def _find_class(self) -> type:
+        where = str(self.where)
         if isinstance(self.where, Path):
-            module = sources.import_file(self.where, self.home)
+            self._modules = {where: imports.import_file(self.where, self.home)}
         else:
-            module = sources.import_module(str(self.where), self.root)
-        classes = {key: value for key, value in vars(module).items() if isinstance(value, type)}
-        if self._class_name not in classes:
-            fitting = [key for key, found in classes.items() if not self.role.lacking(found)]
-            hint = f"it has {', '.join(fitting) or f'no class with {self.role.methods[0]}'}"
-            raise ValueError(f"{self.where} has no class {self._class_name!r}; {hint}")
-        return classes[self._class_name]
+            self._modules = imports.import_module(where, self.source, self.home)
+        return _class_in(self._modules[where], where, self._class_name, self.role)
 
     def build(self, **given: Any) -> Any:
         """An instance. What the role gives goes by position; a `seed`, by name if it is wanted."""
@@ -258,6 +262,39 @@ class UserClass:
         # The address in an object's default text changes from one run to the next.
         described = state_hash(settings) if " at 0x" in repr(settings) else repr(settings)
         return hashlib.sha256(f"{self._digest}{self._class_name}{described}".encode()).hexdigest()
+
+
+def _class_in(module: ModuleType, where: str, name: str, role: Role) -> type:
+    classes = {key: value for key, value in vars(module).items() if isinstance(value, type)}
+    if name not in classes:
+        fitting = [key for key, found in classes.items() if not role.lacking(found)]
+        hint = f"it has {', '.join(fitting) or f'no class with {role.methods[0]}'}"
+        raise ValueError(f"{where} has no class {name!r}; {hint}")
+    return classes[name]
+
+
+def _needs_a_file(name: str) -> ValueError:
+    return ValueError(
+        f"{name} is defined in a notebook, a function or the running script, and a run folder must "
+        f"hold the code of its network or algorithm; put it in a file and name it 'mine.py:{name}' "
+        "(in a notebook, start its cell with %%writefile mine.py)"
+    )
+
+
+def learner_name(value: Any) -> str | None:
+    """For the class of a network or an algorithm, the name by which a config gives it."""
+    if not isinstance(value, type) or not any(has_method(value, m) for m in ("learn", "forward")):
+        return None
+    # A bot may have these methods too, but its constructor needs nothing that only a learner gets.
+    first = next(iter(_parameters(value).values()), None)
+    needs_it = first and first.default is first.empty and first.kind < first.VAR_POSITIONAL
+    if first is None or not (first.name == "task" or (needs_it and first.name != "seed")):
+        return None
+    module, name = value.__module__, value.__name__
+    file = file_of(sys.modules.get(module))
+    if module == "__main__" or file is None or value.__qualname__ != name:
+        raise _needs_a_file(name)
+    return f"{file.as_posix() if module.startswith(imports.MODULE_PREFIX) else module}:{name}"
 
 
 def user_class(name: str, role: Role) -> UserClass:

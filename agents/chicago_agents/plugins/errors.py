@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from chicago_agents.plugins.pulse import ENDED, ProcessEnded, running
+
 _OWN_FOLDER = str(Path(__file__).parents[1])
 
 
@@ -36,14 +38,20 @@ class PluginError(Exception):
         return type(self), (str(self), self.trace)
 
 
+def what_happened(error: BaseException) -> str:
+    """The words that follow the name of the user's code in which this was raised."""
+    return ENDED if isinstance(error, ProcessEnded) else f"raised {error!r}"
+
+
 @contextlib.contextmanager
 def blaming(method: str) -> Iterator[None]:
     """Turn an error in this method of a user's class into a `PluginError` that names it."""
     try:
-        yield
+        with running(method):
+            yield
     except PluginError:
         raise
     except (Exception, SystemExit) as error:
         if isinstance(error.__cause__, KeyboardInterrupt):  # as Numba reports Ctrl-C
             raise
-        raise PluginError(f"{method} raised {error!r}") from error
+        raise PluginError(f"{method} {what_happened(error)}") from error

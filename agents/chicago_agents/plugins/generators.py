@@ -45,6 +45,20 @@ def seed_globals(seed: int) -> None:
 
 
 @contextlib.contextmanager
+def borrowed_generators(generators: list[Any]) -> Iterator[None]:
+    """Give these generators back as they were."""
+    with contextlib.ExitStack() as undo:
+        for one in generators:
+            if isinstance(one, np.random.Generator):
+                undo.callback(setattr, one.bit_generator, "state", one.bit_generator.state)
+            elif not isinstance(one, random.Random):
+                undo.callback(one.set_state, one.get_state())
+            elif not isinstance(one, random.SystemRandom):  # which has no state
+                undo.callback(one.setstate, one.getstate())
+        yield
+
+
+@contextlib.contextmanager
 def borrowed_globals() -> Iterator[None]:
     """Give the global generators back as they were. Torch gets one thread, so it rounds alike."""
     with contextlib.ExitStack() as undo:

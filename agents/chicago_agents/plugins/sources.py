@@ -1,25 +1,18 @@
-"""A plug-in's files: importing them, finding them all, and carrying them to another machine."""
+"""A plug-in's files: finding them all, and carrying them to another machine."""
 
 import ast
-import codecs
-import contextlib
 import dataclasses
 import hashlib
-import importlib
 import os
-import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from chicago_agents.plugins.errors import PluginError
 from chicago_env.files import write_atomically
 
 MAX_CARRIED_BYTES = 1 << 30
-MODULE_PREFIX = "_chicago_plugin_"  # of the modules that plug-in files become
 
 # Files of these kinds are part of an agent if its code or settings name them.
 _WEIGHTS = {".bin", ".ckpt", ".h5", ".joblib", ".keras", ".npy", ".npz", ".onnx", ".pickle", ".pkl"}
@@ -31,10 +24,6 @@ _DATA = {".csv", ".txt"}
 # Beside a run folder's copy of `bot.py`, `bot.py.home` gives the way to its working folder's copy.
 HOME_SUFFIX = ".home"
 
-offered: list[Path] = []  # run folders' copies of modules, the latest first
-_neighbours: dict[Path, dict[str, ModuleType]] = {}  # by folder: the modules imported from it
-_versions: dict[Path, str] = {}  # by plug-in file: its `digest_of` when it was last imported
-
 
 def is_installed(path: Path) -> bool:
     """Whether a module is part of the environment, which other machines are taken to share."""
@@ -43,100 +32,20 @@ def is_installed(path: Path) -> bool:
     return "site-packages" in path.parts or any(path.is_relative_to(home) for home in homes)
 
 
-@contextlib.contextmanager
-def _among_neighbours(folder: Path) -> Iterator[None]:
-    """Let a file import its neighbours, even if another plug-in's have the same names."""
-    hidden = {
-        name: sys.modules.pop(name)
-        for other, modules in _neighbours.items()
-        for name, module in modules.items()
-        if other != folder and sys.modules.get(name) is module
-    }
-    before = set(sys.modules)
-    sys.modules.update(_neighbours.get(folder, {}))
-    sys.path.insert(0, str(folder))
-    importlib.invalidate_caches()
-    try:
-        yield
-    finally:
-        sys.path.remove(str(folder))
-        if str(folder) not in sys.path:
-            sys.path.append(str(folder))  # for imports inside functions
-        for name in set(sys.modules) - before:
-            path = getattr(sys.modules[name], "__file__", None)
-            if path and Path(path).is_relative_to(folder) and not is_installed(Path(path)):
-                _neighbours.setdefault(folder, {})[name] = sys.modules[name]
-        for name, module in hidden.items():
-            sys.modules.setdefault(name, module)
-
-
-def _brief(error: BaseException) -> str:
-    return f"{type(error).__name__}: {' '.join(str(error).split())}"
-
-
-def import_file(path: Path, home: Path) -> ModuleType:
-    """Import a file by its path, and again if it or one of its own files has changed since."""
-    if not path.is_file():
-        raise ValueError(f"there is no file {path}")
-    source, version = path.read_bytes(), digest_of(Named(path, path.parent, ()).files(home))
-    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise ValueError(f"{path} is UTF-16 text, which Python does not read; save it as UTF-8")
-    name = f"{MODULE_PREFIX}{_digest(bytes(path) + version.encode())[:16]}"
-    if name not in sys.modules:
-        if _versions.setdefault(path, version) != version:
-            _versions[path] = version
-            for stale in _neighbours.pop(path.parent, {}):
-                sys.modules.pop(stale, None)
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path)
-        try:
-            with _among_neighbours(path.parent):
-                exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
-        except (Exception, SystemExit) as error:
-            del sys.modules[name]
-            raise PluginError(f"importing {path} raised {_brief(error)}") from error
-    return sys.modules[name]
-
-
-def import_module(name: str, folder: Path) -> ModuleType:
-    """An installed module, or else one under `folder`. A run folder's copy comes before both."""
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    first = [str(folder)] if folder in offered else []
-    sys.path[:0] = first
-    importlib.invalidate_caches()
-    try:
-        return importlib.import_module(name)
-    except (Exception, SystemExit) as error:
-        if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
-            raise ValueError(f"there is no module {name!r}; a file is named 'bot.py:Bot'") from None
-        raise PluginError(f"importing {name} raised {_brief(error)}") from error
-    finally:
-        for entry in first:
-            sys.path.remove(entry)
-
-
-def offered_source(module: str) -> Path | None:
-    """A run folder's copy of a module that is still to be imported."""
-    places = (folder.joinpath(*module.split(".")) for folder in offered)
-    files = (file for place in places for file in (place / "__init__.py", place.with_suffix(".py")))
-    return next(filter(_exists, files), None)
-
-
 def inputs_around(source: Path) -> Path | None:
     """The copies of the run folder that this file lies in."""
     copies = (folder for folder in source.parents if folder.name == "inputs")
-    return next((folder for folder in copies if _exists(folder.parent / "run.json")), None)
+    return next((folder for folder in copies if is_file(folder.parent / "run.json")), None)
 
 
 def recorded_home(source: Path) -> Path | None:
     note = source.with_name(source.name + HOME_SUFFIX)
-    if not _exists(note):
+    if not is_file(note):
         return None
     return (source.parent / note.read_text(encoding="utf-8-sig").strip()).resolve()
 
 
-def _exists(path: Path) -> bool:
+def is_file(path: Path) -> bool:
     try:
         return path.is_file()
     except (OSError, ValueError):  # any text may be tried as a path
@@ -155,7 +64,7 @@ def _modules_named(node: ast.AST, file: Path, root: Path) -> Iterator[Path]:
         place = root
         for part in filter(None, name.split(".")):
             place = place / part
-            yield from filter(_exists, (place.with_name(f"{part}.py"), place / "__init__.py"))
+            yield from filter(is_file, (place.with_name(f"{part}.py"), place / "__init__.py"))
 
 
 def _may_name_data(text: object) -> bool:
@@ -171,14 +80,14 @@ class Named:
     def __init__(self, file: Path | None, root: Path, settings: Iterable[Any]) -> None:
         self._modules: set[Path] = set()
         self._paths: set[tuple[str | Path, Path]] = set()  # each with its module's folder
-        if file is None or not _exists(file):
+        if file is None or not is_file(file):
             return
         self._modules.add(file)
         self._paths.update((value, file.parent) for value in settings if _may_name_data(value))
         if is_installed(file) and is_installed(root):
             return
         packages = (folder / "__init__.py" for folder in file.parents if root in folder.parents)
-        waiting = [file, *filter(_exists, packages)]
+        waiting = [file, *filter(is_file, packages)]
         self._modules.update(waiting)
         while waiting:
             current = waiting.pop()
@@ -205,7 +114,7 @@ class Named:
 
 def _existing(paths: Iterable[Path]) -> list[Path]:
     """Links are not followed, since a copy must lie where the code will look for it."""
-    return list(filter(_exists, (Path(os.path.normpath(path)) for path in paths)))
+    return list(filter(is_file, (Path(os.path.normpath(path)) for path in paths)))
 
 
 def is_defining(path: Path) -> bool:
@@ -229,15 +138,17 @@ class Parcel:
     contents: dict[str, bytes]
 
     @classmethod
-    def of(cls, files: Iterable[Path]) -> "Parcel":
-        carried = [path for path in files if _exists(path)]
+    def of(cls, files: Iterable[Path], code: dict[Path, bytes]) -> "Parcel":
+        """`code` is what some of the files held when they were imported, and is sent instead."""
+        carried = [path for path in files if path not in code and is_file(path)]
         if sum(path.stat().st_size for path in carried) > MAX_CARRIED_BYTES:
             raise ValueError(f"a plug-in's files may total at most {MAX_CARRIED_BYTES:,} bytes")
-        return cls({path.as_posix(): path.read_bytes() for path in carried})
+        contents = code | {path: path.read_bytes() for path in carried}
+        return cls({path.as_posix(): content for path, content in contents.items()})
 
     def is_in_place(self) -> bool:
         return all(
-            _exists(path := Path(name)) and (not is_defining(path) or path.read_bytes() == content)
+            is_file(path := Path(name)) and (not is_defining(path) or path.read_bytes() == content)
             for name, content in self.contents.items()
         )
 

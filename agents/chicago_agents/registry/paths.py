@@ -9,9 +9,7 @@ from typing import Any
 
 from chicago_agents.base.names import BUILT_INS, join_name, split_name
 from chicago_agents.models.model import MODEL_FILE
-from chicago_agents.plugins import sources
-
-MODULES = "modules"  # in a run folder
+from chicago_agents.plugins import imports
 
 
 def _file_and_class(bare: str) -> tuple[str, str]:
@@ -60,13 +58,19 @@ def relative_name(name: str, folder: Path) -> str:
     return relocate(name, Path.cwd(), relative, must_exist=True)
 
 
-def offer_modules(folder: Path) -> None:
-    """Let `package.module:Class` be found among the modules that a run folder holds."""
-    modules = folder.resolve() / MODULES
-    if modules.is_dir() and (folder / "run.json").is_file():
-        sources.offered[:] = dict.fromkeys([modules, *sources.offered])
-    if modules.is_dir() and str(modules) not in sys.path:
-        sys.path.append(str(modules))
+@contextlib.contextmanager
+def offering_modules(folder: Path | None) -> Iterator[None]:
+    """Meanwhile, `package.module:Class` means the copy that a run folder holds, if it has one."""
+    outer = list(imports.offered)
+    if folder and (modules := folder.resolve() / imports.MODULES).is_dir():
+        if (folder / "run.json").is_file():
+            imports.offered.insert(0, modules)
+        if str(modules) not in sys.path:
+            sys.path.append(str(modules))
+    try:
+        yield
+    finally:
+        imports.offered[:] = outer
 
 
 def bare_names(value: Any) -> Iterator[str]:

@@ -11,7 +11,7 @@ from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import Model, load_model
 from chicago_agents.models.shapes import OwnCode
 from chicago_agents.plugins.classes import ALGORITHM, NETWORK, user_class
-from chicago_agents.registry.paths import is_code, offer_modules, relocate
+from chicago_agents.registry.paths import is_code, offering_modules, relocate
 from chicago_env.checks import suggestion
 
 MAX_PARTNERS = 16
@@ -44,7 +44,8 @@ def stored_agent(
         raise ValueError(f"{path} has no setting {key!r}; {hint}")
     if isinstance(shape, OwnCode):
         name = more.get("code") or _recorded(shape.code, "code", path)
-        more["code"] = user_class(name, NETWORK if shape.kind == "network" else ALGORITHM)
+        with offering_modules(None if more.get("code") else path):
+            more["code"] = user_class(name, NETWORK if shape.kind == "network" else ALGORITHM)
     return model_agent(model, temperature, partner, **more)
 
 
@@ -71,8 +72,6 @@ def _recorded(name: str, setting: str, path: Path) -> str:
             f"{path} plays with the plug-in {name} as its {setting}, and a model file never "
             f"runs code; name its run folder, or say '{path}({setting}=...)'"
         )
-    if path.is_dir():
-        offer_modules(path)
     return moved
 
 
@@ -82,7 +81,8 @@ def _recorded_partner(resolve: Resolve, model: Model, path: Path) -> Agent:
         raise ValueError(f"{path} has partners of partners more than {MAX_PARTNERS} deep")
     token = _partner_depth.set(_partner_depth.get() + 1)
     try:
-        return resolve(name)
+        with offering_modules(path):
+            return resolve(name)
     except ValueError as error:
         if _partner_depth.get() > 1:
             raise

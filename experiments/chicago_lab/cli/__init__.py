@@ -10,7 +10,8 @@ import logging
 import pkgutil
 import sys
 import warnings
-from typing import Annotated, NoReturn
+from collections.abc import Callable
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -42,11 +43,22 @@ def _group(
     pass
 
 
+def _naming_crashes(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def guarded(**arguments: Any) -> None:
+        from chicago_lab.workers.processes import naming_crashes
+
+        with naming_crashes():
+            command(**arguments)
+
+    return guarded
+
+
 # A module here that defines `command` is the command of that name.
 for _module in pkgutil.iter_modules(__path__):
     _command = getattr(importlib.import_module(f"{__name__}.{_module.name}"), "command", None)
     if _command is not None:
-        app.command(_module.name)(_command)
+        app.command(_module.name)(_naming_crashes(_command))
 
 
 def _show_warning(shown: set[str], message: Warning | str, *_: object, **__: object) -> None:

@@ -1,6 +1,7 @@
 """`chicago tournament`."""
 
 import contextlib
+import os
 import shutil
 import sys
 import tempfile
@@ -109,7 +110,8 @@ def command(
         raise ValueError(f"--{'resume' if resume else 'records'} needs a folder: give --out DIR")
     given = {"alpha": alpha, "beta": beta, "margin": margin}
     test = {name: value for name, value in given.items() if value is not None}
-    how = Execution(resume, accept_changes, workers, ray, batch_size, progress=True)
+    # At a terminal, a bot stays in this process so that it can stop in the debugger.
+    how = Execution(resume, accept_changes, workers, ray, batch_size, True, not os.isatty(0))
     fields: dict[str, Any] = {
         "agents": agents or [],
         "game": game,

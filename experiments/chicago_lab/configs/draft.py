@@ -12,6 +12,7 @@ import numpy as np
 import pydantic
 
 from chicago_agents.base.agent import Agent
+from chicago_agents.plugins.classes import learner_name
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules
 from chicago_env.checks import suggestion
@@ -84,6 +85,8 @@ class Draft:
             return [self.plain(inner, depth + 1) for inner in value]
         if value is None or isinstance(value, str | int | float | os.PathLike):
             return os.fspath(value) if isinstance(value, os.PathLike) else value
+        if learner := learner_name(value):
+            return learner
         agent = resolve(value)
         word = re.sub(r"\W+", "_", agent.name)
         name = f"<object {len(self.objects) + 1} {word}>"

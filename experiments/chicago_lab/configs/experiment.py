@@ -17,7 +17,7 @@ from chicago_agents.base.names import BUILT_INS, as_first_released, join_name
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.shapes import AnyShape, Shape, ValueShape
 from chicago_agents.plugins.classes import ALGORITHM, NETWORK, UserClass, user_class
-from chicago_agents.registry.paths import offer_modules, relocate
+from chicago_agents.registry.paths import offering_modules, relocate
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.layout import (
     HISTORY_FEATURES,
@@ -109,6 +109,7 @@ class Experiment:
     config: Config
     variants: dict[str, Config] = dataclasses.field(default_factory=dict)
     objects: dict[str, Agent] = dataclasses.field(default_factory=dict)
+    base: Path | None = None  # the config's folder, which may hold copies of its modules
 
     def agent(self, name: str) -> Agent:
         if name.startswith("<object ") and name not in self.objects:
@@ -117,7 +118,8 @@ class Experiment:
             )
         if name in self.objects:
             return self.objects[name]
-        agent = resolve(self.meaning(name))
+        with offering_modules(self.base):
+            agent = resolve(self.meaning(name))
         agent.name = name
         return agent
 
@@ -128,7 +130,8 @@ class Experiment:
     def named(self, key: Key, name: str) -> Agent | UserClass:
         """What a name stands for at this key."""
         role = _ROLES.get(str(key[-1]))
-        return self.agent(name) if role is None else user_class(name, role)
+        with offering_modules(self.base):
+            return self.agent(name) if role is None else user_class(name, role)
 
     def all_named(self) -> dict[str, Agent | UserClass]:
         keys: dict[str, Key] = {}
@@ -196,7 +199,7 @@ def checked(draft: Draft) -> Experiment:
         config = config.model_copy(
             update={"tune": config.tune.model_copy(update={"space": _space(draft, config)})}
         )
-    experiment = Experiment(draft.name, config, variants, draft.objects)
+    experiment = Experiment(draft.name, config, variants, draft.objects, draft.base)
     if len(variants) * len(experiment.seeds()) > MAX_RUNS:
         raise draft.error(("seeds",), f"one config makes at most {MAX_RUNS:,} runs")
     return experiment
@@ -210,20 +213,19 @@ def _checked_run(draft: Draft) -> Config:
     ]
     tournament = config.tournament.model_copy(update={"agents": entrants})
     config = config.model_copy(update={"tournament": tournament})
-    offer_modules(draft.base)
 
     def locate(key: Key, name: str) -> str:
         try:
             if draft.origin(key) == COMMAND_LINE:  # a path typed at the prompt may start there
                 name = relocate(name, Path.cwd(), must_exist=True)
             name = relocate(name, draft.base)
-            Experiment(draft.name, config, objects=draft.objects).named(key, name)
+            Experiment(draft.name, config, {}, draft.objects, draft.base).named(key, name)
         except (ValueError, OSError) as error:
             raise draft.error(draft.written(key), error) from None
         return name
 
     config = with_agents(_with_data_located(draft, config), locate)
-    experiment = Experiment(draft.name, config, objects=draft.objects)
+    experiment = Experiment(draft.name, config, {}, draft.objects, draft.base)
     if config.train is None and len(entrants) < 2:
         why = "a config needs a 'train' section, or a tournament of two or more agents"
         raise draft.error(("tournament", "agents"), why)

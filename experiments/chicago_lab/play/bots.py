@@ -1,5 +1,6 @@
 """An agent at one seat of a single game: a rival, an adviser or a reviewer."""
 
+import contextlib
 import copy
 import math
 from collections.abc import Callable, Mapping
@@ -8,7 +9,8 @@ from typing import Any, NamedTuple
 
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.compiled import CompiledAgent
-from chicago_agents.plugins.errors import PluginError
+from chicago_agents.plugins.errors import PluginError, what_happened
+from chicago_agents.plugins.pulse import running
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.view import View
@@ -89,7 +91,8 @@ class Bot:
 
     def _guarded(self, call: Callable[[], Any]) -> Any:
         try:
-            return call()
+            with running(self.name) if self._remembers else contextlib.nullcontext():
+                return call()
         except (Exception, SystemExit) as error:
             if not self._remembers:
                 raise
@@ -97,7 +100,7 @@ class Bot:
             while frames is not None and frames.tb_frame.f_code.co_filename == __file__:
                 frames = frames.tb_next
             error.__traceback__ = frames
-            raise PluginError(f"{self.name} raised {error!r}") from error
+            raise PluginError(f"{self.name} {what_happened(error)}") from error
 
     def choose(self, view: Any) -> str:
         if not isinstance(view, View):  # the dice game has no decisions, so any agent can play it
@@ -109,7 +112,8 @@ class Bot:
         try:
             return move_text(view, answer)
         except ValueError as error:
-            raise ValueError(f"{self.name} made an {error}") from None
+            did = "returned None, an" if answer is None else "made an"
+            raise ValueError(f"{self.name} {did} {error}") from None
 
     def opinion(self, view: Any, made: str | None = None) -> Opinion:
         """Its move, and its estimates unless that is the move that was `made` anyway."""

@@ -1,5 +1,6 @@
 """Making many runs, each in a folder of its own: in turn, in parallel or on Ray."""
 
+import dataclasses
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -62,8 +63,17 @@ def _make_run(shared: tuple[dict[str, Any], Execution], task: _Task) -> Files | 
         return None
     with tempfile.TemporaryDirectory(prefix="chicago-run-") as scratch:
         _unpack(task.files, folder := Path(scratch))
-        run_single(stored_experiment(folder, objects), folder, how)
+        run_single(_on_the_gpu_given(stored_experiment(folder, objects)), folder, how)
         return _packed(folder)
+
+
+def _on_the_gpu_given(experiment: Experiment) -> Experiment:
+    """Ray shows a task only its own GPU, so any number in `cuda:1` means that one."""
+    config = experiment.config
+    if config.train is None or not config.train.device.startswith("cuda:"):
+        return experiment
+    train = config.train.model_copy(update={"device": "cuda"})
+    return dataclasses.replace(experiment, config=config.model_copy(update={"train": train}))
 
 
 def _packed(folder: Path) -> Files:

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import hashlib
-import importlib.util
 import os
 import re
 import shutil
@@ -13,8 +12,9 @@ from typing import Any
 from chicago_agents.base.agent import Agent
 from chicago_agents.models.model import load_model, model_path
 from chicago_agents.plugins.classes import UserClass
+from chicago_agents.plugins.imports import MODULES, root_of, source_of
 from chicago_agents.plugins.sources import HOME_SUFFIX, is_installed
-from chicago_agents.registry.paths import MODULES, bare_names, relocate
+from chicago_agents.registry.paths import bare_names, offering_modules, relocate
 from chicago_env.files import replacing, write_atomically
 from chicago_lab.configs.experiment import MANY_RUNS, Experiment, with_agents
 from chicago_lab.configs.schema import Config
@@ -65,7 +65,8 @@ class Inputs:
         relocate(name, base, self._add, must_exist=True)
         for bare in bare_names(name):
             if re.fullmatch(r"\w+(\.\w+)*:\w+", bare) and ".py:" not in bare.lower():
-                self._modules |= _own_modules(re.split(r"[.:]", bare)[0])
+                with offering_modules(base), offering_modules(self._experiment.base):
+                    self._modules |= _own_modules(bare.partition(":")[0])
 
     def _add(self, path: Path) -> Path:
         file = model_path(path.resolve())
@@ -159,15 +160,12 @@ def _data_of(config: Config) -> Path | None:
     return Path(imitate.data) if imitate and imitate.data else None
 
 
-def _own_modules(top: str) -> dict[Path, Path]:
-    """The source of a top-level module or package, unless pip has installed it."""
-    spec = importlib.util.find_spec(top)
-    if spec is None or top.startswith("chicago_"):
+def _own_modules(module: str) -> dict[Path, Path]:
+    """The source of a module and all of its top-level package, unless pip has installed it."""
+    source = None if module.startswith(("chicago_", "__main__")) else source_of(module)
+    if source is None or is_installed(source):
         return {}
-    roots = [Path(place) for place in spec.submodule_search_locations or [str(spec.origin)]]
-    return {
-        file.relative_to(root.parent): file.resolve()
-        for root in roots
-        if root.exists() and not is_installed(root)
-        for file in (root.rglob("*.py") if root.is_dir() else [root])
-    }
+    root = root_of(module, source)
+    package = root / module.partition(".")[0]
+    files = package.rglob("*.py") if source.is_relative_to(package) else [source]
+    return {file.relative_to(root): file.resolve() for file in files}

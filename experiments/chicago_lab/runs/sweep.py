@@ -24,7 +24,7 @@ def seeded_run(parent: Experiment, config: Config, seed: int) -> Experiment:
     if tournament.seed is None and config.train is not None:
         tournament = tournament.model_copy(update={"seed": parent.config.seed})
     config = config.model_copy(update=MANY_RUNS | {"seed": seed, "tournament": tournament})
-    return Experiment(parent.name, config, objects=parent.objects)
+    return Experiment(parent.name, config, objects=parent.objects, base=parent.base)
 
 
 def outcome(folder: Path) -> str:

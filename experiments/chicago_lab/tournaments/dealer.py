@@ -39,13 +39,13 @@ def batch_of(plan: Plan) -> int | None:
 
 class Dealer:
     def __init__(self, plan: Plan, recording: bool) -> None:
-        self.plan, self._recording = plan, recording
+        self.plan, self.recording = plan, recording
         self.caller = Caller(plan.settings.time_limit, seeding=True)
         # Each table of a plug-in with memory holds an instance of it.
         self._size = batch_of(plan) or (128 if plan.plugins else 1024)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.plan, self._recording)
+        return type(self), (self.plan, self.recording)
 
     @functools.cached_property
     def tables(self) -> CardGames | DiceGames:
@@ -84,7 +84,7 @@ class Dealer:
             games["winner"][index] = _heir(fault.seat, seats[index], games["score"][index])
         samples = np.isin(numbers, self.plan.schedule.possible_samples)
         samples &= tables.lengths(len(numbers)) <= _LONGEST_SAMPLE
-        wanted = ((numbers < self.plan.settings.records) | samples) & self._recording
+        wanted = ((numbers < self.plan.settings.records) | samples) & self.recording
         for index in np.flatnonzero(wanted[: len(games)]).tolist():
             number = int(numbers[index])
             block.samples.update([number] if samples[index] else [])

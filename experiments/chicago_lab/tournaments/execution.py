@@ -17,6 +17,7 @@ class Execution:
     ray: str | None = None
     batch_size: int | None = None
     progress: bool = False
+    isolate: bool = False  # whether even one worker plays plug-ins in a process of their own
 
     def __post_init__(self) -> None:
         if self.accept_changes and not self.resume:

@@ -24,7 +24,7 @@ from chicago_lab.tournaments.settings import TournamentSettings
 from chicago_lab.tournaments.stopping import Stopping
 from chicago_lab.tournaments.store import Store
 from chicago_lab.tournaments.tally import Tally
-from chicago_lab.tournaments.watch import WatchedDealer
+from chicago_lab.tournaments.watch import WatchedDealer, play_block_watched
 from chicago_lab.workers import Workers
 
 
@@ -93,18 +93,24 @@ class _Run:
         return error
 
 
-def _new_dealer(plan: Plan, stored: bool) -> Dealer:
-    if plan.settings.time_limit and plan.plugins:
-        return WatchedDealer(plan, stored)
-    return Dealer(plan, stored)
+def _needs_watching(plan: Plan, how: Execution) -> bool:
+    """Whether plug-ins play in a process of their own from the start, and not only after a crash.
+
+    With one worker, a class or an object otherwise stays in its owner's process.
+    """
+    if not plan.plugins or plan.settings.time_limit:
+        return bool(plan.plugins)
+    if how.workers > 1 or how.ray is not None:
+        return plan.settings.forfeit
+    named = not any(plugin.is_live for plugin in plan.plugins)
+    return named and (plan.settings.forfeit or how.isolate)
 
 
 def _play(run: _Run, how: Execution) -> None:
     plan, tally = run.plan, run.tally
-    dealer, pacer = (
-        _new_dealer(plan, run.store is not None),
-        Pacer(batch_of(plan) or how.batch_size),
-    )
+    watched = _needs_watching(plan, how)
+    dealer = (WatchedDealer if watched else Dealer)(plan, run.store is not None)
+    pacer = Pacer(batch_of(plan) or how.batch_size)
     unit = "games at most" if run.stopping else "games"
     if how.ray is None:
         # Here and once, so that workers find the code compiled and the agents' tables built.
@@ -114,7 +120,8 @@ def _play(run: _Run, how: Execution) -> None:
         Workers(how.workers, how.ray, dealer) as pool,
         show_progress(unit, tally.games, plan.schedule.games, how.progress) as update,
     ):
-        for block in pool.map(play_block, pacer.blocks(tally.games, plan.schedule.games)):
+        blocks = pacer.blocks(tally.games, plan.schedule.games)
+        for block in pool.map(play_block, blocks, retry=play_block_watched):
             pacer.observe(block)
             run.add(block)
             update(tally.games)

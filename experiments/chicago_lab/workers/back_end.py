@@ -4,6 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, NamedTuple, Protocol
 
+from chicago_agents.plugins.pulse import Call
+
 
 class Needs(NamedTuple):
     """What a task asks a cluster for, as its attribute `needs`."""
@@ -14,6 +16,8 @@ class Needs(NamedTuple):
 
 class WorkerDied(OSError):
     """The process that ran a task ended before the task did."""
+
+    during = Call()  # what it was doing in a user's code, if it was there and could be watched
 
 
 class BackEnd(Protocol):

@@ -5,6 +5,7 @@ import pickle
 import sys
 import time
 import traceback
+from pathlib import Path
 from typing import IO, Any
 
 import cloudpickle
@@ -50,7 +51,14 @@ def main() -> None:
 
 
 def _serve(calls: IO[bytes], answers: IO[bytes]) -> None:
-    sys.path[:] = pickle.loads(receive(calls))
+    sys.path[:], pulse_file = pickle.loads(receive(calls))
+    from chicago_agents.plugins.pulse import watched  # the parent's path may be needed to find it
+
+    with watched(lambda: Path(pulse_file), replays=True):
+        _answer(calls, answers)
+
+
+def _answer(calls: IO[bytes], answers: IO[bytes]) -> None:
     packed, shared = receive(calls), list[Any]()
     while True:
         call = receive(calls)

@@ -10,7 +10,9 @@ import re
 import secrets
 import socket
 import sys
+import time
 import urllib.parse
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
@@ -18,10 +20,12 @@ from typing import Any
 
 import psutil
 
+from chicago_agents.plugins.pulse import watched
 from chicago_lab.workers.back_end import Needs, WorkerDied
 from chicago_lab.workers.pickling import pickled
 
 _CONNECT_SECONDS = 5
+_RECOUNT_SECONDS = 2  # how often the nodes are listed again, since a cluster may grow
 _HEAD_PORT, _CLIENT_PORT = 6379, 10001  # Ray's defaults
 # Ray speaks gRPC. An HTTP/2 client's greeting, and the type of the frame that must answer it.
 _SETTINGS_FRAME = 4
@@ -37,7 +41,13 @@ def _run(token: str, folder: str, shared: bytes, call: bytes) -> Any:
         _received.clear()
         _received[token] = pickle.loads(shared)
     function, task = pickle.loads(call)
-    return function(_received[token], task)
+    with watched(None, replays=True):
+        return function(_received[token], task)
+
+
+def _run_on_gpu(*arguments: Any) -> Any:
+    """Ray keeps `max_calls` with the function, so another value needs another function."""
+    return _run(*arguments)
 
 
 def _is_loopback(host: str) -> bool:
@@ -119,12 +129,20 @@ def check_cluster(address: str) -> None:
 
 
 def resources(needs: Needs, nodes: list[dict[str, float]]) -> dict[str, int]:
-    """Never more than one of the nodes has, since Ray would wait for such a node for ever."""
+    """No more cores than one of the nodes has, since Ray would wait for such a node for ever.
+
+    If no node will do, the task asks for the least that it can, and an autoscaler may start one.
+    """
     with_gpu = [node for node in nodes if node.get("GPU", 0) >= 1]
-    if needs.device.startswith("cuda") and not with_gpu:
-        raise ValueError(f"train.device is {needs.device}, but no node of the cluster has a GPU")
-    gpu = bool(with_gpu) and needs.device.startswith(("cuda", "auto"))
+    gpu = needs.device.startswith("cuda") or (needs.device == "auto" and bool(with_gpu))
     cores = max((int(node.get("CPU", 0)) for node in (with_gpu if gpu else nodes)), default=0)
+    if not cores:
+        lacking, cure = ("a GPU", "set train.device=cpu") if gpu else ("a CPU", "add a node")
+        warnings.warn(
+            f"no node of the cluster has {lacking} yet, so the work waits for one; "
+            f"if the cluster does not scale up by itself, press Ctrl-C and {cure}",
+            stacklevel=1,
+        )
     return {"num_cpus": max(1, min(needs.threads, cores)), "num_gpus": int(gpu)}
 
 
@@ -142,21 +160,32 @@ class Cluster:
                 reason = " ".join(str(error).split())
                 raise ValueError(f"cannot join the Ray cluster at {address}: {reason}") from None
         self._token, self._shared = secrets.token_hex(8), ray.put(payload)
-        self._remote = ray.remote(num_cpus=1, max_retries=0, scheduling_strategy="SPREAD")(_run)
-        cores = int(ray.cluster_resources().get("CPU", 0))
-        # One task waits for each that runs, which hides the trip to the node and back.
-        self._slots = most if most > 1 else 2 * max(cores, 1)
+        usual: dict[str, Any] = {"num_cpus": 1, "max_retries": 0, "scheduling_strategy": "SPREAD"}
+        self._remote = ray.remote(**usual)(_run)
+        # A process holds on to its GPU's memory, so it ends with its task.
+        self._remote_on_gpu = ray.remote(**usual, max_calls=1)(_run_on_gpu)
+        self._most = most
         self._references: dict[Future, Any] = {}
-        self._nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        self._listed: list[dict[str, float]] = []
+        self._listed_until = 0.0
+
+    def _nodes(self) -> list[dict[str, float]]:
+        """The resources of each node that is up."""
+        if time.monotonic() >= self._listed_until:
+            self._listed = [node["Resources"] for node in self._ray.nodes() if node["Alive"]]
+            self._listed_until = time.monotonic() + _RECOUNT_SECONDS
+        return self._listed
 
     def slots(self) -> int:
-        return self._slots
+        if self._most > 1:
+            return self._most
+        # One task waits for each that runs, which hides the trip to the node and back.
+        return 2 * max(int(sum(node.get("CPU", 0) for node in self._nodes())), 1)
 
     def submit(self, function: Callable[[Any, Any], Any], task: Any) -> Future:
         call = pickled((function, task))
-        remote = self._remote
-        if (needs := getattr(task, "needs", Needs())) != Needs():
-            remote = remote.options(**resources(needs, self._nodes))
+        asked = resources(getattr(task, "needs", Needs()), self._nodes())
+        remote = (self._remote_on_gpu if asked["num_gpus"] else self._remote).options(**asked)
         reference = remote.remote(self._token, str(Path.cwd()), self._shared, call)
         future = reference.future()
         self._references[future] = reference

@@ -1,31 +1,33 @@
 """Packing agents and tasks for another process."""
 
+import copyreg
 import io
 import pickle
 import sys
-from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
-from chicago_agents.plugins.agents import ObjectPlugin
-from chicago_agents.plugins.classes import UserClass
-from chicago_agents.plugins.sources import MODULE_PREFIX, is_installed
+from chicago_agents.plugins.agents import Plugin
+from chicago_agents.plugins.imports import MODULE_PREFIX, file_of, is_recent, is_users
 
 
 class _Pickler(cloudpickle.Pickler):
-    """Sends the code of a user's classes along, since a worker may be unable to import it."""
+    """Sends a user's code along where a worker might not import it, or would find it edited."""
 
     def reducer_override(self, obj: Any) -> Any:
-        if isinstance(obj, ObjectPlugin) or (isinstance(obj, UserClass) and not obj.carries_code):
-            module = sys.modules.get(
-                obj.cls.__module__ if isinstance(obj, UserClass) else obj.module
-            )
-            file = getattr(module, "__file__", None)
-            if file and not is_installed(Path(file).resolve()):
+        if isinstance(obj, Plugin) and obj.is_live and is_users(obj.module):
+            cloudpickle.register_pickle_by_value(obj.module)
+            # In one pickle with the code, these stay the very generators that it draws on.
+            state = vars(obj) | {"sent_generators": obj.module_generators()}
+            return copyreg.__newobj__, (type(obj),), state  # type: ignore[attr-defined]
+        if isinstance(obj, type | FunctionType | ModuleType):
+            name = obj.__name__ if isinstance(obj, ModuleType) else obj.__module__
+            module = sys.modules.get(name)
+            file = file_of(module)
+            if file and is_users(module) and (name.startswith(MODULE_PREFIX) or is_recent(file)):
                 cloudpickle.register_pickle_by_value(module)
-        elif isinstance(obj, type) and obj.__module__.startswith(MODULE_PREFIX):
-            cloudpickle.register_pickle_by_value(sys.modules[obj.__module__])
         return super().reducer_override(obj)
 
 

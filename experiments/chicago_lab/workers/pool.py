@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
+from chicago_agents.plugins.errors import PluginError
+from chicago_agents.plugins.pulse import ENDED
 from chicago_env.checks import whole_number
 from chicago_lab.workers.back_end import BackEnd, WorkerDied
 from chicago_lab.workers.cluster import Cluster, check_cluster
@@ -16,6 +18,8 @@ ATTEMPTS = 4
 
 # How many results each worker may run ahead of one slow task, which bounds the memory they take.
 _LEAD = 16
+
+Function = Callable[[Any, Any], Any]  # of what is shared, and a task
 
 
 @dataclasses.dataclass
@@ -52,8 +56,11 @@ class Workers:
         if self._back_end is not None:
             self._back_end.close()
 
-    def map(self, function: Callable[[Any, Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
-        """Tasks are taken only as workers fall free. One whose worker dies is run again.
+    def map(
+        self, function: Function, tasks: Iterable[Any], retry: Function | None = None
+    ) -> Iterator[Any]:
+        """Tasks are taken only as workers fall free. One whose worker dies is run again, by `retry`
+        if that is given.
 
         `None` in place of a task means that the next one needs a result that is still to come.
         """
@@ -81,20 +88,30 @@ class Workers:
             wait([job.future for job in running], timeout=0.2, return_when=FIRST_COMPLETED)
             for job in running:
                 if job.future.done():
-                    _collect(back_end, function, job)
+                    _collect(back_end, retry or function, job)
 
 
-def _collect(back_end: BackEnd, function: Callable[[Any, Any], Any], job: _Job) -> None:
+def given_up(death: WorkerDied) -> Exception:
+    """The error for a task whose last attempt ended in this way."""
+    if death.during.name:
+        return PluginError(
+            f"{death.during.name} {ENDED}, and did so again when its work was repeated; "
+            "look for os._exit, a crash in native code, or a want of memory"
+        )
+    return WorkerDied(
+        f"a worker died {ATTEMPTS} times on the same task; "
+        "a plug-in may be crashing its process, or memory may be running out"
+    )
+
+
+def _collect(back_end: BackEnd, function: Function, job: _Job) -> None:
     try:
         job.value = back_end.result(job.future)
-    except WorkerDied:
+    except WorkerDied as death:
         if job.attempts < ATTEMPTS:
             job.future, job.attempts = back_end.submit(function, job.task), job.attempts + 1
             return
-        job.error = WorkerDied(
-            f"a worker died {ATTEMPTS} times on the same task; "
-            "a plug-in may be crashing its process, or memory may be running out"
-        )
+        job.error = given_up(death)
     except Exception as error:
         job.error = error
     job.collected = True

@@ -8,17 +8,19 @@ worker alone, and after `kill -9` leaves its workers running or its semaphores b
 import contextlib
 import os
 import pickle
+import secrets
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import psutil
 
+from chicago_agents.plugins.pulse import Call, new_pulse, read_pulse, watched
 from chicago_lab.workers import child, guard
 from chicago_lab.workers.back_end import WorkerDied
 from chicago_lab.workers.pickling import pickled
@@ -65,15 +67,33 @@ class _Guard:
         _kill(self._process)
 
 
+@contextlib.contextmanager
+def naming_crashes() -> Iterator[None]:
+    """If this process dies in a user's code, a guard process says whose it was."""
+    guards: list[_Guard] = []
+
+    def guarded_pulse() -> Path:
+        guards.append(_Guard())
+        return new_pulse(Path(guards[0].scratch, guard.PARENTS_PULSE))
+
+    try:
+        with watched(guarded_pulse, replays=False):
+            yield
+    finally:
+        for one in guards:
+            one.dismiss()
+
+
 class _Worker:
     def __init__(self, shared: bytes, threads: int, guarded_by: _Guard) -> None:
         settings = dict.fromkeys(_THREAD_SETTINGS, str(threads)) | dict(os.environ)
         settings[_SCRATCH] = guarded_by.scratch
+        self.pulse = new_pulse(Path(guarded_by.scratch, secrets.token_hex(8)))
         self._process = _start(child.__file__, stdout=subprocess.PIPE, env=settings)
         guarded_by.watch(self._process.pid)
         assert self._process.stdin and self._process.stdout
         self._calls, self._answers = self._process.stdin, self._process.stdout
-        self._greeting = [pickle.dumps(sys.path), shared]
+        self._greeting = [pickle.dumps((sys.path, str(self.pulse))), shared]
 
     def exchange(self, call: bytes) -> bytes | None:
         """The answer, or `None` if the process has died."""
@@ -104,9 +124,9 @@ class Processes:
         self._guard = self._guard or _Guard()
         return self._guard
 
-    def scratch(self) -> Path:
-        """A folder that goes when the workers do, even if this process is killed."""
-        return Path(self._guarded().scratch)
+    def call_under_way(self, future: Future) -> Call:
+        """The call into a user's code that a task is now in."""
+        return read_pulse(self._busy[future].pulse)
 
     def slots(self) -> int:
         return self._count
@@ -128,7 +148,10 @@ class Processes:
         answer, worker = future.result(), self._busy.pop(future)
         if answer is None:
             worker.kill()
-            raise WorkerDied
+            death = WorkerDied("a worker died")
+            with contextlib.suppress(OSError):  # someone may have cleared the temporary folder
+                death.during = read_pulse(worker.pulse)
+            raise death
         self._idle.append(worker)
         value, error = pickle.loads(answer)
         if error is not None:

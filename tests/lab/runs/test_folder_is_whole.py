@@ -10,7 +10,6 @@ from tensorboard.backend.event_processing import event_accumulator, plugin_event
 
 import chicago_lab
 from chicago_agents.algorithms.ppo.algorithm import Ppo
-from chicago_agents.plugins import sources
 from chicago_lab.runs import batch
 from chicago_lab.runs.board import Board
 from support.command import chicago
@@ -24,7 +23,6 @@ def _at_home(tmp_path, monkeypatch):
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
     monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setattr(sources, "offered", [])
 
 
 def started(monkeypatch, command, config):

@@ -29,7 +29,7 @@ def games_in(folder):
         ("raise", "raised KeyError('my own bug')", True),
         ("exit", "raised SystemExit(0)", True),
         ("cheat", "made an illegal move 'chicago'", False),
-        ("nothing", "made an illegal move None", False),
+        ("nothing", "returned None", False),
     ],
 )
 def test_a_fault_stops_play_with_the_name_the_seed_and_the_record(tmp_path, how, reason, traced):

@@ -102,7 +102,7 @@ def test_after_a_signal(tmp_path, how):
     workers = psutil.Process(process.pid).children()
     os.killpg(process.pid, getattr(signal, how))
     errors = process.communicate(timeout=120)[1]  # which also waits for the workers to end
-    assert len(workers) == 3  # with their guard
+    assert len(workers) == 4  # with their guard, and the command's own
     assert "Traceback" not in errors
     if how == "SIGINT":
         assert (process.returncode, "--resume" in errors) == (130, True)

@@ -7,7 +7,9 @@ import socket
 import subprocess
 import sys
 import threading
+import types
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -17,6 +19,7 @@ from chicago_agents.models.model import Model
 from chicago_agents.models.shapes import Shape
 from chicago_agents.registry.resolve import resolve
 from chicago_env import Rules
+from chicago_lab.configs.reader import as_yaml
 from chicago_lab.runs import batch
 from chicago_lab.workers import cluster as ray_back_end
 from chicago_lab.workers.back_end import Needs
@@ -182,8 +185,61 @@ def test_a_sweeps_runs_ask_for_their_threads_and_gpu(tmp_path, monkeypatch):
         chicago_lab.run(tiny() | {"grid": grid}, tmp_path, ray="127.0.0.1:1")
     pairs = [(one["num_cpus"], one["num_gpus"]) for one in asked]
     assert pairs == [(4, 0), (12, 0), (4, 1), (8, 1), (4, 1), (8, 1)]
-    with pytest.raises(ValueError, match="no node of the cluster has a GPU"):
-        ray_back_end.resources(Needs(1, "cuda"), nodes[:1])
+
+
+@pytest.fixture
+def mocked_ray(monkeypatch):
+    """Records how each task is asked for. Its `up` lists the nodes' resources."""
+    ray = mock.MagicMock(up=[], asked=[])
+    ray.nodes = lambda: [{"Alive": True, "Resources": node} for node in ray.up]
+
+    def remote(**fixed):
+        def options(**more):
+            ray.asked.append(fixed | more)
+            return mock.MagicMock()
+
+        return lambda function: types.SimpleNamespace(options=options)
+
+    ray.remote = remote
+    monkeypatch.setitem(sys.modules, "ray", ray)
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setattr(ray_back_end, "_RECOUNT_SECONDS", 0)
+    return ray
+
+
+def test_a_process_that_had_a_gpu_ends_with_its_task(mocked_ray):
+    mocked_ray.up.append({"CPU": 8, "GPU": 2})
+    back_end = ray_back_end.Cluster("127.0.0.1:1", None, 1)
+    for device in ("cuda:1", "auto", "cpu"):
+        back_end.submit(max, types.SimpleNamespace(needs=Needs(1, device)))
+    found = [(one["num_gpus"], one.get("max_calls")) for one in mocked_ray.asked]
+    assert found == [(1, 1), (1, 1), (0, None)]
+
+
+@pytest.mark.parametrize(("device", "lacking"), [("cuda", "a GPU"), ("cpu", "a CPU")])
+def test_a_cluster_that_scales_from_zero_is_waited_for_and_then_filled(mocked_ray, device, lacking):
+    mocked_ray.up.append({"memory": 1e9})  # a head that takes no work
+    back_end = ray_back_end.Cluster("127.0.0.1:1", None, 1)
+    task = types.SimpleNamespace(needs=Needs(4, device))
+    with pytest.warns(UserWarning, match=f"has {lacking} yet, so the work waits"):
+        back_end.submit(max, task)
+    assert back_end.slots() == 2
+    mocked_ray.up.append({"CPU": 8, "GPU": 1})
+    back_end.submit(max, task)
+    assert back_end.slots() == 16
+    asked = [(one["num_cpus"], one["num_gpus"]) for one in mocked_ray.asked]
+    assert asked == [(1, device == "cuda"), (4, device == "cuda")]
+
+
+@pytest.mark.parametrize(("device", "used"), [("cuda:1", "cuda"), ("cuda", "cuda"), ("mps", "mps")])
+def test_a_numbered_gpu_means_the_one_that_ray_gave(monkeypatch, device, used):
+    devices, config = [], as_yaml(tiny(device=device)).encode()
+    monkeypatch.setattr(
+        batch, "run_single", lambda one, *_: devices.append(one.config.train.device)
+    )
+    task = batch._Task(Path("run"), {"config.yaml": config}, Needs(1, device))
+    assert batch._make_run(({}, None), task) == {"config.yaml": config}
+    assert devices == [used]
 
 
 @pytest.mark.parametrize(

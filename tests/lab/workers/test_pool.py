@@ -2,6 +2,8 @@
 
 import itertools
 import os
+import subprocess
+import sys
 import threading
 import time
 
@@ -32,6 +34,14 @@ def test_results_keep_their_order_errors_their_type_and_workers_end_with_the_blo
 def test_a_task_that_always_kills_its_worker_is_given_up():
     with Workers(2) as pool, pytest.raises(OSError, match="died 4 times"):
         list(pool.map(lambda shared, task: os._exit(1), [0]))
+
+
+@pytest.mark.parametrize(("given", "used"), [(None, "1"), ("4", "4")])
+def test_accelerate_is_held_to_one_thread_before_numpy_loads(monkeypatch, given, used):
+    name = "VECLIB_MAXIMUM_THREADS"
+    monkeypatch.setenv(name, given) if given else monkeypatch.delenv(name)
+    code = f"import os, sys, chicago_lab; print(os.environ[{name!r}], 'numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{used} False\n"
 
 
 def test_what_cannot_be_sent_is_refused():
