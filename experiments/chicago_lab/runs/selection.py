@@ -1,12 +1,15 @@
 """Testing a checkpoint: the result by which the best is chosen, and its exploitability."""
 
 import itertools
+import warnings
 from typing import Any
 
 from chicago_agents.algorithms.cfr.exploit import best_response
 from chicago_agents.algorithms.cfr.form import form_of
 from chicago_agents.algorithms.cfr.size import objection
+from chicago_agents.arena.remembering import Remembers, refuse_memory
 from chicago_agents.base.agent import Agent
+from chicago_agents.models.agent import ModelAgent
 from chicago_env.cards.rules import as_rules
 from chicago_lab.configs.experiment import Experiment
 from chicago_lab.statistics.measures import measures_in
@@ -41,14 +44,25 @@ def evaluate(experiment: Experiment, agent: Agent, seed: int) -> dict[str, Any]:
 
 
 def exploitabilities(
-    experiment: Experiment, agent: Agent, sampling: Agent | None
+    experiment: Experiment, agent: ModelAgent, sampling: ModelAgent | None
 ) -> dict[str, float]:
     """Of the agent, and of the same model sampling its moves, if the game is small enough."""
     config, rules = experiment.config, as_rules(experiment.config.rules)
     assert config.train is not None
     if not config.train.selection.exploitability or 2 not in config.players or objection(rules, 2):
         return {}
-    found = {"exploitability": best_response(agent, rules).exploitability}
+    try:
+        # Apart from the model, so that a curve has the figure at every checkpoint or at none.
+        if agent.partner is not None:
+            refuse_memory(agent.partner, rules)
+    except Remembers:
+        why = f"its partner {config.train.partner} has a memory"
+        warnings.warn(f"the policy's exploitability is not measured, since {why}", stacklevel=1)
+        return {}
+    policies = {"exploitability": agent}
     if sampling is not None and form_of(rules, 2).endings < _QUICK_ENDINGS:
-        found["sampled_exploitability"] = best_response(sampling, rules).exploitability
-    return found
+        policies["sampled_exploitability"] = sampling
+    return {
+        name: best_response(policy, rules, check_memory=False).exploitability
+        for name, policy in policies.items()
+    }

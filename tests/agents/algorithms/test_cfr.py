@@ -172,6 +172,60 @@ def test_a_plug_in_gives_its_probabilities_or_is_asked_once():
         assert (found.asked_once, expected.asked_once) == (plugin is Viewer, False)
 
 
+class Counting:
+    """Plays as `heuristic` does. Its attributes change, and none of that decides a move."""
+
+    def __init__(self):
+        self.inner, self.moves = make("heuristic"), 0
+
+    def act(self, view):
+        self.moves += 1
+        return self.inner.act(view)
+
+
+class Recollecting(Counting):
+    """Plays as `heuristic` does too, but only if it was there for the draw."""
+
+    def act(self, view):
+        move = super().act(view)
+        return move if view.phase == "discard" or self.moves > 1 else next(iter(view.moves))
+
+
+class Planning(Counting):
+    def act(self, view):
+        if view.phase == "discard":
+            self.planned = self.inner
+        return self.planned.act(view)
+
+
+class Tiring(Uniform):
+    tired = False
+
+    def act(self, view):
+        self.tired = True
+        return super().act(view)
+
+    def move_probabilities(self, view):
+        return {min(view.moves): 1} if self.tired else super().move_probabilities(view)
+
+
+@pytest.mark.parametrize("plugin", [Recollecting, Planning, Tiring])
+def test_a_plug_in_whose_memory_decides_a_move_is_refused(plugin):
+    with pytest.raises(ValueError, match=f"{plugin.__name__} has a memory"):
+        best_response(resolve(plugin), TINY)
+
+
+def test_counting_and_sampling_are_not_taken_for_memory():
+    class Sampling(Counting):
+        def __init__(self, seed):
+            self.inner, self.moves = make("random", seed=seed), 0
+
+    found = best_response(resolve(Counting), TINY).exploitability
+    assert found == pytest.approx(best_response(resolve("heuristic"), TINY).exploitability)
+    assert round(found, 2) == 1.54
+    assert best_response(resolve(Sampling), TINY).asked_once
+
+
 @pytest.mark.parametrize(
     "answer", [{"keep": 0.5}, {"chicago": 1}, {"keep": "all"}, [1.0], {"keep": np.nan}]
 )
