@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.algorithms.protocol import Arrays, Progress, Stretch, Task
+from chicago_agents.algorithms.saving import Probe, StateCheck
 from chicago_agents.base.agent import DECISIONS, Agent
-from chicago_agents.base.batches import illegal_rows, whole_numbers
+from chicago_agents.base.batches import Decisions, illegal_rows, whole_numbers
 from chicago_agents.base.mixed import Mixed
 from chicago_agents.envs.all_seats import AllSeatsEnv
 from chicago_agents.envs.gymnasium_env import SingleSeatVectorEnv
@@ -145,6 +146,7 @@ class Own:
         self._public = PublicTask(task, functools.partial(task.pool, seat, self.agent))
         seed_globals(seed)
         self.instance = _Instance(code, self._public, seed)
+        self._checked = StateCheck(code.name, self.instance.state())
         if start is not None:
             self.instance.load(start)
 
@@ -153,26 +155,30 @@ class Own:
         yield len(stretch.updates), self.instance.learn(len(stretch.updates), seed)
 
     def model(self) -> Model:
-        return self._task.model(self._shape, self.instance.state())
+        return self._task.model(self._shape, self.state_dict())
 
     def agent(self, model: Model) -> OwnAgent:
         return algorithm_agent(self._code, model=model, partner=self._task.partner)
 
     def state_dict(self) -> Arrays:
-        return self.instance.state()
+        return self._checked(self.instance.state())
 
     def load_state_dict(self, state: Arrays) -> None:
         self.instance.load(state)
 
-    def check(self) -> None:
-        """Try all of the contract but the learning itself. The instance is then spent."""
-        name, own = self._code.name, self.instance.own
-        try:
-            inspect.signature(own.learn).bind(0, 0)
-        except TypeError as error:
-            raise PluginError(f"{name}.learn must take (self, steps, seed): {error}") from None
-        step = self._public.all_seats(16, 0).reset()
-        masks = step.action_mask.copy()
+    @functools.cached_property
+    def _probe(self) -> Probe:
+        return Probe(self._task)
+
+    def check_saved(self, saved: Model) -> None:
+        state, loaded = self.instance.state(), self.agent(saved).build(None)
+        self._probe.compare(self._code.name, self.instance.own, loaded.own, self._answers)
+        if _unequal(state, self.instance.state()):  # being asked must not change how it goes on
+            self.instance.load(state)
+
+    def _answers(self, own: Any, step: Decisions) -> np.ndarray:
+        """Its move in each row, once that is known to be legal."""
+        name, masks = self._code.name, step.action_mask.copy()
         with blaming(f"{name}.act_batch"):
             answer = own.act_batch(step)
         try:
@@ -181,13 +187,28 @@ class Own:
             raise PluginError(f"{name} {error}") from None
         for row in illegal_rows(masks, actions):
             raise PluginError(f"{name}.act_batch chose {actions[row]}, which action_mask forbids")
-        state, other = self.instance.state(), _Instance(self._code, self._public, 1)
+        return actions[:, None].copy()
+
+    def check_contract(self) -> None:
+        """Try each method but `learn`, whose cost and least `steps` only its author knows."""
+        name, own = self._code.name, self.instance.own
+        try:
+            inspect.signature(own.learn).bind(0, 0)
+        except TypeError as error:
+            raise PluginError(f"{name}.learn must take (self, steps, seed): {error}") from None
+        self.state_dict()
+        for rows in (16, 1, None):  # the last game of a tournament is asked about alone
+            self._answers(own, self._probe.step(rows))
+        state, other = self.state_dict(), _Instance(self._code, self._public, 1)
         other.load(state)
-        again = other.state()
-        for key in sorted(state.keys() | again.keys()):
-            if not np.array_equal(state.get(key, ()), again.get(key, ()), equal_nan=True):
-                lost = key.removeprefix(_TENSOR)
-                raise PluginError(f"{name}.load_state_dict does not bring back {lost!r}")
+        for key in _unequal(state, other.state()):
+            lost = key.removeprefix(_TENSOR)
+            raise PluginError(f"{name}.load_state_dict does not bring back {lost!r}")
+
+
+def _unequal(one: Arrays, other: Arrays) -> list[str]:
+    keys = sorted(one.keys() | other.keys())
+    return [key for key in keys if not np.array_equal(one.get(key, ()), other.get(key, ()))]
 
 
 def _new_player(agent: OwnAgent) -> _Instance:

@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -18,6 +18,12 @@ DIVERGED = "training diverged; lower its learning_rate"
 
 Arrays = dict[str, np.ndarray]
 Progress = tuple[int, dict[str, float]]  # the steps just made, and figures to log
+
+
+def require_finite(arrays: Arrays) -> None:
+    for name, array in arrays.items():
+        if not np.isfinite(array).all():
+            raise ValueError(f"{DIVERGED} ({name} is no longer finite)")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,11 +55,8 @@ class Task:
         return agents, weights
 
     def model(self, shape: AnyShape, tensors: Arrays) -> Model:
-        # A user's class may keep such numbers on purpose, as in a mask.
-        if not isinstance(shape, OwnCode) and not all(
-            np.isfinite(t).all() for t in tensors.values()
-        ):
-            raise ValueError(DIVERGED)
+        if not isinstance(shape, OwnCode):  # a user's class has a check that allows for masks
+            require_finite(tensors)
         players = tuple(sorted(set(self.players)))
         more = tuple(dict.fromkeys(rules for rules in self.more_rules if rules != self.rules))
         return Model(shape, tensors, self.rules, players, self.decisions, more_rules=more)
@@ -91,6 +94,14 @@ class Algorithm(Protocol):
         """All that resuming needs."""
 
     def load_state_dict(self, state: Arrays) -> None: ...
+
+
+@runtime_checkable
+class ChecksSaves(Protocol):
+    """An algorithm that may run a user's class, whose `state_dict` can leave something out."""
+
+    def check_saved(self, saved: Model) -> None:
+        """Raise `PluginError` unless this model, loaded afresh, answers as the live one does."""
 
 
 def stretches_of(algorithm: Algorithm, checkpoints: int) -> list[Stretch]:

@@ -2,24 +2,45 @@
 
 import dataclasses
 import functools
+import tempfile
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from chicago_agents.algorithms.own import Own
 from chicago_agents.algorithms.policy_iteration.algorithm import PolicyIteration
-from chicago_agents.algorithms.protocol import SELF, SNAPSHOTS, Algorithm, Task
+from chicago_agents.algorithms.protocol import (
+    SELF,
+    SNAPSHOTS,
+    Algorithm,
+    ChecksSaves,
+    Stretch,
+    Task,
+)
 from chicago_agents.models.agent import ModelAgent
-from chicago_agents.models.model import Model
+from chicago_agents.models.model import MODEL_FILE, Model, load_model
 from chicago_agents.models.own import OwnAgent
-from chicago_agents.plugins.classes import ALGORITHM, NETWORK, user_class
+from chicago_agents.models.shapes import OwnCode
+from chicago_agents.plugins.classes import ALGORITHM, NETWORK, UserClass, user_class
+from chicago_agents.plugins.errors import blaming
 from chicago_agents.plugins.generators import borrowed_globals
+from chicago_agents.registry.paths import offering_modules
+from chicago_agents.scripted.basic import Basic
 from chicago_env.cards.rules import Rules, as_rules
+from chicago_env.chance import root_key
 from chicago_env.envs.batch import BatchEnv
 from chicago_lab.configs.experiment import Experiment, shape_of, widened
 from chicago_lab.configs.fields import is_class
 from chicago_lab.configs.schema import POLICY_ITERATION, Train
 from chicago_lab.datasets.reading import recorded_batches
+
+# One small update, which passes through all that a real one does.
+_TRIAL_PPO = {"games": 16, "rollout": 4, "minibatch": 32, "epochs": 1}
+
+
+def seed_for(experiment: Experiment, purpose: str) -> int:
+    return root_key(experiment.config.seed, f"training {purpose}") % 2**32
 
 
 def task_of(experiment: Experiment, train: Train, snapshots: Callable[[], list[Model]]) -> Task:
@@ -48,9 +69,10 @@ def new_algorithm(
     """`share` starts workers that hold its argument, and gives their `map`."""
     start = experiment.start()
     tensors = start.model.tensors if start else None
-    if is_class(train.algorithm):
-        return Own(task, seed, user_class(train.algorithm, ALGORITHM), tensors)
-    network = _network(train, task.rules, start)
+    code = _users_class(experiment, train, start)
+    if code and code.role is ALGORITHM:
+        return Own(task, seed, code, tensors)
+    network: Any = code or _shape(train, task.rules, start)
     if train.algorithm == POLICY_ITERATION:
         return PolicyIteration(task, seed, network, tensors, train.policy_iteration, share)
     from chicago_agents.algorithms.ppo.algorithm import Ppo  # it alone needs torch
@@ -63,27 +85,69 @@ def new_algorithm(
     return Ppo(task, seed, network, tensors, train.ppo, train.device, imitate, teacher)
 
 
-def _network(train: Train, rules: Rules, start: ModelAgent | None) -> Any:
-    if train.network and is_class(train.network.kind):
-        return user_class(train.network.kind, NETWORK)
+def _users_class(
+    experiment: Experiment, train: Train, start: ModelAgent | None
+) -> UserClass | None:
+    """The user's own algorithm or network, if the config has one."""
+    with offering_modules(experiment.base):
+        if is_class(train.algorithm):
+            return user_class(train.algorithm, ALGORITHM)
+        if train.network and is_class(train.network.kind):
+            return user_class(train.network.kind, NETWORK)
+    return start.code if isinstance(start, OwnAgent) else None
+
+
+def _shape(train: Train, rules: Rules, start: ModelAgent | None) -> Any:
     if start is not None:
-        return start.code if isinstance(start, OwnAgent) else widened(start.model.shape, rules)
+        return widened(start.model.shape, rules)
     assert train.network is not None
     return shape_of(train.network, rules, train.algorithm)
 
 
+def check_saving(algorithm: Algorithm, model: Model) -> None:
+    """Write a model of a user's class to a file, load that, and hold it against the live one."""
+    if isinstance(model.shape, OwnCode) and isinstance(algorithm, ChecksSaves):
+        with tempfile.TemporaryDirectory(prefix="chicago-") as scratch:
+            model.save(Path(scratch, MODEL_FILE))
+            algorithm.check_saved(load_model(Path(scratch)))
+
+
 def try_own_classes(experiment: Experiment) -> None:
-    """Refuse a user's network or algorithm that breaks its contract, before there is a folder."""
+    """Take a user's network or algorithm through a run in small, before there is a folder."""
     for config in experiment.variants.values() or [experiment.config]:
         if (train := config.train) is None:
             continue
         one = dataclasses.replace(experiment, config=config)
-        with borrowed_globals():
-            if is_class(train.algorithm):
-                code = user_class(train.algorithm, ALGORITHM)
-                Own(task_of(one, train, list), 0, code, None).check()
-            elif train.network and is_class(train.network.kind):
-                from chicago_agents.algorithms.ppo.own_network import check_network
+        if code := _users_class(one, train, start := one.start()):
+            with borrowed_globals(), warnings.catch_warnings(action="ignore"):  # the run gives them
+                algorithm = _tried(one, train, code)
+                check_saving(algorithm, algorithm.model())
+                algorithm.load_state_dict(algorithm.state_dict())
+                if start is not None:  # it must go on from that model, and not from a part of it
+                    _new_trial(one, train).check_saved(start.model)
 
-                games = BatchEnv(16, rules=config.rules, seed=0)
-                check_network(_network(train, games.rules, None), games.reset().observation)
+
+def _new_trial(experiment: Experiment, train: Train) -> Any:
+    """A throwaway instance of the config's algorithm."""
+    task = task_of(experiment, train, list)
+    if not is_class(train.algorithm):
+        small = {"ppo": train.ppo.model_copy(update=_TRIAL_PPO), "device": "cpu", "imitate": None}
+        train = train.model_copy(update=small)
+        # The rivals and the partner are not on trial, and a plug-in would see these games.
+        task = dataclasses.replace(task, partner=Basic(), opponents=[(SELF, 1)])
+    return new_algorithm(experiment, train, task, seed_for(experiment, "weights"), lambda _: map)
+
+
+def _tried(experiment: Experiment, train: Train, code: UserClass) -> Algorithm:
+    """A throwaway instance that has kept its contract, and has played and learned if it is PPO."""
+    if code.role is NETWORK:
+        from chicago_agents.algorithms.ppo.own_network import check_network
+
+        check_network(code, BatchEnv(16, rules=experiment.config.rules, seed=0).reset().observation)
+    algorithm = _new_trial(experiment, train)
+    if isinstance(algorithm, Own):
+        algorithm.check_contract()
+    else:
+        with blaming(f"training {code.name}"):  # a backward pass fails outside its `forward`
+            list(algorithm.learn(Stretch("ppo", range(1), 1), seed_for(experiment, "trial")))
+    return algorithm

@@ -16,18 +16,17 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from chicago_agents.algorithms.protocol import Stretch, stretches_of
+from chicago_agents.algorithms.protocol import Stretch, require_finite, stretches_of
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import MODEL_FILE, Model, load_model, read_tensors, write_tensors
 from chicago_agents.models.shapes import OwnCode
 from chicago_agents.plugins.generators import borrowed_globals
 from chicago_agents.registry.paths import relative_name
-from chicago_env.chance import root_key
 from chicago_env.records.events import printable
 from chicago_lab.configs.experiment import Experiment
 from chicago_lab.configs.schema import PPO, TRAINED, Train
 from chicago_lab.progress import show_progress
-from chicago_lab.runs.algorithms import new_algorithm, task_of
+from chicago_lab.runs.algorithms import check_saving, new_algorithm, seed_for, task_of
 from chicago_lab.runs.board import Board
 from chicago_lab.runs.habits import measure_habits
 from chicago_lab.runs.inputs import INPUTS
@@ -114,7 +113,11 @@ class Trainer:
         return [load_model(self._checkpoint_file(point["step"])) for point in latest]
 
     def _checkpoint(self, stage: str) -> None:
-        step, model = self.steps, self.algorithm.model()
+        """Nothing is written until the weights are known to be sound, so the last one survives."""
+        step, model, state = self.steps, self.algorithm.model(), self.algorithm.state_dict()
+        if not isinstance(model.shape, OwnCode):
+            require_finite(state)
+        check_saving(self.algorithm, model)
         with self._timed("selection"):
             result = evaluate(self.experiment, self._agent(model), self._seed("selection"))
             samples = self.train.algorithm == PPO
@@ -129,7 +132,7 @@ class Trainer:
         self.board.add({f"selection/{k}": v for k, v in exact.items()}, step)
         self.board.flush()
         saved = {"version": STATE_VERSION, "curve": self.curve, "seconds": self.seconds}
-        write_tensors(self.state_file, self.algorithm.state_dict(), saved)
+        write_tensors(self.state_file, state, saved)
         line = f"{step:>13,} decisions: {measure_of(point).phrase(point)} against {self.rivals}"
         self.say(f"{line}; exploitability {exact['exploitability']:.4f}" if exact else line)
 
@@ -172,7 +175,7 @@ class Trainer:
         return self.folder / CHECKPOINTS / f"step-{step}.safetensors"
 
     def _seed(self, purpose: str) -> int:
-        return root_key(self.experiment.config.seed, f"training {purpose}") % 2**32
+        return seed_for(self.experiment, purpose)
 
     @contextlib.contextmanager
     def _timed(self, name: str) -> Iterator[None]:

@@ -1,13 +1,15 @@
 """PPO as an `Algorithm`, with a stage of imitation before it if there is a teacher."""
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from chicago_agents.algorithms.ppo.learner import Learner, TrainingEnv
-from chicago_agents.algorithms.ppo.own_network import network_agent
-from chicago_agents.algorithms.protocol import DIVERGED, Arrays, Progress, Stretch, Task
+from chicago_agents.algorithms.ppo.own_network import OwnModule, check_saved_network, network_agent
+from chicago_agents.algorithms.protocol import Arrays, Progress, Stretch, Task, require_finite
+from chicago_agents.algorithms.saving import Probe
 from chicago_agents.base.agent import Agent
 from chicago_agents.models.agent import PolicyAgent
 from chicago_agents.models.model import Model
@@ -83,8 +85,6 @@ class Ppo:
     def model(self) -> Model:
         network = self._network
         shape = network if isinstance(network, Shape) else OwnNetwork(network.written)
-        if any(weight.isnan().any() for weight in self._learner.policy.parameters()):
-            raise ValueError(DIVERGED)
         return self._task.model(shape, self._learner.policy.network.tensors())
 
     def agent(self, model: Model, temperature: float = 0) -> PolicyAgent | OwnAgent:
@@ -94,10 +94,21 @@ class Ppo:
         return network_agent(network, model=model, temperature=temperature, partner=partner)
 
     def state_dict(self) -> Arrays:
-        return self._learner.state()
+        state = self._learner.state()
+        require_finite({name: array for name, array in state.items() if name.startswith("adam/")})
+        return state
 
     def load_state_dict(self, state: Arrays) -> None:
         self._learner.load_state(state)
+
+    @functools.cached_property
+    def _probe(self) -> Probe:
+        return Probe(self._task)
+
+    def check_saved(self, saved: Model) -> None:
+        live, loaded = self._learner.policy.network, self.agent(saved)
+        if isinstance(live, OwnModule) and isinstance(loaded, OwnAgent):
+            check_saved_network(live, loaded, self._probe)
 
     def _env(
         self, pool: list[Any], weights: list[float], seed: int, teacher: Agent | None = None
