@@ -10,22 +10,21 @@ from chicago_agents.bots.champion import Champion
 from chicago_agents.estimates.beliefs.tendencies import habits_for
 from chicago_agents.estimates.draws.exact import draw_odds
 from chicago_agents.models.values.brain import Brain
-from chicago_agents.models.values.questions import fit_tables, set_tables
 from chicago_env.cards.hands import hand_category
-from chicago_env.cards.notation import names_of
+from chicago_env.cards.notation import CARDS, names_of
 from chicago_env.cards.rules import Rules, RulesLike, as_rules, has_full_size
-from chicago_env.cards.state import GAME
 from chicago_env.cards.view import View, knowledge_in, view_of
 from chicago_env.chance import root_key
 from chicago_env.hidden.sampler import sampled_games
 from chicago_env.records import Record
 from chicago_lab.analysis.chances import chances_of_discards, outcomes_of_moves
+from chicago_lab.analysis.games import assumption, witnesses
+from chicago_lab.analysis.proof import witness
 from chicago_lab.analysis.question import Cards, Table, questions_of
 from chicago_lab.analysis.reasons import keeping_discards, reason
 from chicago_lab.play.saved import SavedGame, load_game
 
 _GAMES = 4000
-_TABLES = 600  # made up, from which those games are sampled where the rivals are described
 _KEY = root_key(0, "advice")
 
 
@@ -61,12 +60,12 @@ def advise(
     else:
         questions = questions_of(cards or (), described, game_rules)
         question = questions[0]
+        witness(questions)  # a refusal need not wait for the champion's tables
         brain = Champion().brain(game_rules, int(question["players"]))
         games = games_that_fit(questions, described, game_rules, brain)
-        view, gone = (
-            view_of(games, 0, question["seat"], game_rules),
-            names_of(question["discarded"]),
-        )
+        view = view_of(games, 0, question["seat"], game_rules)
+        gone = tuple(CARDS[n] for n in sorted(question["discards"][: question["discard_count"]]))
+    scores = games["public"]["scores"][:, : len(view.scores)]
     seen = names_of(question["seen"]) if record is None else _seen_elsewhere(view)
     moves, outcomes = (
         _discards(view, games, brain, (*gone, *seen))
@@ -74,6 +73,7 @@ def advise(
         else _others(view, games, brain)
     )
     moves.sort(key=lambda move: -move["win_chance"])
+    ranked = [move["move"] for move in moves]
     for move in moves:
         move["win_chance"] = round(min(max(move["win_chance"], 0.0), 1.0), 4)
     return {
@@ -85,10 +85,12 @@ def advise(
         "players": len(view.scores),
         "seat": view.seat,
         "dealer": view.dealer,
-        "scores": list(view.scores),
+        "scores": scores.min(axis=0).tolist(),
+        "scores_known": bool((scores == scores[0]).all()),
+        "assumption": assumption(question, games) if record is None else None,
         "discarded": list(gone),
         "moves": moves,
-        "reason": reason(view, [move["move"] for move in moves], outcomes),
+        "reason": reason(view, ranked, outcomes) if moves[0]["win_chance"] else None,
     }
 
 
@@ -112,19 +114,8 @@ def _view_at_the_end(source: Record | str | os.PathLike[str]) -> View:
 def games_that_fit(
     questions: np.ndarray, table: Table, rules: Rules, brain: Brain, key: int = _KEY
 ) -> np.ndarray:
-    games = np.zeros(_GAMES, GAME)
-    if not table.tells_of_rivals:
-        set_tables(questions[0], brain.policy, key, games)
-        return games
-    tables, habits = np.zeros(_TABLES, GAME), habits_for(rules, int(questions[0]["players"]))
-    for question in questions:
-        set_tables(question, brain.policy, key, tables)
-        if found := fit_tables(question, habits, key, tables, games):
-            return games[:found]
-    raise ValueError(
-        "no deal fits all of that; check the announcements against the cards, and give any hand "
-        "that a rival broke up as shown"
-    )
+    habits = habits_for(rules, int(questions[0]["players"]))
+    return witnesses(questions, not table.tells_of_rivals, brain.policy, habits, key, _GAMES)
 
 
 def _others(view: View, games: np.ndarray, brain: Brain) -> tuple[list[Any], dict[str, np.ndarray]]:

@@ -27,7 +27,8 @@ def advice_text(advice: dict[str, Any], top: int) -> str:
         f"{' '.join(reversed(advice['hand']))}{offer} "
         f"({advice['category'].replace('_', ' ')}), " + (when or f"draw {advice['draw']}"),
         f"Seat {advice['seat']} of {advice['players']}; seat {advice['dealer']} deals; "
-        f"scores {', '.join(map(str, advice['scores']))}.",
+        f"scores {'' if advice['scores_known'] else 'at least '}"
+        f"{', '.join(map(str, advice['scores']))}.",
         "",
     ]
     if phase == "discard":
@@ -46,7 +47,8 @@ def advice_text(advice: dict[str, Any], top: int) -> str:
             best, best[0].upper() + best[1:]
         )
         notes = f"{verdict}. These are estimates, against strong rivals."
-    paragraphs = (textwrap.fill(text, 80) for text in (advice["reason"], notes) if text)
+    texts = advice["assumption"], advice["reason"], notes
+    paragraphs = (textwrap.fill(text, 80) for text in texts if text)
     return "\n\n".join(["\n".join(lines), *paragraphs])
 
 

@@ -9,6 +9,12 @@ from chicago_agents.models.values.brain import Brain
 from chicago_agents.models.values.counsel import OUTCOME, judge_discards, play_out
 from chicago_env.cards.state import PLAY
 from chicago_env.chance import root_key, subkey
+from chicago_lab.analysis.round_limit import (
+    any_truncated,
+    limit_corrector,
+    no_later_win,
+    rounds_left,
+)
 
 _KEY = root_key(0, "play-outs")
 _THREADS = 4
@@ -20,6 +26,9 @@ _DOUBT = 2  # the standard errors by which play-outs must differ from the networ
 _ALMOST_SURE = 0.999  # the most for a discard that did not win in every play-out
 # Play-outs that check the champion's chances go on for so many rounds each, and so many in all.
 _FURTHER, _ROUNDS = 8, 20_000
+# Whole games that look for a truncation, if it is at most so many rounds off. Where one may come,
+# the checks get so many times the rounds.
+_WHOLE_GAMES, _FARTHEST_LIMIT, _LIMIT_EFFORT = 200, 300, 3
 # How far its log odds may be off: at all scores, by a seat's score, and from there on outwards.
 _OFF_EVERYWHERE, _OFF_AT_A_SCORE, _OFF_FROM_A_SCORE = 0.12, 0.05, 0.025
 
@@ -71,13 +80,26 @@ def score_corrector(checks: np.ndarray) -> Callable[[np.ndarray], None]:
 def _corrector(games: np.ndarray, actions: list[int], brain: Brain) -> Callable[[np.ndarray], None]:
     """The champion's chances between rounds are off by several points at some rare scores."""
 
-    def check(action: int) -> np.ndarray:
-        settings = action, brain, subkey(_KEY, action), _FURTHER
-        first, rounds = _played(games[:_FIRST_GAMES], *settings)
-        count = _ROUNDS * len(first) // (rounds * len(actions))
-        return np.concatenate([first, _played(games[_FIRST_GAMES:count], *settings)[0]])
+    def checks(further: int, effort: int) -> np.ndarray:
+        def check(action: int) -> np.ndarray:
+            settings = action, brain, subkey(_KEY, action), further
+            first, rounds = _played(games[:_FIRST_GAMES], *settings)
+            count = effort * _ROUNDS * len(first) // (rounds * len(actions))
+            return np.concatenate([first, _played(games[_FIRST_GAMES:count], *settings)[0]])
 
-    return score_corrector(np.concatenate(_each(check, actions)))
+        return np.concatenate(_each(check, actions))
+
+    def to_the_end(action: int) -> np.ndarray:
+        few = games[: _WHOLE_GAMES // len(actions)]
+        return _played(few, action, brain, subkey(_KEY, action), left)[0]
+
+    if not (left := rounds_left(games)):
+        return no_later_win
+    if left <= _FURTHER or (
+        left <= _FARTHEST_LIMIT and any(map(any_truncated, _each(to_the_end, actions)))
+    ):
+        return limit_corrector(checks(left, _LIMIT_EFFORT), int(games[0]["public"]["turn"]))
+    return score_corrector(checks(_FURTHER, 1))
 
 
 def outcomes_of_moves(games: np.ndarray, actions: list[int], brain: Brain) -> list[np.ndarray]:

@@ -6,19 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from chicago_agents.models.values.questions import QUESTION, lay_out_plays
-from chicago_env.cards.hands import CATEGORIES, hand_category, parse_hand
-from chicago_env.cards.notation import CARDS, mask_of, names_of, parse_cards
+from chicago_env.cards.hands import CATEGORIES, parse_hand
+from chicago_env.cards.notation import mask_of, names_of, parse_cards, words_of
 from chicago_env.cards.rules import Rules, rules_record
 from chicago_env.cards.sets import suit_of
 from chicago_env.cards.start import checked_players, checked_scores, new_game
-from chicago_env.cards.state import CALL, DISCARD, HAND_SIZE, NOBODY, TRICK
+from chicago_env.cards.state import ALWAYS, CALL, DISCARD, HAND_SIZE, NOBODY, TRICK
 from chicago_env.cards.view import view_of
 from chicago_env.checks import flag, listed, one_of, whole_number
 from chicago_env.hidden.history import UNSTATED
+from chicago_lab.analysis.facts import QUESTION, lay_out_plays
 
 Cards = str | Iterable[str]
-_USUAL_DISCARDS = 2
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -51,20 +50,18 @@ class Table:
 
 
 def questions_of(cards: Cards, table: Table, rules: Rules) -> np.ndarray:
-    """A `QUESTION` for each way to read it, or a `ValueError` that says why it cannot arise."""
+    """A `QUESTION` for each way to read it.
+
+    A slip that shows at a glance gets its own `ValueError` here. `proof.witness` judges the whole.
+    """
     question = np.zeros(1, QUESTION)[0]
     question["rules"], question["phase"] = rules_record(rules), table.phase
     question["drawn"] = question["announced"] = question["scorers"] = UNSTATED
     _read_seats(question, table, rules)
-    held, gone = mask_of(parse_cards(cards)), mask_of(parse_cards(table.discarded or ()))
+    held = mask_of(parse_cards(cards))
     own_plays = _read_plays(question, table, rules, held) if table.phase == TRICK else 0
-    question["hand"] = hand = parse_hand(names_of(held | own_plays))
-    question["discarded"] = gone & ~hand
+    question["hand"] = parse_hand(names_of(held | own_plays))
     _read_draws(question, table, rules)
-    draws = question["draws_made"] + (table.phase == DISCARD)
-    may_reshuffle = HAND_SIZE * question["players"] * (1 + draws) > len(CARDS)
-    for card in () if may_reshuffle else names_of(hand & gone):
-        raise ValueError(f"{card} is both in the hand and among the discards")
     return _with_shown(question, table)
 
 
@@ -77,12 +74,22 @@ def _read_seats(question: np.void, table: Table, rules: Rules) -> None:
     )
     question["caller"] = NOBODY if table.caller is None else _seat(question, "caller", table.caller)
     calling = seat if table.call else table.caller
+    least = rules.chicago_minimum
     # A call needs its minimum, and an even game is the neutral guess.
-    even = 0 if calling is None else min(rules.chicago_minimum or 0, rules.target - 1)
+    even = 0 if calling is None else least or 0
+    question["even_score"] = even = even if rules.win_at_round_end else min(even, rules.target - 1)
     scores = checked_scores(
         rules, players, [even] * players if table.scores is None else table.scores
     )
-    question["scores"][:players], least = scores, rules.chicago_minimum
+    question["scores"][:players], question["has_scores"] = scores, table.scores is not None
+    # Only a failed call takes a score below 0.
+    lowest = ALWAYS if least is None else min(least - rules.chicago_points, 0)
+    question["lowest_score"] = lowest
+    if min(scores) < lowest:
+        raise ValueError(
+            f"the scores have {min(scores)}, and under these rules none falls below {lowest}; "
+            "check the scores and the rule chicago_minimum"
+        )
     if calling is not None and least is not None and scores[calling] < least:
         raise ValueError(f"a call needs {least} points, and seat {calling} has {scores[calling]}")
 
@@ -141,7 +148,8 @@ def _read_plays(question: np.void, table: Table, rules: Rules, held: int) -> int
 
 
 def _read_draws(question: np.void, table: Table, rules: Rules) -> None:
-    seat, gone = int(question["seat"]), int(question["discarded"]).bit_count()
+    seat, discards = int(question["seat"]), _cards_with_repeats(table.discarded or ())
+    gone = len(discards)
     drawn = {
         s: listed("drawn", v, "[3, 1]") for s, v in _by_seat(question, "drawn", table.drawn).items()
     }
@@ -150,13 +158,14 @@ def _read_draws(question: np.void, table: Table, rules: Rules) -> None:
         for s, v in _by_seat(question, "announced", table.announced).items()
     }
 
-    ahead = {other: _draws_before_the_asker(question, other) for other in drawn}
+    ahead = [_draws_before_the_asker(question, other) for other in range(question["players"])]
     if table.phase != DISCARD:
         made = rules.draws
     elif table.draw is not None:
         made = whole_number("draw", table.draw, 1, rules.draws) - 1
     else:  # the earliest draw that all else allows
-        needs = [-(-gone // HAND_SIZE), bool(table.shown), *map(len, claims.values())]
+        needs = [-(-gone // HAND_SIZE), *map(len, claims.values())]
+        needs += [2 - ahead[other] for other in _by_seat(question, "shown", table.shown)]
         made = min(max(needs + [len(v) - ahead[s] for s, v in drawn.items()]), rules.draws - 1)
     question["draws_made"], when = made, f"draw {made + 1}" if made < rules.draws else "the calls"
     if gone > HAND_SIZE * made:
@@ -164,6 +173,8 @@ def _read_draws(question: np.void, table: Table, rules: Rules) -> None:
             f"at most {HAND_SIZE * made} cards can have been discarded before {when}, "
             f"not {gone}; check the draw and the discards"
         )
+    question["turns_had"][: len(ahead)] = made + np.array(ahead)
+    question["discard_count"], question["discards"][:gone] = gone, discards
     barred = rules.no_draw_from is not None and question["scores"][seat] >= rules.no_draw_from
     if barred and table.phase == DISCARD and not made:
         raise ValueError(
@@ -188,14 +199,25 @@ def _read_draws(question: np.void, table: Table, rules: Rules) -> None:
         if len(names) > (due := min(made, rules.draws - 1)):
             raise ValueError(f"before {when} there have been {due} scorings, not {len(names)}")
         question["announced"][: len(names), other] = list(map(_category, names))
+    # The list of discards is taken as whole, unless the asker drew more cards than it has.
+    question["has_all_discards"] = table.discarded is not None
     if seat in drawn:
-        question["unstated"] = sum(drawn[seat]) - gone
-        if question["unstated"] < 0:
+        question["has_all_discards"] &= gone >= sum(drawn[seat])
+        if gone > sum(drawn[seat]) + rules.open_card * drawn[seat].count(1):
             raise ValueError(f"you drew {sum(drawn[seat])} cards, and cannot have discarded {gone}")
-    elif table.discarded is None and not (barred and table.phase != DISCARD):
-        question["unstated"] = _USUAL_DISCARDS * made
-    if question["unstated"]:  # made-up discards would seldom give the hands that were announced
-        question["announced"][:, seat] = UNSTATED
+
+
+def _cards_with_repeats(cards: Cards) -> list[int]:
+    """After a reshuffle, a card can be discarded a second time."""
+    if isinstance(cards, str):
+        return [card for word in words_of(cards) for card in parse_cards(word)]
+    if not isinstance(cards, Iterable):
+        return parse_cards(cards)  # which refuses it
+    return [
+        card
+        for text in cards
+        for card in (_cards_with_repeats(text) if isinstance(text, str) else parse_cards([text]))
+    ]
 
 
 def _category(name: Any) -> int:
@@ -204,30 +226,24 @@ def _category(name: Any) -> int:
 
 
 def _with_shown(question: np.void, table: Table) -> np.ndarray:
-    """A shown hand may have scored at either scoring. The asker's own hides nothing from them."""
+    """A shown hand may have scored at either scoring."""
     readings = np.array([question])
     for seat, cards in _by_seat(question, "shown", table.shown).items():
-        hand = parse_hand(cards)
-        category, made = CATEGORIES.index(hand_category(names_of(hand))), question["draws_made"]
-        drew_since = made - (not _draws_before_the_asker(question, seat))
-        found = [] if seat != question["seat"] else [readings]
-        for scoring in reversed(range(min(drew_since, question["rules"]["draws"] - 1))):
-            if category and seat != question["seat"] and question["drawn"][seat, scoring + 1] != 0:
-                agrees = np.isin(readings["announced"][:, scoring, seat], (UNSTATED, category))
-                reading = readings[agrees & (readings["scorers"][:, scoring] == UNSTATED)]
-                reading["scorers"][:, scoring], reading["shown"][:, scoring] = seat, hand
-                reading["announced"][:, scoring, seat] = category
-                reading["seen"] |= hand
-                found.append(reading)
+        hand, found = parse_hand(cards), []
+        for scoring in range(question["turns_had"][seat] - 1):
+            reading = readings[readings["scorers"][:, scoring] == UNSTATED]
+            reading["scorers"][:, scoring], reading["shown"][:, scoring] = seat, hand
+            reading["seen"] |= hand * (seat != question["seat"])
+            found.append(reading)
         readings = np.concatenate([readings[:0], *found], dtype=QUESTION)
         if not len(readings):
             raise ValueError(
                 f"seat {seat} shows a hand only when it has just scored with it and then draws; "
-                "check the cards, the draw and what it announced"
+                "check the draw, the dealer and the other hands shown"
             )
     return readings
 
 
 def _draws_before_the_asker(question: np.void, seat: int) -> bool:
     places = (np.array([seat, question["seat"]]) - question["dealer"] - 1) % question["players"]
-    return question["phase"] == DISCARD and bool(places[0] < places[1])
+    return bool(question["phase"] == DISCARD and places[0] < places[1])

@@ -1,0 +1,48 @@
+"""The games in which a described position's moves are tried."""
+
+import numpy as np
+
+from chicago_env.cards.state import GAME
+from chicago_env.chance import subkey, subkeys
+from chicago_lab.analysis.outlines import ANY, ORDINARY
+from chicago_lab.analysis.proof import witness
+from chicago_lab.analysis.witnesses import any_witnesses, likely_witnesses, untold_tie
+
+_ROUNDS_A_GAME = 3  # played at most, since the scores rule some out
+_OUTLINES = 1200
+_ENOUGH = 200  # games, below which less likely ones are looked for as well
+
+
+def witnesses(
+    questions: np.ndarray, as_played: bool, policy: np.void, habits: int, key: int, count: int
+) -> np.ndarray:
+    """`count` games that fit, the likeliest kinds first. Rounds `as_played` need no sampling."""
+    games, found = np.zeros(count, GAME), 0
+    if as_played:
+        found = likely_witnesses(questions, policy, 0, key, _ROUNDS_A_GAME * count, games)
+    if found < _ENOUGH:
+        key = subkey(key, -1)
+        found += likely_witnesses(questions, policy, habits, key, _OUTLINES, games[found:])
+    if found < _ENOUGH:
+        key = subkey(key, -1)
+        found += any_witnesses(questions, ORDINARY, habits, key, _OUTLINES, games[found:])
+    if not found:
+        key = subkey(key, -1)
+        found = any_witnesses(questions, ANY, habits, key, 2 * _OUTLINES, games)
+    different = games[:found] if found else witness(questions)
+    # A game that has to serve several times gets other cards to come each time.
+    games = different[np.arange(count) % len(different)]
+    games["key"] = subkeys(subkey(key, -2), np.arange(count))
+    games["round_key"] = subkeys(subkey(key, -3), np.arange(count))
+    return games
+
+
+def assumption(question: np.void, games: np.ndarray) -> str | None:
+    """A rare event that the asker did not tell of, and that all games needed."""
+    public = games["public"]
+    if all(untold_tie(question, table) for table in public):
+        return "These facts fit only if the best hands tied exactly. If not, check the scores."
+    by_rivals = public["awarded_to"][:, : len(question["shown"])] != question["seat"]
+    if (by_rivals & (public["shown"] != 0) & (question["shown"] == 0)).any(axis=1).all():
+        return "These facts fit only if a rival showed a hand that you have not given as shown."
+    return None
