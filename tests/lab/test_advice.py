@@ -5,15 +5,17 @@ import numpy as np
 import pytest
 
 from chicago_agents.bots.champion import Champion
+from chicago_agents.estimates.beliefs.tendencies import habits_for
 from chicago_agents.models.values.counsel import OUTCOME
 from chicago_env import Rules
 from chicago_env.cards.view import view_of
+from chicago_env.hidden.sampler import sampled_games
 from chicago_lab import advise
 from chicago_lab.analysis import chances as effort
 from chicago_lab.analysis.advice import games_that_fit
 from chicago_lab.analysis.question import Table, questions_of
 from support.command import chicago
-from support.positions import dealt
+from support.positions import dealt, play, to_move
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -149,10 +151,9 @@ def test_the_made_up_games_hold_all_that_was_said():
     games = games_that_fit(question, table, Rules(), Champion().brain(Rules(), 3))
     assert len(games) > 500
     for view in (view_of(games, row, 0, Rules()) for row in range(0, len(games), 7)):
-        assert (view.drawn[:2], view.hand, view.scores) == (
-            ((1, 0, 2), (3, 2, 1)),
-            ("7d", "7h", "Kd", "As"),
-            (0, 0, 0),
+        assert (view.drawn[:2], view.hand) == (((1, 0, 2), (3, 2, 1)), ("7d", "7h", "Kd", "As"))
+        assert view.scores == tuple(
+            sum(points for _, to, points in view.awards if to == seat) for seat in range(3)
         )
         assert (view.announced[0][1:], view.announced[1][2]) == (("two_pair", None), "pair")
         assert view.shown[0] == (1, ("4h", "4s", "9c", "9d", "Kc"))
@@ -230,3 +231,63 @@ def test_only_the_scores_that_fared_otherwise_are_corrected_and_never_a_finished
     effort.score_corrector(checks)(outcomes)
     assert outcomes["chance"][:2] == pytest.approx([0.5, 0.4], abs=0.012)
     assert list(outcomes["chance"][2:]) == [0, 1]
+
+
+@pytest.mark.slow
+def test_the_points_of_an_announced_hand_are_in_the_scores(full_effort):
+    table = {"announced": {1: ["flush"]}, "drawn": {1: [1]}}
+    advice = advise("As Ad 7c 7h 2s", **table)
+    assert (advice["scores"], advice["scores_known"]) == ([0, 5], True)
+    assert advice["moves"][0]["win_chance"] == pytest.approx(0.368, abs=0.012)
+    assert advice == advise("As Ad 7c 7h 2s", scores=[0, 5], **table)
+
+
+def test_scores_that_the_announcements_leave_open_are_not_passed_off_as_known(capfd):
+    code, out, _ = chicago(capfd, "advise", "As Ad 7c 7h 2s", "--call", "--announced", "1=pair")
+    assert code == 0 and "scores at least 15, 15." in out
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ({"scores": [0, 0], "draw": 2}, "tied exactly"),
+        ({"announced": {1: ["flush", None]}, "dealer": 1, "call": True}, "showed a hand"),
+        ({"announced": {1: ["flush"]}, "scores": [20, 0], "call": True}, "you scored with"),
+        ({"scores": [1, 0], "draw": 2}, None),
+    ],
+)
+@pytest.mark.slow
+def test_a_rare_event_that_the_facts_need_is_named(table, words):
+    assumption = advise("As Kd 7c 7h 2s", **table)["assumption"]
+    assert words in assumption if words else assumption is None
+
+
+@pytest.mark.parametrize("moment", [{"call": True}, {"draw": 3}, {"played": ""}])
+def test_nobody_wins_a_game_that_is_stopped_first(moment):
+    advice = advise("As Ad 7c 7h 2s", rules={"max_rounds": 1}, **moment)
+    assert max(chances(advice).values()) < 0.001 and advice["reason"] is None
+
+
+def test_only_a_win_in_the_last_round_counts():
+    table = {"call": True, "scores": [40, 20], "rules": {"max_rounds": 1}}
+    assert chances(advise("As Ks Qs Js Ah", **table)) == {"chicago": 1, "pass": 0}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("limit", "scores"), [(2, [40, 30]), (10, [0, 0])])
+def test_a_record_s_chance_under_a_round_limit_is_that_of_whole_games(full_effort, limit, scores):
+    rules, champion = Rules(max_rounds=limit), Champion()
+    env = dealt("As Ks Qs Js Ah", "3d 4d 9c Ts Qd", rules=rules, scores=scores)
+    view = play(env, *["keep"] * 6)
+    best = advise(record=env.record())["moves"][-1]
+    games = sampled_games(view, 2000, 1, habits_for(rules, 2))
+    whole = effort._played(games, view.action(best["move"]), champion.brain(rules, 2), 1, limit)[0]
+    assert np.isin(whole["later"], (0, 1)).mean() < 0.95  # so the limit does matter here
+    assert best["win_chance"] == pytest.approx((whole["later"] == 1).mean(), abs=0.035)
+
+
+def test_a_record_s_round_counts_towards_the_limit():
+    env = dealt("As Ad 7c 7h 2s", "3d 4d 9c Ts Qd", rules=Rules(max_rounds=2))
+    while (view := to_move(env)).round < 2 or view.phase != "trick":
+        play(env, next(iter(view.moves)))
+    assert set(chances(advise(record=env.record())).values()) == {0}

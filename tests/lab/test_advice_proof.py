@@ -110,12 +110,17 @@ def test_real_positions_are_proved_whole_and_with_facts_left_out(name, players):
 
 @pytest.mark.parametrize("name", ["standard", "club"])
 def test_a_card_that_came_back_after_a_reshuffle_is_no_contradiction(name):
-    def came_back(view):
-        known = [*view.discarded, *view.hand, *(card for _, card in view.plays)]
-        return len(set(known)) < len(known)
+    def held_again(view):
+        return set(view.discarded) & {*view.hand, *(card for _, card in view.plays)}
 
-    views = list(itertools.islice(filter(came_back, real_views(RULES[name], 4, 0)), 0, 100, 10))
-    assert any(len(set(view.discarded)) < len(view.discarded) for view in views)
+    def discarded_twice(view):
+        return len(set(view.discarded)) < len(view.discarded)
+
+    views = [
+        view
+        for came_back in (held_again, discarded_twice)
+        for view in itertools.islice(filter(came_back, real_views(RULES[name], 4, 0)), 0, 30, 6)
+    ]
     chance = random.Random(0)
     for view in views:
         for table in (stated(view), partly(stated(view), chance)):
@@ -219,6 +224,7 @@ def test_a_contradiction_planted_in_a_real_position_is_refused_by_its_facts(plan
     assert planted
 
 
+@pytest.mark.slow
 def test_a_refusal_leaves_out_the_facts_that_are_not_at_fault():
     view = next(v for v in real_views(Rules(), 4, 3) if len(v.plays) > 6 and v.seat != 1)
     table = stated(view)
@@ -258,11 +264,12 @@ HAND = "As Ad 7c 7h 2s"
         ("--scores=-3,0", ["scores have -3", "chicago_minimum"]),
         ("--scores 60,9 --call --rule win_at_round_end=true --rule draws=1", ["are 60, 9", "52"]),
         (
-            "--call --rule four_of_a_kind=both --announced 1=pass,four_of_a_kind",
+            "--call --rule four_of_a_kind=both --announced 1=pass,four_of_a_kind --drawn 0=0,0,0",
             ["1 announced pass, then four", "your call"],
         ),
     ],
 )
+@pytest.mark.slow
 def test_the_command_names_the_facts_that_clash(capfd, options, facts):
     code, out, error = chicago(capfd, "advise", HAND, *options.split())
     assert (code, out) == (2, "") and all(fact in error for fact in facts), error
@@ -315,3 +322,17 @@ def test_real_rare_rounds_are_proved():
     ):
         for table in (stated(view), stated(view) | {"announced": {}, "drawn": {}}):
             assert_holds(witness(asked(view.hand, table, view.rules)), 0, view, table)
+
+
+def test_discards_in_any_order_are_fitted_to_one_s_own_show_and_refused_cards():
+    table = {
+        "seat": 1,
+        "dealer": 0,
+        "played": "3s 4s 2s",
+        "discarded": "9d Qc 2c Tc 4c 6d 9s Ac",
+        "drawn": {0: [3, 4, 2], 1: [1, 1, 4]},
+        "announced": {1: ["pair", None]},
+        "shown": {1: "2c 6d 9d 9s Th"},
+    }
+    view = view_of(witness(asked("2d 3c Th Kc", table, RULES["short"])), 0, 1, RULES["short"])
+    assert [taken for seat, _, _, taken in view.opened if seat == 1] == [False, False]

@@ -4,9 +4,14 @@ import numpy as np
 
 from chicago_env.cards.state import GAME
 from chicago_env.chance import subkey, subkeys
-from chicago_lab.analysis.outlines import ANY, ORDINARY
+from chicago_lab.analysis.guesses import ANY, ORDINARY, UNTOLD_SHOW
 from chicago_lab.analysis.proof import witness
-from chicago_lab.analysis.witnesses import any_witnesses, likely_witnesses, untold_tie
+from chicago_lab.analysis.witnesses import (
+    any_witnesses,
+    likely_witnesses,
+    untold_strong_hand,
+    untold_tie,
+)
 
 _ROUNDS_A_GAME = 3  # played at most, since the scores rule some out
 _OUTLINES = 1200
@@ -26,9 +31,9 @@ def witnesses(
     if found < _ENOUGH:
         key = subkey(key, -1)
         found += any_witnesses(questions, ORDINARY, habits, key, _OUTLINES, games[found:])
-    if not found:
+    for reach in (UNTOLD_SHOW, ANY):
         key = subkey(key, -1)
-        found = any_witnesses(questions, ANY, habits, key, 2 * _OUTLINES, games)
+        found = found or any_witnesses(questions, reach, habits, key, _OUTLINES, games)
     different = games[:found] if found else witness(questions)
     # A game that has to serve several times gets other cards to come each time.
     games = different[np.arange(count) % len(different)]
@@ -42,6 +47,11 @@ def assumption(question: np.void, games: np.ndarray) -> str | None:
     public = games["public"]
     if all(untold_tie(question, table) for table in public):
         return "These facts fit only if the best hands tied exactly. If not, check the scores."
+    if all(untold_strong_hand(question, table) for table in public):
+        return (
+            "These facts fit only if you scored with a straight or better, and broke it up. "
+            "If not, check the scores and the announcements."
+        )
     by_rivals = public["awarded_to"][:, : len(question["shown"])] != question["seat"]
     if (by_rivals & (public["shown"] != 0) & (question["shown"] == 0)).any(axis=1).all():
         return "These facts fit only if a rival showed a hand that you have not given as shown."

@@ -9,83 +9,37 @@ import numpy as np
 from chicago_env.cards import core
 from chicago_env.cards.hands import FOUR_OF_A_KIND, PAIR, ROYAL_FLUSH, category_of, strength
 from chicago_env.cards.knowledge import copy_knowledge
-from chicago_env.cards.sets import DECK, JACK, random_card, ranks_held
+from chicago_env.cards.sets import DECK, random_card
 from chicago_env.cards.state import (
     ALWAYS,
     DISCARD,
     GAME,
     HAND_SIZE,
     HOLDERS_CHOICE,
-    KNOWLEDGE,
     MAX_DRAWS,
-    MAX_PLAYERS,
     NEVER,
     NOBODY,
     ONLY_POINTS,
     TRICK,
 )
-from chicago_env.chance import below, subkey
 from chicago_env.hidden.history import UNSTATED
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import clear_record, count_bits, scratch_record
 from chicago_lab.analysis.facts import lay_out_plays
-
-# How far a guess may go. LIKELY leaves the scorers to the cards. ORDINARY is any round without an
-# event that the asker would surely have told of: an exact tie, or a show of an announced hand.
-LIKELY, ORDINARY, ANY = range(3)
-
-OUTLINE = np.dtype(
-    [
-        ("know", KNOWLEDGE),
-        ("key", "i8"),
-        ("reach", "i8"),  # LIKELY, ORDINARY or ANY
-        ("fewest", "i8"),  # with `most`, the range of the numbers drawn that are guessed
-        ("most", "i8"),
-        ("gains", "i8", MAX_PLAYERS),  # this round's points so far
-        # The asker's hand after the deal and after each draw, and the cards that went, in order.
-        ("hands", "i8", 1 + MAX_DRAWS),
-        ("gone", "i8", MAX_DRAWS * HAND_SIZE),
-    ],
-    align=True,
+from chicago_lab.analysis.guesses import (
+    ANY,
+    LIKELY,
+    UNTOLD_SHOW,
+    any_count,
+    coin,
+    next_key,
+    roll,
+    unnamed_card,
 )
+from chicago_lab.analysis.own_draws import came_back, guess_own_discards, guess_own_hands
+
 _KICKERS = np.array([5, 3, 1, 2, 0, 0, 0, 1, 0, 0])  # by category
-_LOW_CARDS = (1 << 4 * JACK) - 1
-_USUAL_DISCARDS = 2
-_UNKNOWN_CARD = -1
 _TRIES_AT_SCORERS, _TRIES_AT_OWN_DRAWS = 100, 500
-
-
-@inlined
-def _next_key(outline: Struct) -> int:
-    outline.key = subkey(outline.key, 0)
-    return outline.key
-
-
-@inlined
-def _roll(outline: Struct, sides: int) -> int:
-    return below(_next_key(outline), sides)
-
-
-@inlined
-def _coin(outline: Struct) -> bool:
-    return _roll(outline, 2) == 1
-
-
-@inlined
-def _any_count(outline: Struct) -> int:
-    return outline.fewest + _roll(outline, 1 + outline.most - outline.fewest)
-
-
-@compiled
-def _unnamed_card(question: Struct, preferred: int, outline: Struct) -> int:
-    """A card that neither the asker nor the outline has yet put anywhere."""
-    know, named = outline.know, question.hand | question.seen
-    for index in range(question.discard_count):
-        named |= 1 << question.discards[index]
-    for draw in range(MAX_DRAWS):
-        named |= know.own.discards[draw]
-    free = DECK & ~named if DECK & ~named else DECK
-    return random_card(free & preferred if free & preferred else free, _next_key(outline))
 
 
 @inlined
@@ -155,7 +109,7 @@ def _guess_locks(question: Struct, outline: Struct) -> None:
         drew = question.drawn[seat].max() > 0 or seat in (question.scorers[0], question.scorers[1])
         drew |= seat == question.seat and (question.phase == DISCARD or question.discard_count > 0)
         past = score >= question.rules.no_draw_from
-        public.locked[seat] = past and not drew and (public.scorings == 0 or _coin(outline))
+        public.locked[seat] = past and not drew and (public.scorings == 0 or coin(outline))
 
 
 @compiled
@@ -163,18 +117,18 @@ def _guess_scorer(question: Struct, scoring: int, outline: Struct) -> bool:
     """Pick who scored with what, or that nobody did. False if the announcements say otherwise."""
     public, best = outline.know.public, max(question.announced[scoring].max(), 0)
     category = PAIR
-    while category < ROYAL_FLUSH and _roll(outline, 5) < 3:
+    while category < ROYAL_FLUSH and roll(outline, 5) < 3:
         category += 1
-    scorer = public.awarded_to[scoring] = _roll(outline, question.players + 1) - 1
+    scorer = public.awarded_to[scoring] = roll(outline, question.players + 1) - 1
     if scorer != NOBODY:
         if question.announced[scoring, scorer] == UNSTATED:
             public.announced[scoring, scorer] = max(category, best)
         return public.announced[scoring, scorer] >= max(best, PAIR)
-    if not best and (outline.reach != ANY or _coin(outline)):
+    if not best and (outline.reach != ANY or coin(outline)):
         return True
     tied, count = best if best else category, 0
     for seat in range(question.players):
-        if public.announced[scoring, seat] == UNSTATED and outline.reach == ANY and _coin(outline):
+        if public.announced[scoring, seat] == UNSTATED and outline.reach == ANY and coin(outline):
             public.announced[scoring, seat] = tied
         count += public.announced[scoring, seat] == tied
     return count >= 2
@@ -201,7 +155,7 @@ def _guess_scorings(question: Struct, picks_scorers: bool, outline: Struct) -> b
             public.announced[scoring, shower] = claim
         elif picks_scorers and not _guess_scorer(question, scoring, outline):
             return False
-        if rules.four_of_a_kind == HOLDERS_CHOICE and outline.reach != LIKELY and _coin(outline):
+        if rules.four_of_a_kind == HOLDERS_CHOICE and outline.reach != LIKELY and coin(outline):
             public.resets |= 1 << scoring
         scorer = public.awarded_to[scoring] + 0
         if scorer >= 0:
@@ -214,89 +168,17 @@ def _guess_scorings(question: Struct, picks_scorers: bool, outline: Struct) -> b
 
 
 @compiled
-def _guess_own_counts(question: Struct, usual: bool, outline: Struct) -> int:
-    """How many cards the asker drew, and which open cards they refused. Gives how many went."""
-    public, seat, made = outline.know.public, question.seat, question.draws_made
-    from_the_list = question.has_all_discards and question.drawn[seat, 0] == UNSTATED
-    total = 0
-    for draw in range(made):
-        count, left = question.drawn[seat, draw], question.discard_count - total
-        if from_the_list:
-            even = usual or draw == made - 1
-            count = -(-left // (made - draw)) if even else _roll(outline, min(left, HAND_SIZE) + 1)
-        elif count == UNSTATED:
-            count = 0 if public.locked[seat] else _USUAL_DISCARDS if usual else _any_count(outline)
-        # A refused open card is listed among the discards, but not counted as drawn.
-        may_refuse = question.rules.open_card and count == 1 + from_the_list
-        refused = may_refuse and (question.has_all_discards or not usual) and _coin(outline)
-        count -= refused and from_the_list
-        if count > HAND_SIZE:
-            return -1
-        public.drawn[seat, draw], public.refused[draw] = count, refused << seat
-        total += count + refused
-    return total
-
-
-@compiled
-def _guess_own_discards(question: Struct, usual: bool, in_order: bool, outline: Struct) -> bool:
-    """Share the discards out among the draws. Those not told are low cards, if `usual`."""
-    know, gone, seat = outline.know, outline.gone, question.seat
-    total, told = _guess_own_counts(question, usual, outline), question.discard_count
-    if total < told or (total > told and question.has_all_discards):
-        return False
-    for place in range(total):
-        other = place if in_order and total == told else _roll(outline, place + 1)
-        gone[place] = gone[other]
-        gone[other] = question.discards[place] if place < told else _UNKNOWN_CARD
-    for draw in range(MAX_DRAWS):
-        know.own.discards[draw] = know.public.opened[draw, seat] = 0
-    place, useless = 0, _LOW_CARDS & ~(15 * ranks_held(question.hand))
-    for draw in range(question.draws_made):
-        refused = know.public.refused[draw] != 0
-        for _ in range(know.public.drawn[seat, draw] + refused):
-            card, place = gone[place], place + 1
-            if card == _UNKNOWN_CARD and (usual or refused):
-                card = _unnamed_card(question, useless if usual else DECK, outline)
-            if card != _UNKNOWN_CARD:
-                if (know.own.discards[draw] >> card) & 1:
-                    return False
-                know.own.discards[draw] |= 1 << card
-        if refused:
-            shown_face_up = random_card(know.own.discards[draw], _next_key(outline))
-            know.public.opened[draw, seat] = shown_face_up + 1
-    return True
-
-
-@compiled
-def _guess_own_hands(question: Struct, outline: Struct) -> bool:
-    """Work back from the hand to the deal. Gives whether those hands make the asker's claims."""
-    public, seat = outline.know.public, question.seat
-    hand = outline.hands[question.draws_made] = question.hand
-    known, fits = question.hand != 0, True
-    for draw in range(question.draws_made - 1, -1, -1):
-        out = outline.know.own.discards[draw] & ~core.refused_card(public, draw, seat)
-        known &= count_bits(out) == public.drawn[seat, draw]
-        hand &= ~out
-        while count_bits(hand | out) > HAND_SIZE:
-            hand ^= 1 << random_card(hand, _next_key(outline))
-        hand = outline.hands[draw] = hand | out
-        if draw and known and public.announced[draw - 1, seat] > 0:
-            fits &= category_of(strength(hand)) == public.announced[draw - 1, seat]
-        if draw and question.scorers[draw - 1] == seat:
-            fits &= out & ~question.shown[draw - 1] == 0
-    return fits
-
-
-@compiled
 def begin_outline(question: Struct, reach: int, key: int, outline: Struct) -> bool:
     """All of an outline but the rivals' draws. False if this guess came to nothing."""
     clear_record(outline)
     outline.key, outline.reach, outline.most = key, reach, 3
     if reach != LIKELY:  # big draws lead to a reshuffle, and let any hand follow any other
-        outline.most = HAND_SIZE if _roll(outline, 4) else 2
-        outline.fewest = _roll(outline, outline.most + 1) if _coin(outline) else 0
+        outline.most = HAND_SIZE if roll(outline, 4) else 2
+        outline.fewest = roll(outline, outline.most + 1) if coin(outline) else 0
+        if came_back(question) and roll(outline, 4):
+            outline.fewest, outline.most = 3 + roll(outline, 3), HAND_SIZE
     _write_facts(question, outline.know)
-    picks_scorers, found = reach != LIKELY and _roll(outline, 3) > 0, False
+    picks_scorers, found = reach != LIKELY and roll(outline, 3) > 0, False
     for _ in range(_TRIES_AT_SCORERS):
         _guess_locks(question, outline)
         found = _guess_scorings(question, picks_scorers, outline)
@@ -306,10 +188,10 @@ def begin_outline(question: Struct, reach: int, key: int, outline: Struct) -> bo
         return False
     # Low cards would seldom make the hands that the asker announced.
     usual = reach == LIKELY and outline.know.public.announced[:, question.seat].max() <= 0
-    in_order = reach != LIKELY and _coin(outline)  # people mostly list discards as they went
+    in_order = reach != LIKELY and roll(outline, 3) == 0  # many list discards as they went
     for _ in range(_TRIES_AT_OWN_DRAWS):
-        found = _guess_own_discards(question, usual, in_order, outline)
-        if found and _guess_own_hands(question, outline):
+        found = guess_own_discards(question, usual, in_order, outline)
+        if found and guess_own_hands(question, outline):
             break
     return found
 
@@ -320,18 +202,18 @@ def _guess_show(question: Struct, scoring: int, seat: int, outline: Struct) -> b
     know, public, draw = outline.know, outline.know.public, scoring + 1
     count, kickers = public.drawn[seat, draw] + 0, _KICKERS[public.announced[scoring, seat]]
     fixed = seat == question.seat or public.locked[seat] or question.drawn[seat, draw] != UNSTATED
-    may_show = outline.reach == ANY or question.announced[scoring, seat] == UNSTATED
+    may_show = outline.reach >= UNTOLD_SHOW or question.announced[scoring, seat] == UNSTATED
     may_show = (may_show or seat == question.seat) and count > 0 and not public.shown[scoring]
     if (
         may_show
         and public.awarded_to[scoring] == seat
-        and ((fixed and count > kickers) or _coin(outline))
+        and ((fixed and count > kickers) or coin(outline))
     ):
         # One card of the hand tells the sampler that it was shown.
         cards = know.own.discards[draw] & ~core.refused_card(public, draw, seat)
-        card = _unnamed_card(question, DECK, outline)
+        card = unnamed_card(question, DECK, outline)
         if seat == question.seat and cards:
-            card = random_card(cards, _next_key(outline))
+            card = random_card(cards, next_key(outline))
         public.shown[scoring] = 1 << card
     shows = public.shown[scoring] != 0
     if not fixed:
@@ -350,27 +232,57 @@ def finish_outline(question: Struct, draft: Struct, outline: Struct) -> bool:
             if count == UNSTATED and outline.reach == LIKELY:
                 count = draft.public.drawn[seat, draw] + 0
             elif count == UNSTATED:
-                count = 0 if public.locked[seat] else _any_count(outline)
+                count = 0 if public.locked[seat] else any_count(outline)
             public.drawn[seat, draw] = count
     for scoring in range(public.scorings):
         best, scorer = public.announced[scoring].max(), public.awarded_to[scoring]
         for seat in range(question.players):
             may_score = scorer == UNSTATED and public.announced[scoring, seat] == best > 0
-            scores = scorer == seat or (may_score and (outline.reach == LIKELY or _coin(outline)))
+            scores = scorer == seat or (may_score and (outline.reach == LIKELY or coin(outline)))
             drew_next = public.drawn[seat, scoring + 1] >= 0
             if scores and drew_next and not _guess_show(question, scoring, seat, outline):
                 return False
-    refusals = question.rules.open_card and outline.reach != LIKELY and _coin(outline)
+    refusals = question.rules.open_card and outline.reach != LIKELY and coin(outline)
     for seat in range(question.players):
         for draw in range(question.turns_had[seat]):
             if (
                 refusals
                 and seat != question.seat
                 and public.drawn[seat, draw] == 1
-                and _coin(outline)
+                and coin(outline)
             ):
                 public.refused[draw] |= 1 << seat
-                public.opened[draw, seat] = _unnamed_card(question, DECK, outline) + 1
+                public.opened[draw, seat] = unnamed_card(question, DECK, outline) + 1
             taken += public.drawn[seat, draw] + ((public.refused[draw] >> seat) & 1)
     public.reshuffled = taken > count_bits(DECK) - HAND_SIZE * question.players
-    return True
+    no_card_twice = public.reshuffled or not _puts_a_card_in_two_places(outline.know)
+    return no_card_twice and not _changes_a_hand_without_a_draw(outline.know)
+
+
+@inlined
+def _puts_a_card_in_two_places(know: Struct) -> bool:
+    public = know.public
+    own = know.own.poker_hand
+    for draw in range(MAX_DRAWS):
+        if own & know.own.discards[draw]:
+            return True
+        own |= know.own.discards[draw]
+    rivals = public.played & ~know.own.poker_hand
+    for scoring in range(public.scorings):
+        rivals |= public.shown[scoring] * (public.awarded_to[scoring] != know.seat)
+    return own & rivals != 0
+
+
+@inlined
+def _changes_a_hand_without_a_draw(know: Struct) -> bool:
+    public, hand = know.public, know.own.poker_hand
+    for seat in range(public.players):
+        known = seat == know.seat and count_bits(hand) == HAND_SIZE
+        later = category_of(strength(hand)) if known else UNSTATED
+        for scoring in range(MAX_DRAWS - 2, -1, -1):
+            later = UNSTATED if public.drawn[seat, scoring + 1] > 0 else later
+            claim = public.announced[scoring, seat] + 0
+            if claim > 0 and later not in (UNSTATED, claim):
+                return True
+            later = claim if claim > 0 else later
+    return False

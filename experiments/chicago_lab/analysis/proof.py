@@ -10,7 +10,7 @@ from chicago_env.cards.notation import CARDS, names_of
 from chicago_env.cards.state import CALL, DISCARD, GAME, NOBODY
 from chicago_env.chance import root_key, subkey
 from chicago_env.hidden.history import UNSTATED
-from chicago_lab.analysis.outlines import ANY
+from chicago_lab.analysis.guesses import ANY
 from chicago_lab.analysis.witnesses import any_witnesses
 
 _KEY = root_key(0, "witness")

@@ -9,7 +9,7 @@ import numpy as np
 
 from chicago_agents.base.rollout import next_action
 from chicago_env.cards import core
-from chicago_env.cards.hands import STRAIGHT
+from chicago_env.cards.hands import STRAIGHT, category_of, strength
 from chicago_env.cards.sets import DECK, random_card, slots_of_cards
 from chicago_env.cards.state import DISCARD, GAME, HAND_SIZE, NOBODY, ONLY_POINTS, ROUND_OVER
 from chicago_env.chance import subkey
@@ -18,10 +18,8 @@ from chicago_env.hidden.sampler import CHAIN, next_game, start_chain
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import lowest_bit, scratch_record
 from chicago_lab.analysis.facts import facts_hold
+from chicago_lab.analysis.guesses import ANY, LIKELY, OUTLINE
 from chicago_lab.analysis.outlines import (
-    ANY,
-    LIKELY,
-    OUTLINE,
     begin_outline,
     finish_outline,
     set_up_with_scores,
@@ -64,6 +62,18 @@ def untold_tie(question: Struct, public: Struct) -> int:
 
 
 @compiled
+def untold_strong_hand(question: Struct, public: Struct) -> bool:
+    """Whether the asker scored with a straight or better that they neither told of nor hold."""
+    found, held = False, category_of(strength(question.hand))
+    for scoring in range(public.scorings):
+        claim = public.announced[scoring, question.seat]
+        told = question.announced[scoring, question.seat] == claim or question.shown[scoring] != 0
+        if public.awarded_to[scoring] == question.seat and not told:
+            found |= claim >= STRAIGHT and claim != held
+    return found
+
+
+@compiled
 def _is_witness(question: Struct, outline: Struct, draft: Struct, key: int, game: Struct) -> bool:
     """Fill `game` from a draft, and judge it."""
     set_up_without_scores(question, key, game)
@@ -76,6 +86,8 @@ def _is_witness(question: Struct, outline: Struct, draft: Struct, key: int, game
     for seat in range(question.players if outline.reach == LIKELY else 0):
         if game.public.locked[seat] != outline.know.public.locked[seat]:
             return False  # it could have drawn, and was given no chance to
+    if outline.reach != ANY and untold_strong_hand(question, game.public):
+        return False
     # Two royal flushes would explain away any scores, so a tie above a straight has to be told.
     most = STRAIGHT if outline.reach == ANY else 0
     return facts_hold(question, game) and untold_tie(question, game.public) <= most
