@@ -238,7 +238,7 @@ def test_the_points_of_an_announced_hand_are_in_the_scores(full_effort):
     table = {"announced": {1: ["flush"]}, "drawn": {1: [1]}}
     advice = advise("As Ad 7c 7h 2s", **table)
     assert (advice["scores"], advice["scores_known"]) == ([0, 5], True)
-    assert advice["moves"][0]["win_chance"] == pytest.approx(0.368, abs=0.012)
+    assert advice["moves"][0]["win_chance"] == pytest.approx(0.368, abs=0.02)
     assert advice == advise("As Ad 7c 7h 2s", scores=[0, 5], **table)
 
 

@@ -336,3 +336,15 @@ def test_discards_in_any_order_are_fitted_to_one_s_own_show_and_refused_cards():
     }
     view = view_of(witness(asked("2d 3c Th Kc", table, RULES["short"])), 0, 1, RULES["short"])
     assert [taken for seat, _, _, taken in view.opened if seat == 1] == [False, False]
+
+
+def test_a_card_that_a_rival_showed_can_be_discarded_after_a_reshuffle():
+    table = {
+        "players": 4,
+        "seat": 3,
+        "played": "7s 3s 4c 8c 7d Ad Kd 6d 5c Kc Qh 9h 9d",
+        "discarded": "Td Td 4c Ks 4d 2s Ts 2h 7c Qh Tc Ac",
+        "shown": {0: "7c Qc Kh Ac Ah"},
+    }
+    view = view_of(witness(asked("8h Ah", table, Rules())), 0, 3, Rules())
+    assert {"7c", "Ac"} <= set(view.discarded) & set(view.shown[0][1])

@@ -9,7 +9,7 @@ from chicago_env.cards.state import (
 )
 from chicago_env.hidden.history import UNSTATED
 from chicago_env.jit import Struct, compiled, inlined
-from chicago_env.jit.intrinsics import count_bits, lowest_bit
+from chicago_env.jit.intrinsics import count_bits, highest_bit, lowest_bit
 from chicago_lab.analysis.guesses import any_count, coin, next_key, roll, unnamed_card
 
 _LOW_CARDS = (1 << 4 * JACK) - 1
@@ -63,7 +63,8 @@ def _first_place_of(know: Struct, draw: int) -> int:
 def _order_discards(question: Struct, total: int, outline: Struct) -> None:
     """Fill `gone` at random, but mostly put a card where the facts suggest that it went.
 
-    One that came back went early, and one of a shown hand went right after the show.
+    One of their own shown hand went right after the show. One that came back went early, unless
+    a rival showed it first.
     """
     know, told, back = outline.know, question.discard_count, came_back(question)
     free, waiting, for_refused = (1 << total) - 1, (1 << told) - 1, 0
@@ -80,7 +81,8 @@ def _order_discards(question: Struct, total: int, outline: Struct) -> None:
                 if own and question.shown[scoring] >> card & 1:
                     suggested = free & ~for_refused & -1 << _first_place_of(know, scoring + 1)
             if step == 1 and back >> card & 1:
-                suggested, back = free, back ^ 1 << card
+                late = (question.shown[0] | question.shown[1]) >> card & 1 and coin(outline)
+                suggested, back = 1 << highest_bit(free) if late else free, back ^ 1 << card
             if suggested and roll(outline, 6):
                 place = lowest_bit(suggested)
             elif step == 2:
