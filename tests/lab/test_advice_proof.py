@@ -275,6 +275,7 @@ def test_the_command_names_the_facts_that_clash(capfd, options, facts):
     assert (code, out) == (2, "") and all(fact in error for fact in facts), error
 
 
+@pytest.mark.slow
 def test_a_held_discard_needs_draws_that_empty_the_stock():
     table = {"players": 4, "call": True, "discarded": "2s 3c 3d 3h 4c 4d"}
     games = witness(asked(HAND, table | {"drawn": dict.fromkeys((1, 2, 3), (5, 5, 5))}, Rules()))

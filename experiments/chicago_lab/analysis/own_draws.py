@@ -83,6 +83,8 @@ def _order_discards(question: Struct, total: int, outline: Struct) -> None:
             if step == 1 and back >> card & 1:
                 late = (question.shown[0] | question.shown[1]) >> card & 1 and coin(outline)
                 suggested, back = 1 << highest_bit(free) if late else free, back ^ 1 << card
+            elif step == 1 and came_back(question) >> card & 1:  # its second time
+                suggested = 1 << highest_bit(free)
             if suggested and roll(outline, 6):
                 place = lowest_bit(suggested)
             elif step == 2:

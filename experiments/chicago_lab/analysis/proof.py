@@ -11,12 +11,14 @@ from chicago_env.cards.state import CALL, DISCARD, GAME, NOBODY
 from chicago_env.chance import root_key, subkey
 from chicago_env.hidden.history import UNSTATED
 from chicago_lab.analysis.guesses import ANY
+from chicago_lab.analysis.own_draws import came_back
 from chicago_lab.analysis.witnesses import any_witnesses
 
 _KEY = root_key(0, "witness")
 # Outlines to try. A search that fails uses them all, so a refusal begins with short ones.
 _SEARCHES = (50, 400, 3000, 20_000)
 _TRIES_AT_A_CLASH = 2000
+_TRIES_AT_A_RESHUFFLE = 10_000  # few ways of drawing bring the very cards back that were seen again
 
 
 class Fact(NamedTuple):
@@ -33,7 +35,9 @@ def witness(questions: np.ndarray) -> np.ndarray:
             return found
         # A few facts are far easier to fit than all, so failing at those is the better evidence.
         clash = _fewest_that_fail(questions, facts, tries)
-        if not len(_search(questions, clash, max(tries, _TRIES_AT_A_CLASH))):
+        reshuffle = came_back(questions[0]) and any(fact.field == "discards" for fact in clash)
+        least = _TRIES_AT_A_RESHUFFLE if reshuffle else _TRIES_AT_A_CLASH
+        if not len(_search(questions, clash, max(tries, least))):
             raise ValueError(_refusal(questions[0], [fact for fact in facts if fact in clash]))
     raise ValueError(_refusal(questions[0], facts))
 
