@@ -225,7 +225,7 @@ def _guess_show(question: Struct, scoring: int, seat: int, outline: Struct) -> b
 @compiled
 def finish_outline(question: Struct, draft: Struct, outline: Struct) -> bool:
     """Add the rivals' draws. A LIKELY outline takes those not told from the `draft` round."""
-    public, taken = outline.know.public, 0
+    public = outline.know.public
     for seat in range(question.players):
         for draw in range(0 if seat == question.seat else question.turns_had[seat]):
             count = question.drawn[seat, draw]
@@ -253,24 +253,29 @@ def finish_outline(question: Struct, draft: Struct, outline: Struct) -> bool:
             ):
                 public.refused[draw] |= 1 << seat
                 public.opened[draw, seat] = unnamed_card(question, DECK, outline) + 1
-            taken += public.drawn[seat, draw] + ((public.refused[draw] >> seat) & 1)
-    public.reshuffled = taken > count_bits(DECK) - HAND_SIZE * question.players
-    no_card_twice = public.reshuffled or not _puts_a_card_in_two_places(outline.know)
-    return no_card_twice and not _changes_a_hand_without_a_draw(outline.know)
+    know = outline.know
+    return _reshuffles_in_time(know) and not _changes_a_hand_without_a_draw(know)
 
 
 @inlined
-def _puts_a_card_in_two_places(know: Struct) -> bool:
-    public = know.public
-    own = know.own.poker_hand
+def _reshuffles_in_time(know: Struct) -> bool:
+    """Note whether the stock ran out. It must have, before any card was drawn a second time."""
+    public, seat, by_own_draw = know.public, know.public.dealer + 0, False
+    stock = count_bits(DECK) - HAND_SIZE * public.players
+    for turn in range(MAX_DRAWS * public.players):
+        seat, draw = core.left_of(public, seat), turn // public.players
+        if public.drawn[seat, draw] > 0:
+            stock -= public.drawn[seat, draw] + ((public.refused[draw] >> seat) & 1)
+            by_own_draw |= seat == know.seat and stock < 0
+    public.reshuffled, own = stock < 0, know.own.poker_hand
     for draw in range(MAX_DRAWS):
-        if own & know.own.discards[draw]:
-            return True
+        if own & know.own.discards[draw] and not by_own_draw:
+            return False
         own |= know.own.discards[draw]
     rivals = public.played & ~know.own.poker_hand
     for scoring in range(public.scorings):
         rivals |= public.shown[scoring] * (public.awarded_to[scoring] != know.seat)
-    return own & rivals != 0
+    return stock < 0 or own & rivals == 0
 
 
 @inlined
