@@ -4,7 +4,6 @@ One seat's luck is rigged, and only that seat learns. What it should do with the
 does not depend on how likely they were, while a rival would learn to fear them.
 """
 
-from chicago_agents.models.values.questions import some_of
 from chicago_env.cards import core
 from chicago_env.cards.sets import CLUBS, DECK, random_card, rank_of
 from chicago_env.cards.state import HAND_SIZE
@@ -15,6 +14,14 @@ from chicago_env.jit.intrinsics import count_bits, lowest_bit
 _NEAR_THE_END = 16  # in points; half of the scores are this close to the target
 _STRAIGHTS, _ACE_OF_CLUBS, _FIVE_CLUBS = 10, 1 << 48, 0x11111
 _NINE_AND_UP = CLUBS & -1 << 4 * 7
+
+
+@compiled
+def some_of(cards: int, count: int, key: int) -> int:
+    chosen = 0
+    for index in range(min(count, count_bits(cards))):
+        chosen |= 1 << random_card(cards & ~chosen, subkey(key, index))
+    return chosen
 
 
 @compiled
