@@ -16,19 +16,19 @@ import warnings
 import numpy as np
 
 from chicago_agents import make
-from chicago_agents.algorithms.policy_iteration import detours
-from chicago_agents.base.rollout import finish_round, next_action
-from chicago_agents.estimates.beliefs.tendencies import habits_for
-from chicago_agents.estimates.lookahead import LOOKAHEAD, TALLY, estimate, leader, look_ahead
+from chicago_agents.algorithms.policy_iteration import exploring_starts
+from chicago_agents.base.playing import finish_round, next_action
+from chicago_agents.beliefs.opponent_model import opponent_model_for
+from chicago_agents.search.lookahead import LOOKAHEAD, TALLY, estimate, leader, look_ahead
 from chicago_env import Rules, hand_category
 from chicago_env.cards import core
 from chicago_env.cards.notation import names_of
 from chicago_env.cards.rules import rules_record
 from chicago_env.cards.state import CALL, DISCARD, GAME, GAME_OVER, OPEN, ROUND_OVER, TRICK
 from chicago_env.cards.view import knowledge_in, view_of
-from chicago_env.chance import below, root_key, subkey
 from chicago_env.jit import compiled
 from chicago_env.jit.intrinsics import copy_record, count_bits, scratch_record
+from chicago_env.rng import below, root_key, subkey
 from chicago_lab import advise
 from chicago_lab.analysis.advice import games_that_fit
 from chicago_lab.analysis.question import Table, questions_of
@@ -49,10 +49,10 @@ def find_position(rules, players, policy, phase, root, found):
     for attempt in range(10**6):
         key = subkey(root, attempt)
         core.set_up(game, rules, players, key)
-        detours.set_any_scores(game.public, subkey(key, -1))
-        wanted = detours.rare_hand(subkey(key, -2)) * below(subkey(key, -3), 2)
+        exploring_starts.set_any_scores(game.public, subkey(key, -1))
+        wanted = exploring_starts.rare_hand(subkey(key, -2)) * below(subkey(key, -3), 2)
         if wanted:
-            detours.deal_towards(game, 0, wanted, subkey(key, -4))
+            exploring_starts.deal_towards(game, 0, wanted, subkey(key, -4))
         else:
             core.deal(game)
         public = game.public
@@ -66,7 +66,7 @@ def find_position(rules, players, policy, phase, root, found):
                 if below(subkey(key, -6), choices) == 0:
                     copy_record(found, game)
             if public.turn == 0 and public.phase == DISCARD:
-                detours.draw_towards(game, wanted, count_bits(action), subkey(key, -7))
+                exploring_starts.draw_towards(game, wanted, count_bits(action), subkey(key, -7))
             core.apply(game, action)
         if choices:
             return
@@ -100,9 +100,9 @@ def cost_of(judge, agent, view, key):
     """Its move, a better one, and the gap. Fresh games measure that, so luck cannot choose it."""
     rules, players, know = view.rules, len(view.scores), knowledge_in(view)[0]
     search, tally = np.zeros(1, LOOKAHEAD)[0], np.zeros(2, TALLY)
-    settings = judge.prepared(rules, players)[0]["search"]
-    search["winning"], search["habits"] = settings["winning"], habits_for(rules, players)
-    search["own"], search["rivals"] = agent.policy_for(rules, players), settings["rivals"]
+    search["rollout"] = judge.prepared(rules, players)[0]["search"]["rollout"]
+    search["rollout"]["own"] = agent.policy_for(rules, players)
+    search["opponent_model"] = opponent_model_for(rules, players)
     search["samples"], move = SCREENING, agent.act(view)
     moves, made = {action: text for text, action in view.moves.items()}, view.action(move)
     left = look_ahead(know, search, sum(1 << action for action in moves), key, True, tally[0])
@@ -171,13 +171,13 @@ def advice(positions, seed):
             continue
         move = moves[chance.integers(1, len(moves)) if number % 2 else 0]
         asked, key = Table(**table), root_key(number, "whole games")
-        brain = agent.brain(view.rules, len(view.scores))
+        champion = agent.seated(view.rules, len(view.scores))
         games = games_that_fit(
-            questions_of(cards, asked, view.rules), asked, view.rules, brain, key
+            questions_of(cards, asked, view.rules), asked, view.rules, champion, key
         )
         action = view_of(games, 0, 0, view.rules).action(move["move"])
         for stage, count in enumerate(WHOLE_GAMES):
-            won = share_won(games, action, brain.policy, subkey(key, stage), count)
+            won = share_won(games, action, champion.policy, subkey(key, stage), count)
             if abs(error := 100 * (move["win_chance"] - won)) < DOUBTFUL:
                 break
         for group in ("all", "other moves" if number % 2 else "advised moves", view.phase):

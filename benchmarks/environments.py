@@ -66,7 +66,7 @@ def output_arrays_alone(games: int = 1024) -> Play:
 def basic_against_basic(tables: int = 1024) -> Play:
     import chicago_agents
     from chicago_agents.arena.arena import Arena
-    from chicago_env.chance import subkeys
+    from chicago_env.rng import subkeys
 
     arena = Arena([chicago_agents.make("basic")], tables, 2, chicago_env.Rules())
     rows, lineups, started = np.arange(tables), np.zeros((tables, 2), np.int64), 0

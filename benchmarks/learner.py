@@ -14,8 +14,9 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
 import chicago_agents
 from chicago_agents.algorithms.ppo.learner import Learner, TrainingEnv
-from chicago_lab.configs.experiment import shape_of
-from chicago_lab.configs.schema import Network, Ppo
+from chicago_env import Rules
+from chicago_lab.configs.learners.ppo import Ppo, PpoLearner
+from chicago_lab.configs.schema import Network
 
 PPO, NETWORK = Ppo(), Network()
 GAME = {"opponent": "basic", "reward": "chance", "episode": "round"}
@@ -26,7 +27,9 @@ UPDATE = PPO.games * PPO.rollout
 
 def lab(kind: str) -> Callable[[], object]:
     env = TrainingEnv(PPO.games, hidden=True, **GAME)
-    learner = Learner(env, shape_of(Network(kind=kind)), PPO.call_entropy, **SETTINGS)
+    learner = Learner(
+        env, PpoLearner().shape(Network(kind=kind), Rules()), PPO.call_entropy, **SETTINGS
+    )
     learner.sit_down(env, seed=0)
     return lambda: learner.update(1e-3, 0.01, 0.2)
 

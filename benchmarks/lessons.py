@@ -10,8 +10,8 @@ import numpy as np
 
 from chicago_agents import make
 from chicago_agents.base.compiled import CompiledAgent
-from chicago_agents.base.rollout import finish_round, next_action
-from chicago_agents.estimates.beliefs.tendencies import habits_for
+from chicago_agents.base.playing import finish_round, next_action
+from chicago_agents.beliefs.opponent_model import opponent_model_for
 from chicago_agents.estimates.winning import win_chance
 from chicago_env import Rules
 from chicago_env.cards import core
@@ -33,10 +33,10 @@ from chicago_env.cards.state import (
     TRICK,
 )
 from chicago_env.cards.view import view_of
-from chicago_env.chance import root_key, subkey
 from chicago_env.hidden.sampler import sampled_games
 from chicago_env.jit import compiled
 from chicago_env.jit.intrinsics import copy_record, count_bits, highest_bit, scratch_record
+from chicago_env.rng import root_key, subkey
 
 ROOT = root_key(20_261_225, "lessons")
 RULES = Rules()
@@ -50,7 +50,7 @@ def ready(name, players) -> CompiledAgent:
 
 def learned_chances(champion, players):
     """They last as long as the agent does."""
-    return champion.prepared(RULES, players)[0]["search"]["winning"]
+    return champion.prepared(RULES, players)[0]["search"]["rollout"]["winning"]
 
 
 def percent(values, sign=""):
@@ -203,8 +203,8 @@ def beliefs():
             for index, row in enumerate(rows):
                 view = view_of(games, row, seats[index], RULES)
                 real = np.delete(games["seats"]["hand"][row, :players], seats[index])
-                for weighted, habits in enumerate((0, habits_for(RULES, players))):
-                    samples = sampled_games(view, 32, index, habits)
+                for weighted, opponent_model in enumerate((0, opponent_model_for(RULES, players))):
+                    samples = sampled_games(view, 32, index, opponent_model)
                     guessed = np.delete(samples["seats"]["hand"][:, :players], seats[index], axis=1)
                     hits[weighted, index] = np.bitwise_count(guessed & real).mean() / (5 - tricks)
             print(

@@ -62,8 +62,8 @@ class MirrorDescent:
         while self.done < end:
             rollout = []
             for _ in range(8):
-                log_chances = self.look(step.observation, step.action_mask)[0]
-                running = log_chances.softmax(1).cumsum(1)
+                log_probabilities = self.look(step.observation, step.action_mask)[0]
+                running = log_probabilities.softmax(1).cumsum(1)
                 sampled = torch.searchsorted(
                     running, (1 - torch.rand(self.games, 1)) * running[:, -1:]
                 )[:, 0]
@@ -82,13 +82,13 @@ class MirrorDescent:
         """Advantages by GAE. They run back along each seat's own transitions, never a rival's."""
         later, rows = torch.zeros(self.games, players), []
         for t in reversed(rollout):
-            log_chances, value = self.look(t.observation, t.action_mask)
+            log_probabilities, value = self.look(t.observation, t.action_mask)
             next_value = self.look(t.next_observation, t.next_action_mask)[1]
             going_on = torch.tensor(~(t.terminated | t.truncated))
             ahead = next_value + 0.6 * later[t.game, t.seat]
             later[t.game, t.seat] = advantage = torch.tensor(t.reward) + going_on * ahead - value
             played = map(torch.tensor, (t.observation, t.action_mask, t.action))
-            rows.append((*played, log_chances, advantage, value + advantage))
+            rows.append((*played, log_probabilities, advantage, value + advantage))
         return [torch.cat(column) for column in zip(*rows, strict=True)]
 
     def update(self, examples):

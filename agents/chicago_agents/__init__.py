@@ -13,10 +13,11 @@ _HOMES = {
     "SB3VecEnv": "envs.sb3_env",
     "draw_odds": "estimates.draws.exact",
     "export": "envs.export",
-    "sample_games": "estimates.beliefs.games",
+    "sample_games": "beliefs.games",
+    "to_torch": "portable.torch_module",
 }
 
-__all__ = ["AllSeatsEnv", "SB3VecEnv", "draw_odds", "export", "make", "sample_games"]
+__all__ = ["AllSeatsEnv", "SB3VecEnv", "draw_odds", "export", "make", "sample_games", "to_torch"]
 
 gymnasium.register(
     "Chicago-v0",

@@ -7,10 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from chicago_agents.arena.probabilities import Asker
+from chicago_agents.base.batches import as_batch
+from chicago_agents.plugins.generators import borrowed_globals
+from chicago_agents.plugins.seats import memoryless_policy
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.view import View, knowledge_in
+from chicago_env.cards.view import View
 from chicago_env.checks import whole_number
 from chicago_env.openspiel import ChicagoGame, ChicagoState, pyspiel, rules_parameter
 from chicago_env.tree.state import sampled_history, views_so_far
@@ -32,12 +34,12 @@ class _Player:
     perfect_recall = True  # so an exact best response must tell all information states apart
 
     def __init__(self, inner: Any, seed: int | None = None) -> None:
-        self._inner, self._chance, self._rounds = inner, np.random.default_rng(seed), list[View]()
+        self._inner, self._rng, self._rounds = inner, np.random.default_rng(seed), list[View]()
 
     def __deepcopy__(self, memo: Any) -> Self:
         """Each game gets a memory of its own, and shares the policy or the bots."""
         player = copy.copy(self)
-        player._chance, player._rounds = copy.deepcopy(self._chance), list(self._rounds)
+        player._rng, player._rounds = copy.deepcopy(self._rng), list(self._rounds)
         return player
 
     def round_over(self, view: View) -> None:
@@ -47,7 +49,7 @@ class _Player:
         views = [*self._rounds, view]
         if [one.round for one in views] != list(range(1, view.round + 1)):
             raise ValueError("an information state holds every round; call round_over after each")
-        history = sampled_history(views, int(self._chance.integers(2**62)))
+        history = sampled_history(views, int(self._rng.integers(2**62)))
         return _game(view.rules, len(view.scores)).state_after(history)
 
 
@@ -55,12 +57,12 @@ class PolicyPlayer(_Player):
     """An agent that samples the moves of an OpenSpiel policy."""
 
     def move_probabilities(self, view: View) -> dict[str, float]:
-        chances = self._inner.action_probabilities(self._state(view))
-        return {move: float(chances.get(action, 0)) for move, action in view.moves.items()}
+        by_action = self._inner.action_probabilities(self._state(view))
+        return {move: float(by_action.get(action, 0)) for move, action in view.moves.items()}
 
     def act(self, view: View) -> str:
-        moves, chances = zip(*self.move_probabilities(view).items(), strict=True)
-        return moves[self._chance.choice(len(moves), p=np.divide(chances, sum(chances)))]
+        moves, weights = zip(*self.move_probabilities(view).items(), strict=True)
+        return moves[self._rng.choice(len(moves), p=np.divide(weights, sum(weights)))]
 
 
 class BotPlayer(_Player):
@@ -124,7 +126,7 @@ class AgentPolicy(Policy):
     """
 
     def __init__(self, game: ChicagoGame, agent: Any, seed: int | None = None) -> None:
-        self._asker = Asker(resolve(agent), game.root.rules, game.num_players(), seed)
+        self._policy = memoryless_policy(resolve(agent), game.root.rules, game.num_players(), seed)
         self._known: dict[str, dict[int, float]] = {}
         rng = np.random.RandomState(np.random.MT19937(seed))  # for `sample_action`
         super().__init__(game, list(range(game.num_players())), rng)
@@ -140,8 +142,9 @@ class AgentPolicy(Policy):
             raise ValueError("no seat moves at a chance node; use state.chance_outcomes()")
         if (name := state.information_state_string()) not in self._known:
             view = state.node.view(mover)
-            chances = self._asker.probabilities(knowledge_in(view))[0]
-            self._known[name] = {action: float(chances[action]) for action in view.moves.values()}
+            with borrowed_globals():
+                row = self._policy.probabilities(as_batch([view]))[0]
+            self._known[name] = {action: float(row[action]) for action in view.moves.values()}
         return dict(self._known[name])
 
 
@@ -150,11 +153,11 @@ class AgentBot(pyspiel.Bot):
 
     def __init__(self, agent: Any, seed: int | None = None) -> None:
         super().__init__()
-        self._agent, self._chance = resolve(agent), np.random.default_rng(seed)
+        self._agent, self._rng = resolve(agent), np.random.default_rng(seed)
         self.restart()
 
     def restart(self) -> None:
-        self._seed = int(self._chance.integers(2**31))
+        self._seed = int(self._rng.integers(2**31))
         self._players: dict[int, Any] = {}
         self._rounds_told: dict[int, int] = {}
 

@@ -30,26 +30,29 @@ from chicago_env.cards.state import (
     ROUND_OVER,
     SOURCES,
     TRICK,
+    Game,
+    Public,
+    RulesRecord,
 )
-from chicago_env.chance import below, subkey
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import clear_record, copy_record, count_bits, lowest_bit
+from chicago_env.rng import below, subkey
 
 _SOURCE_COUNT = len(SOURCES)
 
 
 @inlined
-def left_of(public: Struct, seat: int) -> int:
+def left_of(public: Public, seat: int) -> int:
     return (seat + 1) * (seat + 1 != public.players)
 
 
 @inlined
-def may_call(public: Struct, seat: int) -> bool:
+def may_call(public: Public, seat: int) -> bool:
     return public.scores[seat] >= public.rules.chicago_minimum
 
 
 @inlined
-def first_leader(public: Struct, caller: int) -> int:
+def first_leader(public: Public, caller: int) -> int:
     """Who leads the first trick, given who called (or NOBODY)."""
     if caller != NOBODY and public.rules.caller_leads:
         return caller
@@ -57,19 +60,19 @@ def first_leader(public: Struct, caller: int) -> int:
 
 
 @inlined
-def playable(public: Struct, hand: int) -> int:
+def playable(public: Public, hand: int) -> int:
     following = hand & suit_of(public.best_card) * (public.on_table != 0)
     return following | hand * (following == 0)
 
 
 @inlined
-def beating(public: Struct, cards: int) -> int:
+def beating(public: Public, cards: int) -> int:
     """Those of `cards` that would top the trick on the table."""
     return cards & suit_of(public.best_card) & -(2 << public.best_card)
 
 
 @inlined
-def legal_actions(public: Struct, hand: int) -> int:
+def legal_actions(public: Public, hand: int) -> int:
     """A bit for each action open to the seat to move, which holds `hand`."""
     if public.phase == DISCARD:
         return (1 << (1 << public.rules.hand_size)) - 1
@@ -84,30 +87,30 @@ def play_action(hand: int, card: int) -> int:
 
 
 @inlined
-def open_card(public: Struct, draw: int, seat: int) -> int:
+def open_card(public: Public, draw: int, seat: int) -> int:
     """The card that a seat got face up at a draw, counted from 0, as a set of one or none."""
     return (1 << public.opened[draw, seat]) >> 1
 
 
 @inlined
-def refused_card(public: Struct, draw: int, seat: int) -> int:
+def refused_card(public: Public, draw: int, seat: int) -> int:
     return open_card(public, draw, seat) * ((public.refused[draw] >> seat) & 1)
 
 
 @inlined
-def source_to_choose(public: Struct) -> int:
+def source_to_choose(public: Public) -> int:
     """In the choice phase, the scoring that four of a kind has won."""
     return FINAL_HAND if public.trick else public.scorings - 1
 
 
 @inlined
-def is_legal(game: Struct, action: int) -> bool:
+def is_legal(game: Game, action: int) -> bool:
     legal = legal_actions(game.public, game.seats[game.public.turn].hand)
     return 0 <= action < ACTIONS and (legal >> action) & 1 == 1
 
 
 @compiled
-def set_up(game: Struct, rules: Struct, players: int, key: int) -> None:
+def set_up(game: Game, rules: RulesRecord, players: int, key: int) -> None:
     """A game before its first deal. Its dealer, scores and stacked cards may still be changed."""
     clear_record(game)
     copy_record(game.public.rules, rules)
@@ -119,7 +122,7 @@ def set_up(game: Struct, rules: Struct, players: int, key: int) -> None:
 
 
 @compiled
-def deal(game: Struct) -> None:
+def deal(game: Game) -> None:
     """Start the next round, and go on to its first decision."""
     public = game.public
     if public.round:
@@ -142,7 +145,7 @@ def deal(game: Struct) -> None:
 
 
 @compiled
-def apply(game: Struct, action: int) -> None:
+def apply(game: Game, action: int) -> None:
     """Make a legal move, and go on to the next decision or to the end of the round."""
     public = game.public
     if public.phase == TRICK:
@@ -164,7 +167,7 @@ def apply(game: Struct, action: int) -> None:
 
 
 @compiled
-def step(game: Struct, action: int) -> None:
+def step(game: Game, action: int) -> None:
     """`apply`, and deal again if that ended the round."""
     apply(game, action)
     if game.public.phase == ROUND_OVER:
@@ -172,7 +175,7 @@ def step(game: Struct, action: int) -> None:
 
 
 @inlined
-def clear_table(public: Struct) -> None:
+def clear_table(public: Public) -> None:
     public.phase, public.draw, public.scorings, public.reshuffled = DISCARD, 1, 0, 0
     public.caller, public.resets = NOBODY, 0
     public.played = public.trick = public.on_table = public.play_count = 0
@@ -191,7 +194,7 @@ def clear_table(public: Struct) -> None:
 
 
 @inlined
-def _take_card(game: Struct) -> int:
+def _take_card(game: Game) -> int:
     """The top card of the stock, as a mask. Picking it only now is the same as a shuffle."""
     if game.stock == 0:
         game.stock, game.pile = game.pile, 0
@@ -209,7 +212,7 @@ def _take_card(game: Struct) -> int:
 
 
 @inlined
-def exchange(game: Struct, slots: int) -> None:
+def exchange(game: Game, slots: int) -> None:
     """The seat to move discards these slots and draws. An open card awaits its answer."""
     public = game.public
     seat, draw = public.turn, public.draw - 1
@@ -234,20 +237,20 @@ def exchange(game: Struct, slots: int) -> None:
 
 
 @inlined
-def _end_exchange(game: Struct, own: Struct, draw: int) -> None:
+def _end_exchange(game: Game, own: Struct, draw: int) -> None:
     own.hand = own.poker_hand
     # Only now do the discards join the pile, which keeps them out of a reshuffle.
     game.pile |= own.discards[draw]
 
 
 @inlined
-def _mark_dead(game: Struct, card: int, dead: bool) -> None:
+def _mark_dead(game: Game, card: int, dead: bool) -> None:
     for seat in range(game.public.players):
         game.seats[seat].dead = game.seats[seat].dead & ~card | card * dead
 
 
 @compiled
-def answer_open_card(game: Struct, refuse: bool) -> None:
+def answer_open_card(game: Game, refuse: bool) -> None:
     """End an exchange that stopped at an open card. The turn does not pass."""
     public = game.public
     seat, draw = public.turn, public.draw - 1
@@ -265,7 +268,7 @@ def answer_open_card(game: Struct, refuse: bool) -> None:
 
 
 @compiled
-def _pass_the_draw(game: Struct) -> None:
+def _pass_the_draw(game: Game) -> None:
     """Give the turn to the next seat, with all that happens once the dealer has drawn."""
     public = game.public
     dealer_drew = public.turn == public.dealer
@@ -281,7 +284,7 @@ def _pass_the_draw(game: Struct) -> None:
 
 
 @inlined
-def _find_discarder(game: Struct) -> None:
+def _find_discarder(game: Game) -> None:
     public = game.public
     while public.phase == DISCARD and public.locked[public.turn]:
         public.drawn[public.turn, public.draw - 1] = 0
@@ -289,7 +292,7 @@ def _find_discarder(game: Struct) -> None:
 
 
 @inlined
-def _find_caller(public: Struct, seat: int) -> None:
+def _find_caller(public: Public, seat: int) -> None:
     while not may_call(public, seat):
         if seat == public.dealer:
             _start_tricks(public)
@@ -299,12 +302,12 @@ def _find_caller(public: Struct, seat: int) -> None:
 
 
 @inlined
-def _start_tricks(public: Struct) -> None:
+def _start_tricks(public: Public) -> None:
     public.phase, public.turn = TRICK, first_leader(public, public.caller)
 
 
 @inlined
-def _play(game: Struct, slot: int) -> None:
+def _play(game: Game, slot: int) -> None:
     public = game.public
     seat = public.turn
     own = game.seats[seat]
@@ -336,7 +339,7 @@ def _play(game: Struct, slot: int) -> None:
 
 
 @compiled
-def _score_last_trick(game: Struct) -> None:
+def _score_last_trick(game: Game) -> None:
     public, rules = game.public, game.public.rules
     points = rules.last_trick_points + (rules.deuce_bonus if public.best_card < 4 else 0)
     if public.caller == NOBODY:
@@ -349,7 +352,7 @@ def _score_last_trick(game: Struct) -> None:
 
 
 @compiled
-def _score_best_hand(game: Struct, source: int) -> None:
+def _score_best_hand(game: Game, source: int) -> None:
     public = game.public
     best, scorer, seat = 0, NOBODY, public.dealer
     for _ in range(public.players):
@@ -373,7 +376,7 @@ def _score_best_hand(game: Struct, source: int) -> None:
 
 
 @inlined
-def _reset_rivals(public: Struct, source: int, scorer: int) -> None:
+def _reset_rivals(public: Public, source: int, scorer: int) -> None:
     public.resets |= 1 << source
     for seat in range(public.players):
         if seat != scorer and public.scores[seat] > 0:
@@ -382,7 +385,7 @@ def _reset_rivals(public: Struct, source: int, scorer: int) -> None:
 
 
 @compiled
-def settle_choice(public: Struct, reset: bool) -> None:
+def settle_choice(public: Public, reset: bool) -> None:
     """Give four of a kind the effect that its holder chose, and no more."""
     source, seat = source_to_choose(public), public.turn + 0
     public.phase, public.turn = DISCARD, left_of(public, public.dealer)
@@ -393,7 +396,7 @@ def settle_choice(public: Struct, reset: bool) -> None:
 
 
 @compiled
-def _follow_custom(game: Struct, action: int) -> None:
+def _follow_custom(game: Game, action: int) -> None:
     public = game.public
     if public.phase == OPEN:
         answer_open_card(game, action == REFUSE)
@@ -407,7 +410,7 @@ def _follow_custom(game: Struct, action: int) -> None:
 
 
 @inlined
-def _award(public: Struct, source: int, seat: int, points: int) -> None:
+def _award(public: Public, source: int, seat: int, points: int) -> None:
     public.awards[source], public.awarded_to[source] = points, seat
     public.scores[seat] += points
     if public.scores[seat] >= public.rules.target and not public.rules.win_at_round_end:
@@ -415,7 +418,7 @@ def _award(public: Struct, source: int, seat: int, points: int) -> None:
 
 
 @compiled
-def _end_round(game: Struct) -> None:
+def _end_round(game: Game) -> None:
     public = game.public
     if public.phase in (GAME_OVER, CHOICE):
         return

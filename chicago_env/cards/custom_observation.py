@@ -5,13 +5,13 @@ from chicago_env.cards.hands import category_of, combination, strength
 from chicago_env.cards.knowledge import unseen_cards
 from chicago_env.cards.layout import BOUND
 from chicago_env.cards.sets import higher_in_suit, rank_of, suit_of
-from chicago_env.cards.state import CHOICE, FINAL_HAND, MAX_DRAWS, OPEN
+from chicago_env.cards.state import CHOICE, FINAL_HAND, MAX_DRAWS, OPEN, Knowledge
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import clear_record, count_bits, lowest_bit
 
 
 @inlined
-def _write_offer(know: Struct, card: int, out: Struct) -> None:
+def _write_offer(know: Knowledge, card: int, out: Struct) -> None:
     hand, with_it = know.own.hand, know.own.poker_hand
     out.offer_rank, out.offer_suit = ((card >> 2) + 1) / 13, ((card & 3) + 1) / 4
     out.offer_rank_mates = count_bits(hand & rank_of(card)) / 2
@@ -21,7 +21,7 @@ def _write_offer(know: Struct, card: int, out: Struct) -> None:
 
 
 @compiled
-def write_customs(know: Struct, out: Struct) -> None:
+def write_customs(know: Knowledge, out: Struct) -> None:
     """Fill a `CUSTOMS` record."""
     public, seat, taken = know.public, know.seat, 0
     clear_record(out)

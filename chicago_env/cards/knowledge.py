@@ -4,34 +4,34 @@ import numpy as np
 
 from chicago_env.cards.core import legal_actions, refused_card
 from chicago_env.cards.sets import cards_in_slots
-from chicago_env.cards.state import ACTIONS, KNOWLEDGE, MAX_DRAWS
-from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.cards.state import ACTIONS, KNOWLEDGE, MAX_DRAWS, Game, Knowledge
+from chicago_env.jit import compiled, inlined
 from chicago_env.jit.intrinsics import copy_record
 
 Indices = np.ndarray | list[int]
 
 
 @inlined
-def copy_knowledge(game: Struct, seat: int, know: Struct) -> None:
+def copy_knowledge(game: Game, seat: int, know: Knowledge) -> None:
     copy_record(know.public, game.public)
     copy_record(know.own, game.seats[seat])
     know.seat = seat
 
 
 @inlined
-def actions_open(know: Struct) -> int:
+def actions_open(know: Knowledge) -> int:
     """A bit for each legal action; none when it is another seat's turn."""
     return legal_actions(know.public, know.own.hand) if know.seat == know.public.turn else 0
 
 
 @inlined
-def unseen_cards(know: Struct) -> int:
+def unseen_cards(know: Knowledge) -> int:
     """The cards that a rival or the stock may hold."""
     return know.public.rules.deck & ~(know.own.hand | know.own.dead | know.public.played)
 
 
 @compiled
-def hand_after(know: Struct, draws: int) -> int:
+def hand_after(know: Knowledge, draws: int) -> int:
     """The cards that the seat held after this many of the round's draws."""
     hand, own = know.own.poker_hand, know.own
     for draw in range(MAX_DRAWS - 1, draws - 1, -1):

@@ -35,6 +35,8 @@ from chicago_env.cards.state import (
     OPEN,
     ROUND_OVER,
     TRICK,
+    Knowledge,
+    Public,
 )
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import (
@@ -105,7 +107,7 @@ def _straights_through(tops: int) -> int:
 
 
 @inlined
-def _count_slots(know: Struct, made: int, out: Struct) -> None:
+def _count_slots(know: Knowledge, made: int, out: Struct) -> None:
     hand, unseen = know.own.hand, unseen_cards(know)
     # Four bits a rank: the unseen cards in the low two, and the other held cards in the high two.
     held = rank_counts(hand)
@@ -141,7 +143,7 @@ def _clamped(value: int, high: int) -> int:
 
 
 @inlined
-def _count_seats(public: Struct, out: Struct) -> None:
+def _count_seats(public: Public, out: Struct) -> None:
     """By absolute seat number, until `_turn_seats` puts the observer first."""
     rules = public.rules
     write_four(out.seated, 0, words.EACH_SEAT)
@@ -163,12 +165,12 @@ def _count_seats(public: Struct, out: Struct) -> None:
 
 
 @inlined
-def _calls_are_over(public: Struct) -> bool:
+def _calls_are_over(public: Public) -> bool:
     return (public.phase == TRICK) | (public.phase >= ROUND_OVER) | (public.trick != 0)
 
 
 @inlined
-def _count_table(know: Struct, category: int, made: int, out: Struct) -> None:
+def _count_table(know: Knowledge, category: int, made: int, out: Struct) -> None:
     public, rules = know.public, know.public.rules
     if public.phase <= TRICK:
         out.phase[public.phase & 3] = 1
@@ -198,7 +200,7 @@ def _count_cards(cards: int, table: np.ndarray, line: int) -> None:
 
 
 @inlined
-def _count_history(know: Struct, out: Struct) -> None:
+def _count_history(know: Knowledge, out: Struct) -> None:
     for draw in range(MAX_DRAWS):
         _count_cards(know.own.discards[draw], out.discards, draw)
     for scoring in range(MAX_DRAWS - 1):
@@ -206,7 +208,7 @@ def _count_history(know: Struct, out: Struct) -> None:
 
 
 @inlined
-def _count_tricks(know: Struct, out: Struct) -> None:
+def _count_tricks(know: Knowledge, out: Struct) -> None:
     """The features that stay zero until the calls are over."""
     public, hand, me, players = know.public, know.own.hand, know.seat, know.public.players
     on_table = public.on_table != 0
@@ -234,7 +236,7 @@ def _count_tricks(know: Struct, out: Struct) -> None:
 
 
 @inlined
-def _count_plays(know: Struct, out: Struct) -> None:
+def _count_plays(know: Knowledge, out: Struct) -> None:
     public, players = know.public, know.public.players
     trick = start = latest = 0
     while start < public.play_count:
@@ -255,7 +257,7 @@ def _bounded(value: float) -> float:
 
 
 @inlined
-def _write_ratios(know: Struct, out: Struct) -> None:
+def _write_ratios(know: Knowledge, out: Struct) -> None:
     """The features whose unit depends on the rules."""
     public, scores = know.public, know.public.scores
     per_point, best_rival = 1.0 / public.rules.target, ALWAYS
@@ -278,7 +280,7 @@ def _write_ratios(know: Struct, out: Struct) -> None:
 
 
 @compiled
-def write_observation(know: Struct, out: Struct) -> None:
+def write_observation(know: Knowledge, out: Struct) -> None:
     """Fill an `OBSERVATION` record."""
     counts = scratch_record(_COUNTS)
     clear_record(counts)
@@ -297,7 +299,7 @@ def write_observation(know: Struct, out: Struct) -> None:
 
 
 @inlined
-def write_features(know: Struct, address: int, size: int) -> None:
+def write_features(know: Knowledge, address: int, size: int) -> None:
     """The observation of the version that has this size, or that its first `size` features need."""
     write_observation(know, record_at(address, OBSERVATION))
     if size > OBSERVATION_SIZE:
@@ -305,7 +307,7 @@ def write_features(know: Struct, address: int, size: int) -> None:
 
 
 @inlined
-def write_at(know: Struct, observations: int, size: int, masks: int, row: int) -> int:
+def write_at(know: Knowledge, observations: int, size: int, masks: int, row: int) -> int:
     """Fill one row of the contiguous arrays at these addresses. Returns the legal actions' bits."""
     write_features(know, observations + row * 4 * size, size)
     legal = actions_open(know)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from chicago_env.cards.state import HAND_SIZE
-from chicago_env.chance import below
 from chicago_env.jit import inlined
 from chicago_env.jit.intrinsics import (
     FAST_BIT_MOVES,
@@ -12,6 +11,7 @@ from chicago_env.jit.intrinsics import (
     extract_bits,
     lowest_bit,
 )
+from chicago_env.rng import below
 
 DECK = 2**52 - 1
 CLUBS = 0x1111111111111

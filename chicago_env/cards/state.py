@@ -1,5 +1,7 @@
 """The fixed-size records that compiled code works on, and the numbers with a meaning in them."""
 
+from typing import Any, TypeAlias
+
 import numpy as np
 
 MAX_PLAYERS = 4
@@ -125,3 +127,9 @@ GAME = np.dtype(
     ],
     align=True,
 )
+
+# One row of each of those, as compiled code gets it. Type checkers cannot see a record's fields.
+RulesRecord: TypeAlias = Any
+Public: TypeAlias = Any
+Knowledge: TypeAlias = Any
+Game: TypeAlias = Any

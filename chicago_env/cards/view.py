@@ -272,6 +272,6 @@ def view_of(
     return View(out.tobytes(), rules, version)
 
 
-def knowledge_in(view: View) -> np.ndarray:
-    """A view's knowledge, as a new array of one record for compiled code."""
-    return np.frombuffer(bytearray(view._bytes), KNOWLEDGE)
+def knowledge_in(*views: View) -> np.ndarray:
+    """A new array with each view's knowledge record, for compiled code."""
+    return np.frombuffer(bytearray().join([view._bytes for view in views]), KNOWLEDGE)

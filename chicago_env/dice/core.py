@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from chicago_env.chance import below, subkey
 from chicago_env.dice.rules import FACES, DiceRules
 from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.rng import below, subkey
 
 NOBODY = -1
 PHASES = ("opening", "round", "roll_off", "over")

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chicago_env.chance import root_key, subkeys
 from chicago_env.checks import whole_number
 from chicago_env.dice.game import play_games
 from chicago_env.dice.rules import FACES, DiceRules, DiceRulesLike, as_dice_rules
+from chicago_env.rng import root_key, subkeys
 
 MAX_SIMULATED = 1_000_000_000
 _CHUNK = 10_000

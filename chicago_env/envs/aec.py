@@ -11,9 +11,9 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from chicago_env.cards.rewards import REWARDS
-from chicago_env.chance import game_key, root_key
 from chicago_env.checks import Fixed, flag, one_of, suggestion, whole_number
 from chicago_env.records import Record
+from chicago_env.rng import game_key, root_key
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 

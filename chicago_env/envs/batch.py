@@ -15,11 +15,11 @@ from chicago_env.cards.rules import RulesLike, as_rules, rules_record
 from chicago_env.cards.start import checked_players
 from chicago_env.cards.state import ACTIONS, GAME, NOBODY
 from chicago_env.cards.view import View, view_of
-from chicago_env.chance import root_key
 from chicago_env.checks import Fixed, flag, one_of, whole_number
 from chicago_env.envs import batch_loop
 from chicago_env.jit.atomics import give_way_address
 from chicago_env.memory import require_memory
+from chicago_env.rng import root_key
 
 MAX_THREADS = 256
 _ROWS_THAT_FIT_IN_CACHE = 4096

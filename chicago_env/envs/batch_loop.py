@@ -13,11 +13,11 @@ from chicago_env.cards.layout import OBSERVATION
 from chicago_env.cards.observation import write_at
 from chicago_env.cards.rewards import WIN, mark_paid, reward_due
 from chicago_env.cards.sets import random_card
-from chicago_env.cards.state import ACTIONS, GAME, GAME_OVER, KNOWLEDGE, NOBODY, RULES
-from chicago_env.chance import game_key, subkey
+from chicago_env.cards.state import ACTIONS, GAME, GAME_OVER, KNOWLEDGE, NOBODY, RULES, Game
 from chicago_env.jit import Struct, compiled, inlined, released
 from chicago_env.jit.atomics import add_to_counter, call_at, read_counter, set_counter
 from chicago_env.jit.intrinsics import clear_bytes, prefetch, record_at, scratch_record, value_at
+from chicago_env.rng import game_key, subkey
 
 _CHUNK = 32
 _GAME_BYTES, _OBSERVATION_BYTES = GAME.itemsize, OBSERVATION.itemsize
@@ -47,7 +47,7 @@ JOB = np.dtype(
 
 
 @inlined
-def _next_game(job: Struct, game: Struct, row: int) -> None:
+def _next_game(job: Struct, game: Game, row: int) -> None:
     """Start the row's next game that has a decision in it."""
     episodes = value_at(job.episodes, row, np.int64)
     while True:
@@ -59,7 +59,7 @@ def _next_game(job: Struct, game: Struct, row: int) -> None:
 
 
 @inlined
-def _report(job: Struct, game: Struct, row: int, over: bool) -> None:
+def _report(job: Struct, game: Game, row: int, over: bool) -> None:
     value_at(job.done, row, np.int8)[0] = over
     value_at(job.truncated, row, np.int8)[0] = game.public.truncated
     for seat in range(job.players):

@@ -4,6 +4,8 @@
 through the core. Stage 0 is the deal, and stages 1 to 3 are the draws.
 """
 
+from typing import Any, TypeAlias
+
 import numpy as np
 
 from chicago_env.cards import core
@@ -19,10 +21,18 @@ from chicago_env.cards.hands import (
 )
 from chicago_env.cards.knowledge import hand_after
 from chicago_env.cards.sets import CLUBS, random_card, ranks_in, suit_of
-from chicago_env.cards.state import DISCARD, HAND_SIZE, MAX_DRAWS, MAX_PLAYERS, NOBODY
-from chicago_env.chance import subkey
+from chicago_env.cards.state import (
+    DISCARD,
+    HAND_SIZE,
+    MAX_DRAWS,
+    MAX_PLAYERS,
+    NOBODY,
+    Game,
+    Knowledge,
+    Public,
+)
 from chicago_env.hidden.retrace import move_made, rewind
-from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.jit import compiled, inlined
 from chicago_env.jit.intrinsics import (
     address_of,
     call_policy,
@@ -31,6 +41,7 @@ from chicago_env.jit.intrinsics import (
     lowest_bit,
     record_at,
 )
+from chicago_env.rng import subkey
 
 STAGES = 1 + MAX_DRAWS
 IN, OUT, REFUSED = range(3)
@@ -56,16 +67,20 @@ SEAT_HISTORY = np.dtype(
     ],
     align=True,
 )
+SeatHistory: TypeAlias = Any
 HISTORY = np.dtype([("seats", SEAT_HISTORY, MAX_PLAYERS)], align=True)
 
 # How likely rivals are to move as they did. `weigh` is an `@addressable` function of the knowledge
 # and the addresses of the `CLUES` and of a faultless `SEAT_HISTORY`, whose weight it sets.
-HABITS = np.dtype([("weigh", "i8"), ("tables", "i8")], align=True)
+OPPONENT_MODEL = np.dtype([("weigh", "i8"), ("tables", "i8")], align=True)
 
 # What follows from the knowledge alone, worked out once for all guesses.
 CLUES = np.dtype(
     [
-        ("habits", "i8"),  # the address of the `HABITS`, or 0 to weigh all guesses alike
+        (
+            "opponent_model",
+            "i8",
+        ),  # the address of the `OPPONENT_MODEL`, or 0 to weigh all guesses alike
         ("recall", "i8"),  # whether the seat remembers which of its cards came at which draw
         ("pinned", "i8"),  # cards seen in a known place
         ("played", "i8", MAX_PLAYERS),
@@ -79,18 +94,19 @@ CLUES = np.dtype(
     ],
     align=True,
 )
+Clues: TypeAlias = Any
 
 
 @inlined
-def time_of(clues: Struct, seat: int, stage: int) -> int:
+def time_of(clues: Clues, seat: int, stage: int) -> int:
     return stage * MAX_PLAYERS + clues.position[seat]
 
 
 @compiled
-def read_clues(know: Struct, habits: int, recall: bool, clues: Struct) -> None:
+def read_clues(know: Knowledge, opponent_model: int, recall: bool, clues: Clues) -> None:
     public, own = know.public, know.own
     clear_record(clues)
-    clues.habits, clues.recall = habits, recall
+    clues.opponent_model, clues.recall = opponent_model, recall
     clues.pinned = own.poker_hand | public.played | public.shown[0] | public.shown[1]
     for draw in range(MAX_DRAWS):
         clues.pinned |= own.discards[draw]
@@ -117,7 +133,7 @@ def read_clues(know: Struct, habits: int, recall: bool, clues: Struct) -> None:
 
 
 @compiled
-def deal_at_random(know: Struct, key: int, clues: Struct, history: Struct) -> None:
+def deal_at_random(know: Knowledge, key: int, clues: Clues, history: SeatHistory) -> None:
     """A history with the right number of cards everywhere, whatever else it gets wrong."""
     public = know.public
     clear_record(history)
@@ -164,13 +180,13 @@ def _distance(hand: int, category: int) -> int:
 
 
 @inlined
-def _misplace(guess: Struct, cards: int) -> None:
+def _misplace(guess: SeatHistory, cards: int) -> None:
     guess.faults += 2 * count_bits(cards)
     guess.misplaced |= cards
 
 
 @compiled
-def judge(know: Struct, clues: Struct, seat: int, guess: Struct, weigh: bool) -> None:
+def judge(know: Knowledge, clues: Clues, seat: int, guess: SeatHistory, weigh: bool) -> None:
     """Fill in all of a `SEAT_HISTORY` that follows from its cards."""
     public, own = know.public, know.own
     guess.faults, guess.misplaced, guess.weight = 0, 0, 1.0
@@ -206,13 +222,13 @@ def judge(know: Struct, clues: Struct, seat: int, guess: Struct, weigh: bool) ->
     guess.hand = hand
     _misplace(guess, (own.poker_hand if seat == know.seat else clues.played[seat]) & ~hand)
     _misplace(guess, hand & clues.barred[seat])
-    if weigh and clues.habits and not guess.faults:
-        weigh_guess = record_at(clues.habits, HABITS).weigh
+    if weigh and clues.opponent_model and not guess.faults:
+        weigh_guess = record_at(clues.opponent_model, OPPONENT_MODEL).weigh
         call_policy(weigh_guess, know, address_of(clues), address_of(guess))
 
 
 @compiled
-def table_faults(know: Struct, clues: Struct, history: Struct) -> int:
+def table_faults(know: Knowledge, clues: Clues, history: SeatHistory) -> int:
     """The judged seats' faults, and those that only show between seats."""
     public = know.public
     faults = 0
@@ -233,7 +249,7 @@ def table_faults(know: Struct, clues: Struct, history: Struct) -> int:
 
 
 @inlined
-def _fits_the_stocks(public: Struct, history: Struct) -> bool:
+def _fits_the_stocks(public: Public, history: SeatHistory) -> bool:
     """Whether each card was there to be drawn. Without a reshuffle, no swap can spoil that."""
     stock, pile, seat = public.rules.deck, 0, public.dealer
     for stage in range(STAGES):
@@ -253,7 +269,7 @@ def _fits_the_stocks(public: Struct, history: Struct) -> bool:
 
 
 @inlined
-def reshuffled_pile(know: Struct, clues: Struct, history: Struct, stock: int) -> int:
+def reshuffled_pile(know: Knowledge, clues: Clues, history: SeatHistory, stock: int) -> int:
     """The cards of a later stock, counted from 1."""
     pile = 0
     for seat in range(know.public.players):
@@ -269,7 +285,7 @@ def reshuffled_pile(know: Struct, clues: Struct, history: Struct, stock: int) ->
 
 
 @inlined
-def _stack(game: Struct, place: int, step: int, cards: int) -> int:
+def _stack(game: Game, place: int, step: int, cards: int) -> int:
     while cards:
         game.order[place] = lowest_bit(cards)
         cards &= cards - 1
@@ -278,7 +294,7 @@ def _stack(game: Struct, place: int, step: int, cards: int) -> int:
 
 
 @compiled
-def replay(know: Struct, history: Struct, key: int, game: Struct) -> None:
+def replay(know: Knowledge, history: SeatHistory, key: int, game: Game) -> None:
     """The game that a faultless history leads to. Cards still to come are drawn by `key`."""
     public, players, seat = know.public, know.public.players, know.public.dealer
     rewind(public, key, game)

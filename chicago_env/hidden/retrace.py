@@ -20,6 +20,8 @@ from chicago_env.cards.state import (
     SOURCES,
     TAKE,
     TRICK,
+    Game,
+    Public,
 )
 from chicago_env.jit import Struct, compiled
 from chicago_env.jit.intrinsics import scratch_record
@@ -29,7 +31,7 @@ MAX_EVENTS = 2 * MAX_CARDS_TAKEN  # of a round: cards that leave the stock, and 
 
 
 @compiled
-def rewind(public: Struct, key: int, game: Struct) -> None:
+def rewind(public: Public, key: int, game: Game) -> None:
     """Set a game up as it stood before this round was dealt."""
     players = public.players
     core.set_up(game, public.rules, players, key)
@@ -44,7 +46,7 @@ def rewind(public: Struct, key: int, game: Struct) -> None:
 
 
 @compiled
-def move_made(public: Struct, game: Struct, discards: int) -> int:
+def move_made(public: Public, game: Game, discards: int) -> int:
     """The next move from `game` on the way to `public`, or NOBODY once it is there.
 
     `discards` are those of the seat to move at this draw.

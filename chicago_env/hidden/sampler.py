@@ -4,12 +4,13 @@ A greedy walk first finds one history without faults. Metropolis steps then move
 faultless ones, in proportion to how likely each makes the moves that were seen.
 """
 
+from typing import Any, TypeAlias
+
 import numpy as np
 
 from chicago_env.cards.sets import CLUBS, random_card
-from chicago_env.cards.state import GAME
+from chicago_env.cards.state import GAME, Game, Knowledge
 from chicago_env.cards.view import View, knowledge_in
-from chicago_env.chance import below, subkey, uniform
 from chicago_env.hidden.history import (
     CLUES,
     HISTORY,
@@ -25,13 +26,15 @@ from chicago_env.hidden.history import (
     table_faults,
     time_of,
 )
-from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.jit import compiled, inlined
 from chicago_env.jit.intrinsics import copy_record, lowest_bit, scratch_record
+from chicago_env.rng import below, subkey, uniform
 
 # `trial` equals `history` between steps.
 CHAIN = np.dtype(
     [("clues", CLUES), ("history", HISTORY), ("trial", HISTORY), ("key", "i8")], align=True
 )
+Chain: TypeAlias = Any
 
 # Steps for each rival: before the first sample, and between samples.
 _BURN_IN, _THINNING = 300, 24
@@ -50,7 +53,7 @@ _WHOLE_RANK, _WHOLE_RANK_OR_SUIT, _MEND_FROM_DECK, _MEND_WITHIN_SEAT = 7, 9, 10,
 
 
 @inlined
-def _next_key(chain: Struct) -> int:
+def _next_key(chain: Chain) -> int:
     chain.key += 1
     return subkey(chain.key, chain.key >> 32)
 
@@ -64,7 +67,7 @@ def _swapped(cards: int, lower: int, shift: int) -> int:
 
 @inlined
 def _swap(
-    know: Struct, chain: Struct, scope: int, seat: int, cut: int, lower: int, shift: int
+    know: Knowledge, chain: Chain, scope: int, seat: int, cut: int, lower: int, shift: int
 ) -> int:
     """Swap cards in the trial, and give a bit for each seat that this touches.
 
@@ -87,7 +90,7 @@ def _swap(
 
 
 @compiled
-def _propose(know: Struct, chain: Struct, repairing: bool) -> int:
+def _propose(know: Knowledge, chain: Chain, repairing: bool) -> int:
     """Change the trial. Unless `repairing`, each change is as likely as the one that undoes it."""
     players, deck, cut = know.public.players, know.public.rules.deck, 0
     free = deck & ~chain.clues.pinned
@@ -130,7 +133,7 @@ def _propose(know: Struct, chain: Struct, repairing: bool) -> int:
 
 
 @compiled
-def _step(know: Struct, chain: Struct, faults: int) -> int:
+def _step(know: Knowledge, chain: Chain, faults: int) -> int:
     """One step from a history with this many faults, giving the number afterwards."""
     touched = rest = _propose(know, chain, faults > 0)
     ratio, now = 1.0, 0
@@ -155,7 +158,7 @@ def _step(know: Struct, chain: Struct, faults: int) -> int:
 
 
 @inlined
-def _judge_all(know: Struct, chain: Struct, weigh: bool) -> int:
+def _judge_all(know: Knowledge, chain: Chain, weigh: bool) -> int:
     for seat in range(know.public.players):
         judge(know, chain.clues, seat, chain.history.seats[seat], weigh)
     copy_record(chain.trial, chain.history)
@@ -163,17 +166,17 @@ def _judge_all(know: Struct, chain: Struct, weigh: bool) -> int:
 
 
 @compiled
-def _walk(know: Struct, chain: Struct, steps: int) -> None:
+def _walk(know: Knowledge, chain: Chain, steps: int) -> None:
     for _ in range(steps * (know.public.players - 1)):
         _step(know, chain, 0)
 
 
 @compiled
 def start_chain(
-    know: Struct, habits: int, recall: bool, key: int, tries: int, chain: Struct
+    know: Knowledge, opponent_model: int, recall: bool, key: int, tries: int, chain: Chain
 ) -> bool:
     """Make a `CHAIN` ready to sample, unless `tries` attempts find no history that fits."""
-    read_clues(know, habits, recall, chain.clues)
+    read_clues(know, opponent_model, recall, chain.clues)
     chain.key = subkey(key, 0)
     for _ in range(tries):
         deal_at_random(know, _next_key(chain), chain.clues, chain.history)
@@ -188,28 +191,28 @@ def start_chain(
 
 
 @compiled
-def next_game(know: Struct, chain: Struct, game: Struct) -> None:
+def next_game(know: Knowledge, chain: Chain, game: Game) -> None:
     """Fill a `GAME` record with the next sample."""
     _walk(know, chain, _THINNING)
     replay(know, chain.history, _next_key(chain), game)
 
 
 @compiled
-def _fill(know: Struct, habits: int, recall: bool, key: int, games: np.ndarray) -> bool:
+def _fill(know: Knowledge, opponent_model: int, recall: bool, key: int, games: np.ndarray) -> bool:
     chain = scratch_record(CHAIN)
     for row in range(len(games)):
         fresh = row % _SAMPLES_OF_A_CHAIN == 0
-        if fresh and not start_chain(know, habits, recall, subkey(key, row), _TRIES, chain):
+        if fresh and not start_chain(know, opponent_model, recall, subkey(key, row), _TRIES, chain):
             return False
         next_game(know, chain, games[row])
     return True
 
 
 def sampled_games(
-    view: View, count: int, key: int, habits: int = 0, recall: bool = False
+    view: View, count: int, key: int, opponent_model: int = 0, recall: bool = False
 ) -> np.ndarray:
     """An array of games that each give back this view. `CLUES` explains the last two."""
     games = np.zeros(count, GAME)
-    if not _fill(knowledge_in(view)[0], habits, recall, key, games):
+    if not _fill(knowledge_in(view)[0], opponent_model, recall, key, games):
         raise RuntimeError("no game was found that fits this view")
     return games

@@ -60,6 +60,18 @@ def scratch_record(_typing: Any, dtype: Any) -> Any:
 
 
 @intrinsic
+def scratch_floats(_typing: Any, count: Any) -> Any:
+    """The address of this many floats on the stack, on the same terms as `scratch_record`."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        memory = builder.alloca(ir.FloatType(), args[0])
+        memory.align = 64
+        return builder.ptrtoint(memory, _WORD)
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
 def call_with(_typing: Any, function: Any, first: Any, second: Any, third: Any) -> Any:
     """Call the C function at an address, from three 64-bit integers to one."""
 

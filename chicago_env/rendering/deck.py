@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from chicago_env.rendering.courts import JACK, KING, QUEEN
-from chicago_env.rendering.shapes import Shape, lozenge, oval, rounded_box, symmetric
+from chicago_env.rendering.shapes import PolicyShape, lozenge, oval, rounded_box, symmetric
 
 WIDTH, HEIGHT = 250, 350
 BACK = "back"
@@ -55,28 +55,28 @@ _LATTICE = "".join(
     lozenge(15 * x, 20 * y, 11, 15) for x in range(-6, 7) for y in range(-7, 8) if (x + y) % 2 == 0
 )
 
-PARTS: dict[str, list[Shape]] = {
-    "blank": [Shape(rounded_box(124, 174, 17), "paper", "edge", 2)],
-    "panel": [Shape(rounded_box(79, 147, 4), "panel")],
-    "frame": [Shape(rounded_box(79, 147, 4), None, "line", 1.8)],
+PARTS: dict[str, list[PolicyShape]] = {
+    "blank": [PolicyShape(rounded_box(124, 174, 17), "paper", "edge", 2)],
+    "panel": [PolicyShape(rounded_box(79, 147, 4), "panel")],
+    "frame": [PolicyShape(rounded_box(79, 147, 4), None, "line", 1.8)],
     "wreath": [
-        Shape(oval(0, 0, 92, 112), None, "ink", 2.5),
-        Shape(oval(0, 0, 85, 105), None, "gold", 3),
+        PolicyShape(oval(0, 0, 92, 112), None, "ink", 2.5),
+        PolicyShape(oval(0, 0, 85, 105), None, "gold", 3),
     ],
     BACK: [
-        Shape(rounded_box(110, 160, 9), "red"),
-        Shape(_LATTICE, None, "blush", 1.6),
-        Shape(oval(0, 0, 50), "red", "paper", 5),
-        Shape("M17 -17C2 -33 -24 -24 -24 0C-24 24 2 33 17 17", None, "paper", 10),
+        PolicyShape(rounded_box(110, 160, 9), "red"),
+        PolicyShape(_LATTICE, None, "blush", 1.6),
+        PolicyShape(oval(0, 0, 50), "red", "paper", 5),
+        PolicyShape("M17 -17C2 -33 -24 -24 -24 0C-24 24 2 33 17 17", None, "paper", 10),
     ],
     "courtJ": JACK,
     "courtQ": QUEEN,
     "courtK": KING,
-    **{f"rank{rank}": [Shape(path, None, "ink", 7)] for rank, path in _RANKS.items()},
-    **{f"suit{suit}": [Shape(path, "ink")] for suit, path in _SUITS.items()},
+    **{f"rank{rank}": [PolicyShape(path, None, "ink", 7)] for rank, path in _RANKS.items()},
+    **{f"suit{suit}": [PolicyShape(path, "ink")] for suit, path in _SUITS.items()},
 }
-PARTS["suitc"].append(Shape(_STEM, "ink"))
-PARTS["suits"].append(Shape(_STEM, "ink"))
+PARTS["suitc"].append(PolicyShape(_STEM, "ink"))
+PARTS["suits"].append(PolicyShape(_STEM, "ink"))
 
 # The pips above the middle, which are repeated upside down, and then those that are not.
 _CORNERS, _SIDES = [(-45, -108), (45, -108)], [(-45, 0), (45, 0)]

@@ -9,7 +9,7 @@ Point = tuple[float, float]
 _CURVE_STEPS = 14
 
 
-class Shape(NamedTuple):
+class PolicyShape(NamedTuple):
     """A path of absolute M, L, C and Z commands. Its colours are names from a palette."""
 
     path: str

@@ -9,7 +9,7 @@ import numpy as np
 
 from chicago_env.cards import core
 from chicago_env.cards.rewards import final_return
-from chicago_env.cards.state import GAME, GAME_OVER, ROUND_OVER
+from chicago_env.cards.state import GAME, GAME_OVER, ROUND_OVER, RulesRecord
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import copy_record, record_at, scratch_record
 
@@ -83,7 +83,7 @@ def return_of(words: np.ndarray, seat: int) -> float:
 
 
 @compiled
-def before_the_deal(games: np.ndarray, rules: Struct, players: int, dealer: int) -> None:
+def before_the_deal(games: np.ndarray, rules: RulesRecord, players: int, dealer: int) -> None:
     public = games[0].public
     core.set_up(games[0], rules, players, 0)
     core.clear_table(public)

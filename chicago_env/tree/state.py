@@ -13,10 +13,10 @@ from chicago_env.cards.rules import Rules, RulesLike, as_rules, rules_record
 from chicago_env.cards.start import checked_players
 from chicago_env.cards.state import GAME, PLAY
 from chicago_env.cards.view import View, view_of
-from chicago_env.chance import subkey
 from chicago_env.checks import whole_number
 from chicago_env.hidden.retrace import MAX_EVENTS, write_events
 from chicago_env.hidden.sampler import sampled_games
+from chicago_env.rng import subkey
 from chicago_env.tree import nodes
 from chicago_env.tree.information import Fact, Round, layout_for, round_of
 from chicago_env.tree.nodes import CHANCE, DEAL, ILLEGAL, NEW_ROUND, NODE, NODE_WORDS, TERMINAL

@@ -7,6 +7,7 @@ import pytest
 
 import chicago_lab
 from chicago_agents import AllSeatsEnv, make
+from chicago_agents.base.batches import Batch
 from chicago_agents.envs.single_seat import SingleSeatGames
 from chicago_env import Rules
 from support.card_tables import later_rules
@@ -105,7 +106,9 @@ def test_a_tie_for_points_ends_an_episode_and_is_no_truncation():
     tables.seed(0)
     tables.reset()
     for _ in range(6):
-        outcome = tables.step(tables.rows, make("basic").choose(tables.knowledge(tables.rows)))
+        outcome = tables.step(
+            tables.rows, make("basic").act_batch(Batch(tables.knowledge(tables.rows), tables.rules))
+        )
         scores = tables.arena.games["public"]["scores"]
         leads = scores[tables.rows, tables.seats] - scores[tables.rows, 1 - tables.seats]
         assert not outcome.truncated.any() and (outcome.reward == leads * outcome.terminated).all()

@@ -9,13 +9,12 @@ import numpy as np
 import pytest
 
 from chicago_agents import make
-from chicago_agents.models.model import Model
-from chicago_agents.models.shapes import Shape
 from chicago_agents.plugins.errors import PluginError
 from chicago_agents.registry.resolve import BUILT_INS, built_ins, resolve
-from chicago_env import Rules, cards_env, dice_env
+from chicago_env import cards_env, dice_env
 from support.arenas import moves, play
 from support.bots import BOTS, First
+from support.models import random_model
 from support.positions import first_view
 
 NEIGHBOURLY = """
@@ -160,7 +159,7 @@ def test_a_fingerprint_follows_code_weights_and_settings_but_not_the_folder(tmp_
 
 
 def test_an_objects_fingerprint_follows_its_weights_but_not_its_generator():
-    player = make(f"{BOTS}:Batched", seed=0)._player
+    player = make(f"{BOTS}:Batched", seed=0)
     player.library, player.weights = np, np.zeros(3)
     before = resolve(player).fingerprint()
     player.chance.random()
@@ -179,10 +178,8 @@ def test_act_says_that_it_takes_a_view(name):
 
 @pytest.fixture
 def specialists():
-    shape = Shape(())
-    tensors = {name: np.zeros(size, np.float32) for name, size in shape.tensors().items()}
     for decision in ("discard", "call"):
-        model = Model(shape, tensors, Rules(), (2,), (decision,), "heuristic")
+        model = random_model(decisions=(decision,), partner="heuristic")
         model.save(Path(f"{decision}.safetensors"))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from chicago_agents.estimates.beliefs.tendencies import tendencies
+from chicago_agents.beliefs.opponent_model import fitted_tendencies
 from support.transcript import transcript
 
 # One process runs them all, since it must compile everything. Most are for two players, whose
@@ -47,7 +47,7 @@ def python(*arguments, **environment):
 
 @pytest.mark.slow
 def test_the_plain_back_end_passes_the_property_tests_and_plays_the_same_games():
-    tendencies(4)  # unoptimised code would be slow to build them
+    fitted_tendencies(4)  # unoptimised code would be slow to build them
     tests = [
         test
         for path, names in ON_PLAIN.items()

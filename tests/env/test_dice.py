@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 import chicago_lab
 from chicago_env import DiceRules, dice_env, dice_odds
-from chicago_env.chance import subkeys
 from chicago_env.dice.game import DiceGame, play_games
+from chicago_env.rng import subkeys
 from chicago_lab.cli import app
 
 SEAT_0_STARTS = [(6, 6), (1, 1)]

@@ -6,13 +6,14 @@ import re
 import pytest
 
 from chicago_env import BatchEnv, DiceRules, Rules, View
-from support.environment_tables import PAGE, refreshed
+from support.tables import DOCS, GENERATED, refreshed
 
-ENVIRONMENTS = PAGE.read_text(encoding="utf-8")
+ENVIRONMENTS = (DOCS / "environments.md").read_text(encoding="utf-8")
 
 
-def test_the_generated_tables_have_not_drifted():
-    assert refreshed(ENVIRONMENTS) == ENVIRONMENTS, "run tests/support/environment_tables.py"
+@pytest.mark.parametrize("name", GENERATED)
+def test_the_generated_tables_have_not_drifted(name):
+    assert refreshed(name) == (DOCS / name).read_text("utf-8"), "run tests/support/tables.py"
 
 
 def test_a_steps_arrays_are_as_listed():
@@ -29,6 +30,6 @@ def test_every_field_of_the_view_is_listed():
 
 @pytest.mark.parametrize("rules", [Rules, DiceRules])
 def test_every_house_rule_is_listed_with_its_default(rules):
-    page = PAGE.with_name("rules.md").read_text(encoding="utf-8")
+    page = (DOCS / "rules.md").read_text(encoding="utf-8")
     for name, default in dataclasses.asdict(rules()).items():
         assert f"| `{name}` | `{default}` |" in page

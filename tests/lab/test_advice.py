@@ -4,15 +4,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from chicago_agents.beliefs.opponent_model import opponent_model_for
 from chicago_agents.bots.champion import Champion
-from chicago_agents.estimates.beliefs.tendencies import habits_for
-from chicago_agents.models.values.counsel import OUTCOME
 from chicago_env import Rules
 from chicago_env.cards.view import view_of
 from chicago_env.hidden.sampler import sampled_games
 from chicago_lab import advise
 from chicago_lab.analysis import chances as effort
 from chicago_lab.analysis.advice import games_that_fit
+from chicago_lab.analysis.playouts import OUTCOME
 from chicago_lab.analysis.question import Table, questions_of
 from support.command import chicago
 from support.positions import dealt, play, to_move
@@ -148,7 +148,7 @@ def test_the_made_up_games_hold_all_that_was_said():
     }
     table = Table(players=3, shown={1: "9c 9d 4h 4s Kc"}, played="2c 9c Ac 5d", seat=0, **said)
     question = questions_of("As Kd 7d 7h", table, Rules())
-    games = games_that_fit(question, table, Rules(), Champion().brain(Rules(), 3))
+    games = games_that_fit(question, table, Rules(), Champion().seated(Rules(), 3))
     assert len(games) > 500
     for view in (view_of(games, row, 0, Rules()) for row in range(0, len(games), 7)):
         assert (view.drawn[:2], view.hand) == (((1, 0, 2), (3, 2, 1)), ("7d", "7h", "Kd", "As"))
@@ -280,8 +280,8 @@ def test_a_record_s_chance_under_a_round_limit_is_that_of_whole_games(full_effor
     env = dealt("As Ks Qs Js Ah", "3d 4d 9c Ts Qd", rules=rules, scores=scores)
     view = play(env, *["keep"] * 6)
     best = advise(record=env.record())["moves"][-1]
-    games = sampled_games(view, 2000, 1, habits_for(rules, 2))
-    whole = effort._played(games, view.action(best["move"]), champion.brain(rules, 2), 1, limit)[0]
+    games = sampled_games(view, 2000, 1, opponent_model_for(rules, 2))
+    whole = effort._played(games, view.action(best["move"]), champion.seated(rules, 2), 1, limit)[0]
     assert np.isin(whole["later"], (0, 1)).mean() < 0.95  # so the limit does matter here
     assert best["win_chance"] == pytest.approx((whole["later"] == 1).mean(), abs=0.035)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from chicago_agents import make
-from chicago_agents.estimates.beliefs.tendencies import habits_for
+from chicago_agents.beliefs.opponent_model import opponent_model_for
 from chicago_env import Rules, cards_env, hand_category
 from chicago_env.cards.hands import CATEGORIES
 from chicago_env.cards.notation import CARDS
@@ -130,7 +130,7 @@ def test_a_card_that_came_back_after_a_reshuffle_is_no_contradiction(name):
 @pytest.mark.parametrize("players", [2, 4])
 def test_every_game_that_advice_is_tried_in_holds_all_the_facts(players):
     chance, rules = random.Random(1), RULES["club"]
-    bot, habits = make("heuristic"), habits_for(rules, players)
+    bot, habits = make("heuristic"), opponent_model_for(rules, players)
     for view in some_views(rules, players, seed=7, count=8):
         table = partly(stated(view), chance)
         as_played = not Table(**table).tells_of_rivals
@@ -296,7 +296,7 @@ def test_a_held_discard_needs_draws_that_empty_the_stock():
 )
 def test_scores_left_out_are_worked_out(table, rules, scores):
     rules = Rules.preset(rules.pop("preset", "standard"), **rules)
-    policy, habits = make("heuristic").policy, habits_for(rules, 2)
+    policy, habits = make("heuristic").policy, opponent_model_for(rules, 2)
     games = witnesses(asked(HAND, table, rules), False, policy, habits, 0, 300)
     assert np.unique(games["public"]["scores"][:, :2], axis=0).tolist() == [list(scores)]
 

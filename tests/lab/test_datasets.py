@@ -8,6 +8,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import chicago_env
 import chicago_lab
+from chicago_agents import make
 from chicago_lab.datasets import reading, writing
 from chicago_lab.datasets.reading import recorded_batches
 from support.bots import BOTS
@@ -110,10 +111,12 @@ def test_records_and_a_file_give_the_same_lessons_and_only_real_choices():
     rows = [r for r in pq.read_table("x.parquet").to_pylist() if r["phase"] == "trick"]
     expected = sorted((r["observation"], r["action"]) for r in rows if sum(r["action_mask"]) > 1)
     for source in ("x.parquet", "games"):
-        observations, _, actions = next(
+        observations, _, targets = next(
             recorded_batches(Path(source), ("trick",), 1, 0, len(expected))
         )
-        assert sorted(zip(observations.tolist(), actions.tolist(), strict=True)) == expected
+        assert (
+            sorted(zip(observations.tolist(), targets.argmax(1).tolist(), strict=True)) == expected
+        )
 
 
 def rewritten(change):
@@ -165,8 +168,8 @@ def partitioned(*columns):
 
 
 def choices_in(source, count):
-    observations, _, actions = next(recorded_batches(source, ALL, 1, 0, count))
-    return sorted(zip(observations.tolist(), actions.tolist(), strict=True))
+    observations, _, targets = next(recorded_batches(source, ALL, 1, 0, count))
+    return sorted(zip(observations.tolist(), targets.argmax(1).tolist(), strict=True))
 
 
 @pytest.mark.parametrize("columns", [["won"], ["phase", "seat"], ["round", "move"]])
@@ -194,3 +197,63 @@ def test_a_run_learns_from_a_folder_of_unlike_files_and_holds_a_copy():
 def test_a_folder_that_is_partitioned_by_a_needed_column_is_refused():
     with pytest.raises(ValueError, match=r"no column 'action'.* partition by none of them"):
         chicago_lab.run(tiny(imitate=str(partitioned("action"))), "out")
+
+
+def test_a_dataset_can_hold_each_agents_probabilities_and_values(capfd):
+    agents, rules = ["odds", "champion(temperature=1)"], {"max_rounds": 1}
+    options = ["--games", 2, "--rule", "max_rounds=1", "--probabilities", "--values"]
+    assert chicago(capfd, "dataset", *agents, "--out", "x.parquet", *options).code == 0
+    chicago_lab.tournament(agents, games=2, records=2, out="t", rules=rules, duplicate=False)
+    records = map(chicago_env.Record.load, sorted(Path("t/records").iterdir()))
+    views = [moment.asked for record in records for moment in record.moments() if moment.asked]
+    table, players = pq.read_table("x.parquet"), {name: make(name) for name in agents}
+    for row, view in zip(table.to_pylist(), views, strict=True):
+        agent = players[row["agent"]]
+        assert row["probabilities"] == pytest.approx(agent.action_probabilities([view])[0])
+        np.testing.assert_allclose(row["values"], agent.action_values([view])[0], atol=1e-5)
+        assert row["probabilities"][row["action"]] > 0
+    assert json.loads(table.schema.metadata[b"chicago"])["value_units"] == ["points", "win chance"]
+
+
+class TwoFaced:
+    def act(self, view):
+        return list(view.moves)[-1]
+
+    def move_probabilities(self, view):
+        return {next(iter(view.moves)): 1}
+
+
+class Recurrent:
+    def initial_memory(self):
+        return np.zeros(1)
+
+    def act_batch(self, step, memory):
+        return step.action_mask.argmax(1), memory
+
+
+@pytest.mark.parametrize(
+    ("agent", "column", "message"),
+    [
+        ("search", "probabilities", "can only be sampled"),
+        ("basic", "values", "estimates values"),
+        (TwoFaced, "probabilities", "gives no probability"),
+        (Recurrent, "values", "has a memory"),
+    ],
+)
+def test_a_column_that_the_agent_cannot_fill_is_refused(agent, column, message):
+    with pytest.raises(ValueError, match=message):
+        chicago_lab.dataset([agent], "x.parquet", games=2, **{column: True})
+    assert not list(Path().iterdir())
+
+
+def test_imitation_is_given_the_stored_probabilities():
+    chicago_lab.dataset(["random"], "x.parquet", games=1, rules="mini", probabilities=True)
+    _, masks, targets = next(recorded_batches(Path("x.parquet"), ALL, 1, 0, 4))
+    np.testing.assert_allclose(targets, masks / masks.sum(axis=1, keepdims=True))
+    table = pq.read_table("x.parquet")
+    even = pa.array([[1 / 39] * 39] * len(table))
+    pq.write_table(
+        table.drop_columns("probabilities").append_column("probabilities", even), "y.parquet"
+    )
+    with pytest.raises(ValueError, match="add up to 1 over its legal actions"):
+        next(recorded_batches(Path("y.parquet"), ALL, 1, 0, 4))

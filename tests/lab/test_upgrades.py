@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 import chicago_lab
-from chicago_agents.base.names import as_first_released
 from chicago_agents.base.versions import CHANGES
+from chicago_agents.legacy.names import as_first_released
 from chicago_agents.models.model import load_model
 from chicago_agents.registry.resolve import resolve
 from chicago_lab.configs.reader import read_file
+from chicago_lab.legacy.fingerprints import first_fingerprint
 from chicago_lab.play.saved import load_game
-from chicago_lab.storage.first_fingerprints import first_fingerprint
 from support.command import chicago
 
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -17,6 +17,7 @@ from chicago_env import Record, files
 from chicago_env.files import claim_file, write_atomically
 from chicago_lab.configs.reader import as_yaml
 from chicago_lab.play.saved import GameFile, load_game
+from chicago_lab.runs.board import Board
 from chicago_lab.storage.folders import claim_folder
 from support.command import chicago
 from support.runs import tiny
@@ -227,3 +228,9 @@ def test_a_full_disk_is_reported_with_the_files_name(capfd, command, file, can_r
     assert (status, f"{file} (File too large); make room" in err) == (2, True), err
     assert ("--resume" in err, list(Path().rglob("*.partial"))) == (can_resume, [])
     assert chicago(capfd, *command, *["--resume"] * can_resume).code == 0
+
+
+def test_a_full_disk_names_the_training_log():
+    board = Board(Path("logs"), None)
+    with room_for(16), pytest.raises(OSError, match="tfevents"):
+        board.add({"loss": 1}, 1)

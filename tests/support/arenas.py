@@ -7,7 +7,7 @@ import numpy as np
 from chicago_agents.arena.arena import Arena
 from chicago_agents.registry.resolve import resolve
 from chicago_env import Rules
-from chicago_env.chance import subkeys
+from chicago_env.rng import subkeys
 
 
 def random_rules(seed):

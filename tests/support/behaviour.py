@@ -4,7 +4,6 @@ After describing a change in `base/versions.py`, run `python -m support.behaviou
 the new version's playthrough. Stored ones are never written again.
 """
 
-import dataclasses
 import json
 import tempfile
 import zlib
@@ -99,14 +98,17 @@ def learner(config, **train):
 
 def policy_iteration():
     """A shard's gradient and a layer's updates. A whole run amplifies each processor's rounding."""
+
+    from chicago_agents.algorithms.policy_iteration.network import take_over, traced
     from chicago_agents.algorithms.policy_iteration.optimiser import _Layer
     from chicago_agents.algorithms.policy_iteration.shards import Shard, ShardPlayer
-    from chicago_agents.models.values.brain import Weights
+    from chicago_agents.networks.graph import Weights
+    from chicago_agents.networks.shapes import ValueShape
 
     model, basic = chicago_agents.make("champion(version=1)").model, chicago_agents.make("basic")
-    shape = dataclasses.replace(model.shape, first=False)
-    player = ShardPlayer(shape, model.decisions, basic, [basic], 64, 0.3)
-    weights = Weights(shape, model.tensors).flat
+    graph, by_hand = traced(shape := ValueShape(model.shape.hidden, model.shape.card_width))
+    player = ShardPlayer(shape, graph, by_hand, model.decisions, basic, [basic], 64, 0.3)
+    weights = take_over(Weights(graph), model.tensors, 1).flat
     fitted = player.fit(Shard(weights, 1, model.rules, [0, None], 0.3, 0.1))
     layer, slopes = _Layer(2, 3), np.random.RandomState(0).randn(45, 3, 3).astype(np.float32)
     steps = [layer.direction(slope, count) for count, slope in enumerate(slopes, 1)]

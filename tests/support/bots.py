@@ -7,6 +7,7 @@ import os
 import random
 import sys
 import time
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,39 @@ class Batched:
     def act_batch(self, step):
         noise = self.chance.random(step.action_mask.shape) + np.random.random()
         return (step.action_mask * (1 + noise)).argmax(axis=1)
+
+
+def _hashed(history, observation, mask):
+    """The hash of all that a seat has seen, and a move that rests on every bit of it."""
+    history = zlib.crc32(observation.tobytes(), int(history))
+    legal = np.flatnonzero(mask[:38])  # never Chicago, so that games end
+    return history, legal[history % len(legal)] if len(legal) else 38
+
+
+class Recurrent:
+    """Each of its moves depends on all the earlier observations of its seat in its game."""
+
+    def initial_memory(self):
+        return np.zeros(1, np.int64)
+
+    def act_batch(self, step, memory):
+        assert (step.action_mask.sum(axis=1) > 1).all(), "it was asked for a forced move"
+        assert np.array_equal(step.first, memory[:, 0] == 0)
+        rows = map(_hashed, memory[:, 0], step.observation, step.action_mask)
+        memory[:, 0], actions = zip(*rows, strict=True)
+        return actions, memory
+
+
+class RecurrentTwin:
+    """Makes the moves of `Recurrent`, with its memory in an instance for each game and seat."""
+
+    history = 0
+
+    def act(self, view):
+        if len(view.moves) == 1:
+            return next(iter(view.moves))
+        self.history, action = _hashed(self.history, view.observation, view.action_mask)
+        return action
 
 
 class Noisy(First):

@@ -45,6 +45,27 @@ class Mine:
     def load_state_dict(self, state):
         self.taste, self.done = state["taste"], int(state["done"])
 """
+SAMPLING_ALGORITHM = f"""{ALGORITHM}
+    def action_probabilities(self, step):
+        weights = step.action_mask * np.exp(np.tanh(self.taste[0]))
+        return weights / weights.sum(1, keepdims=True)
+
+    def act_batch(self, step):
+        noise = np.random.gumbel(size=step.action_mask.shape)
+        return np.where(step.action_mask, np.tanh(self.taste[0]) + noise, -np.inf).argmax(1)
+"""
+# Its moves depend on its memory, and `decay` matters only through that.
+RECURRENT_ALGORITHM = f"""{ALGORITHM}
+    decay = 1.0
+
+    def initial_memory(self):
+        return np.zeros(1)
+
+    def act_batch(self, step, memory):
+        assert np.array_equal(step.first, memory[:, 0] == 0)
+        scores = np.sin(self.taste[0] + memory * np.arange(39))
+        return np.where(step.action_mask, scores, -np.inf).argmax(1), self.decay * memory + 1
+"""
 
 
 def with_network(name="net.py:Mine", **train):

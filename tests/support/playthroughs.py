@@ -11,9 +11,9 @@ import numpy as np
 
 import chicago_agents
 from chicago_env.cards.rules import as_rules
-from chicago_env.chance import game_key, root_key
 from chicago_env.records.cards import LoggedCardGame
 from chicago_env.records.dice import LoggedDiceGame
+from chicago_env.rng import game_key, root_key
 
 FOLDER = Path(__file__).parents[1] / "samples" / "playthroughs"
 HOUSE = {

@@ -39,3 +39,26 @@ def positions(agent, players, seed, count, rules=None):
             env.reset()
         else:
             play(env, bot.act(to_move(env)))
+
+
+def played_views(count, players=2, rules=None, seed=0):
+    """Views of the seat to move, from games of `heuristic` with some random moves."""
+    env, views = cards_env(players=players, rules=rules), []
+    bots = make("random", seed=seed), *[make("heuristic")] * 4
+    env.reset(seed=seed)
+    while len(views) < count:
+        if to_move(env).finished:
+            env.reset()
+        else:
+            views.append(to_move(env))
+            play(env, bots[len(views) % len(bots)].act(views[-1]))
+    return views
+
+
+def every_phase():
+    """Views under `swedish-club` that include a call, an open card and four of a kind."""
+    env = dealt("9c 9d 9h 9s 2c", "3c 4d 6h 8s Td", rules="swedish-club", scores=[20, 20])
+    rare = [play(env, "discard 2c"), play(env, "take", "keep")]
+    views = [*rare, *played_views(150, rules="swedish-club")]
+    assert {view.phase for view in views} == {"discard", "call", "trick", "open", "choice"}
+    return views

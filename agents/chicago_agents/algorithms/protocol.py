@@ -10,7 +10,8 @@ import numpy as np
 from chicago_agents.base.agent import Agent
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import Model
-from chicago_agents.models.shapes import AnyShape, OwnCode
+from chicago_agents.models.shapes import AnyShape, CustomCode
+from chicago_agents.networks.graph import Graph
 from chicago_env.cards.rules import Rules
 
 SELF, SNAPSHOTS = "self", "snapshots"
@@ -40,6 +41,7 @@ class Task:
     opponents: list[tuple[Agent | str, float]]  # with their weights; also SELF and SNAPSHOTS
     snapshots: Callable[[], list[Model]]
     more_rules: tuple[Rules, ...] = ()  # they take turns with `rules`, and may be repeated too
+    teacher: Agent | None = None  # the agent that the config says to imitate
 
     def pool(
         self, current: Agent, as_rival: Callable[[Model], Agent]
@@ -54,15 +56,16 @@ class Task:
             weights += [weight / len(members)] * len(members)
         return agents, weights
 
-    def model(self, shape: AnyShape, tensors: Arrays) -> Model:
-        if not isinstance(shape, OwnCode):  # a user's class has a check that allows for masks
+    def model(self, shape: AnyShape, tensors: Arrays, graph: Graph | None = None) -> Model:
+        if not isinstance(shape, CustomCode):  # a user's class has a check that allows for masks
             require_finite(tensors)
         players = tuple(sorted(set(self.players)))
         more = tuple(dict.fromkeys(rules for rules in self.more_rules if rules != self.rules))
-        return Model(shape, tensors, self.rules, players, self.decisions, more_rules=more)
+        game = self.rules, players, self.decisions
+        return Model(shape, tensors, *game, more_rules=more, graph=graph or Graph({}))
 
 
-class Stretch(NamedTuple):
+class CheckpointInterval(NamedTuple):
     """The work between two checkpoints."""
 
     stage: str
@@ -76,13 +79,13 @@ class Stretch(NamedTuple):
 
 
 class Algorithm(Protocol):
-    """A stretch must depend on nothing but the state, the task and the stretch's seed."""
+    """An interval must depend on nothing but the state, the task and the interval's seed."""
 
     stages: dict[str, int]  # in order, with the steps of each
     update_size: int  # in steps
 
-    def learn(self, stretch: Stretch, seed: int) -> Iterator[Progress]:
-        """Make the stretch's updates."""
+    def learn(self, interval: CheckpointInterval, seed: int) -> Iterator[Progress]:
+        """Make the interval's updates."""
 
     def model(self) -> Model:
         """A copy of the policy as it stands."""
@@ -104,12 +107,14 @@ class ChecksSaves(Protocol):
         """Raise `PluginError` unless this model, loaded afresh, answers as the live one does."""
 
 
-def stretches_of(algorithm: Algorithm, checkpoints: int) -> list[Stretch]:
+def checkpoint_intervals(algorithm: Algorithm, checkpoints: int) -> list[CheckpointInterval]:
     """The stages share the checkpoints in proportion to their lengths."""
     updates = {name: -(-steps // algorithm.update_size) for name, steps in algorithm.stages.items()}
-    stretches = []
+    intervals = []
     for stage, count in updates.items():
         parts = min(count, max(1, round(checkpoints * count / sum(updates.values()))))
         edges = [count * part // parts for part in range(parts + 1)] if count else []
-        stretches += [Stretch(stage, range(*span), count) for span in itertools.pairwise(edges)]
-    return stretches
+        intervals += [
+            CheckpointInterval(stage, range(*span), count) for span in itertools.pairwise(edges)
+        ]
+    return intervals

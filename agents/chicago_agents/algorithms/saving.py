@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.algorithms.protocol import DIVERGED, Arrays, Task
-from chicago_agents.base.batches import Decisions, step_of
+from chicago_agents.base.batches import Batch, Decisions, as_batch, step_of
 from chicago_agents.envs.all_seats import AllSeatsEnv
 from chicago_agents.plugins.errors import PluginError
 from chicago_agents.plugins.generators import (
@@ -84,6 +84,12 @@ class Probe:
         """New arrays each time, since a user's code may write to them."""
         return step_of(self._knowledge[:rows].copy(), self._rules)
 
+    def in_order(self, step: Decisions) -> list[Batch]:
+        """The step's rows as they came up in play, so that a memory is carried through them."""
+        rows, tables = np.arange(len(step.seat)), np.arange(len(step.seat)) % _PROBE_GAMES
+        batch = as_batch(step)._replace(tables=tables)
+        return [batch.rows(rows[start:][:_PROBE_GAMES]) for start in rows[::_PROBE_GAMES]]
+
     def compare(
         self,
         name: str,
@@ -92,7 +98,7 @@ class Probe:
         answer: Callable[[Any, Decisions], np.ndarray],
         tolerance: float = 1e-4,
     ) -> None:
-        """`answer` gives a row of numbers for each decision. Both objects get the same luck."""
+        """`answer` gives a row of numbers for each decision. Both objects get the same seeds."""
 
         def answers(model: Any) -> np.ndarray:
             with _seeded(model):

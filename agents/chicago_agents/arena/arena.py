@@ -10,7 +10,7 @@ from chicago_agents.arena.seating import Seating
 from chicago_agents.base.agent import DECISION_OF_PHASE, Agent, Outside
 from chicago_agents.base.compiled import POLICY, CompiledAgent
 from chicago_agents.plugins.agents import Plugin
-from chicago_agents.plugins.calling import Caller, Fault
+from chicago_agents.plugins.calling import Caller, Failure, Fault
 from chicago_env.cards.rules import Rules, rules_record
 from chicago_env.cards.state import GAME_OVER
 
@@ -64,12 +64,16 @@ class Arena(Seating):
         """By row."""
         return self._plugins.faults
 
+    def raise_fault(self) -> None:
+        for fault in self.faults.values():
+            raise Failure(fault.agent, fault.reason) from fault.error
+
     def start(
         self, rows: np.ndarray, lineups: np.ndarray, deal_keys: np.ndarray, agent_keys: np.ndarray
     ) -> None:
         """New games at these tables. `lineups[i, seat]` is an index into the arena's agents."""
-        self._plugins.clear(rows)
-        stops = self._stop_after_rounds or self._plugins.want_news
+        self._plugins.start_games(rows)
+        stops = self._stop_after_rounds or bool(self._plugins.listeners)
         rules, parts = rules_record(self.rules), self._parts_of[lineups]
         loop.start_tables(self.games, self.tables, rules, rows, deal_keys, agent_keys, parts, stops)
 

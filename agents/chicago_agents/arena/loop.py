@@ -1,5 +1,7 @@
 """The compiled loop that plays each table as far as it can go without Python."""
 
+from typing import Any, TypeAlias
+
 import numpy as np
 
 from chicago_env.cards import core
@@ -14,10 +16,13 @@ from chicago_env.cards.state import (
     NOBODY,
     ROUND_OVER,
     SOURCES,
+    Game,
+    Public,
+    RulesRecord,
 )
-from chicago_env.chance import subkey
-from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.jit import compiled, inlined
 from chicago_env.jit.intrinsics import call_policy, clear_record, lowest_bit, scratch_record
+from chicago_env.rng import subkey
 
 # A table's status. Only RUNNING tables are played on.
 IDLE, RUNNING, WAITING, ROUND_ENDED, FINISHED, FAULTED = range(6)
@@ -46,13 +51,14 @@ TABLE = np.dtype(
     ],
     align=True,
 )
+ArenaTable: TypeAlias = Any
 
 
 @compiled
 def start_tables(
     games: np.ndarray,
     tables: np.ndarray,
-    rules: Struct,
+    rules: RulesRecord,
     rows: np.ndarray,
     deal_keys: np.ndarray,
     agent_keys: np.ndarray,
@@ -85,7 +91,7 @@ def hand_in(
 
 
 @inlined
-def _count_round(public: Struct, table: Struct) -> None:
+def _count_round(public: Public, table: ArenaTable) -> None:
     table.rounds_counted += 1
     for source in range(_SOURCE_COUNT):
         if public.awarded_to[source] != NOBODY:
@@ -107,7 +113,7 @@ def count_unfinished_round(games: np.ndarray, tables: np.ndarray, row: int) -> N
 
 @inlined
 def _play_table(
-    game: Struct, table: Struct, policies: np.ndarray, log: np.ndarray, log_grows: bool, row: int
+    game: Game, table: ArenaTable, policies: np.ndarray, log: np.ndarray, log_grows: bool, row: int
 ) -> int:
     public = game.public
     know = scratch_record(KNOWLEDGE)

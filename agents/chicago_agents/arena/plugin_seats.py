@@ -1,40 +1,37 @@
 """The seats of an arena that users' Python code plays."""
 
-from typing import Any
+import functools
 
 import numpy as np
 
 from chicago_agents.arena import loop
 from chicago_agents.arena.seating import Seating
-from chicago_agents.base.batches import step_of, whole_numbers
+from chicago_agents.base.batches import Batch
 from chicago_agents.plugins.agents import Plugin
-from chicago_agents.plugins.calling import Caller, Failure, Fault, rule_behind
+from chicago_agents.plugins.calling import Caller, Failure, Fault
+from chicago_agents.plugins.player import PluginPlayer
+from chicago_agents.plugins.seats import Seats
 from chicago_env.cards.state import MAX_PLAYERS
-from chicago_env.cards.view import View
-from chicago_env.chance import subkey
+from chicago_env.rng import subkey
 
 
 class PluginSeats:
-    """Builds each seat's instance, asks it for moves, and turns its failures into faults."""
+    """Asks the plug-ins for their moves, and turns their failures into the faults of games."""
 
     def __init__(
         self, arena: Seating, plugins: dict[int, Plugin], caller: Caller, halt_on_fault: bool
     ) -> None:
-        self._arena, self._plugins, self._caller = arena, plugins, caller
-        self._seated: dict[int, dict[tuple[int, int], Any]] = {}  # by row, then seat and part
-        self._batched: dict[int, Any] = {}
-        self._listeners = {part for part, plugin in plugins.items() if plugin.listens}
+        self._arena, self._caller = arena, caller
+        self._seats = {i: Seats(p, functools.partial(self._build, i)) for i, p in plugins.items()}
+        self._games = np.zeros(len(arena.games), np.int64)  # by row, how many it has started
+        self.listeners = {part for part, plugin in plugins.items() if plugin.listens}
         # Stopping some tables would change the batches that the others are asked in.
         self._halts = halt_on_fault and not any(plugin.batched for plugin in plugins.values())
         self.faults: dict[int, Fault] = {}
 
-    @property
-    def want_news(self) -> bool:
-        return bool(self._listeners)
-
-    def clear(self, rows: np.ndarray) -> None:
-        for row in rows.tolist() if self._plugins else ():
-            self._seated.pop(row, None)
+    def start_games(self, rows: np.ndarray) -> None:
+        self._games[rows] += 1
+        for row in rows.tolist() if self.faults else ():
             self.faults.pop(row, None)
 
     def ask(self, rows: np.ndarray) -> None:
@@ -43,60 +40,57 @@ class PluginSeats:
         arena = self._arena
         seats, phases = arena.turn(rows), arena.games["public"]["phase"][rows]
         parts = arena.tables["parts"][rows, seats, phases]
-        for part, plugin in self._plugins.items():
+        for part, seated in self._seats.items():
             if (asked := (parts == part) & (arena.status[rows] == loop.ASKING_PLUGIN)).any():
-                ask = self._ask_batches if plugin.batched else self._ask_each
+                ask = self._ask_batches if seated.plugin.batched else self._ask_each
                 ask(part, rows[asked], seats[asked])
 
     def tell_round_over(self, rows: np.ndarray) -> None:
         arena = self._arena
-        for row in rows.tolist() if self._listeners else ():
+        for row in rows.tolist() if self.listeners else ():
             for seat, parts in enumerate(arena.tables["parts"][row, : arena.players].tolist()):
-                for part in sorted(self._listeners.intersection(parts)):
+                for part in sorted(self.listeners.intersection(parts)):
                     if arena.status[row] in (loop.FAULTED, loop.IDLE):
                         break
                     try:
-                        method = self._player(row, seat, part).round_over
+                        player = self._seats[part].player(row, seat, self._games[row])
                         key = subkey(self._move_key(row), part * MAX_PLAYERS + seat)
-                        self._caller.call(self._plugins[part], method, arena.view(row, seat), key)
+                        player.round_over(arena.view(row, seat), key)
                     except Failure as failure:
-                        self._fault(row, seat, part, failure)
+                        self._fault(row, seat, failure)
+
+    def _build(self, part: int, row: int, seat: int) -> PluginPlayer:
+        plugin = self._seats[part].plugin
+        if plugin.batched:  # it serves all games, so it must not depend on the first to ask
+            return PluginPlayer.built(plugin, self._caller, key=part, seed=0)
+        key = subkey(self._arena.tables["agent_key"][row], -2 - seat)
+        return PluginPlayer.built(plugin, self._caller, key)
 
     def _move_key(self, row: int) -> int:
         tables = self._arena.tables
         return subkey(tables["agent_key"][row], tables["move_count"][row])
 
-    def _fault(self, row: int, seat: int, part: int, failure: Failure) -> None:
+    def _fault(self, row: int, seat: int, failure: Failure) -> None:
         self._arena.status[row] = loop.FAULTED
         if self._halts:
             self._arena.status[row + 1 :] = loop.IDLE
-        self.faults[row] = Fault(seat, self._plugins[part].name, failure.reason, failure.error)
-
-    def _player(self, row: int, seat: int, part: int) -> Any:
-        seated = self._seated.setdefault(row, {})
-        if (seat, part) not in seated:
-            key = subkey(self._arena.tables["agent_key"][row], -2 - seat)
-            seated[seat, part] = self._caller.build(self._plugins[part], key % 2**31, key)
-        return seated[seat, part]
+        self.faults[row] = failure.at(seat)
 
     def _ask_each(self, part: int, rows: np.ndarray, seats: np.ndarray) -> None:
-        arena, plugin = self._arena, self._plugins[part]
-        knowledge = arena.knowledge(rows)
-        packed, size = knowledge.tobytes(), knowledge.itemsize
+        arena = self._arena
+        views = Batch(arena.knowledge(rows), arena.rules).views()
         actions, seconds = np.full(len(rows), -1), np.zeros(len(rows))
         for index, (row, seat) in enumerate(zip(rows.tolist(), seats.tolist(), strict=True)):
-            view = View(packed[index * size : (index + 1) * size], arena.rules)
             try:
-                act = self._player(row, seat, part).act
-                move, seconds[index] = self._caller.call(plugin, act, view, self._move_key(row))
-                actions[index] = checked_move(view, move)
+                player = self._seats[part].player(row, seat, self._games[row])
+                actions[index] = player.move(views[index], self._move_key(row))
+                seconds[index] = player.last_seconds
             except Failure as failure:
-                self._fault(row, seat, part, failure)
+                self._fault(row, seat, failure)
                 if self._halts:
                     break
-        arena.tables["plugin_seconds"][rows, seats] += seconds
-        for index in np.flatnonzero((actions >= 0) & ~arena.submit(rows, actions)).tolist():
-            self._refuse(int(rows[index]), int(seats[index]), part, actions[index])
+        moved = actions >= 0
+        self._submit(part, rows[moved], seats[moved], actions[moved], seconds[moved])
 
     def _ask_batches(self, part: int, rows: np.ndarray, seats: np.ndarray) -> None:
         """No call holds two games of one deal, since one would show the other's hidden cards."""
@@ -107,41 +101,30 @@ class PluginSeats:
             rows, seats = rows[~now], seats[~now]
 
     def _ask_batch(self, part: int, rows: np.ndarray, seats: np.ndarray) -> None:
-        arena, plugin, caller = self._arena, self._plugins[part], self._caller
-        step = step_of(arena.knowledge(rows), arena.rules)
+        batch = Batch(self._arena.knowledge(rows), self._arena.rules, rows, self._games[rows])
         try:
-            if part not in self._batched:
-                self._batched[part] = caller.build(plugin, 0, part)
-            method, key = self._batched[part].act_batch, self._move_key(rows[0])
-            answer, seconds = caller.call(plugin, method, step, key)
-            try:
-                actions = whole_numbers(answer, len(rows))
-            except ValueError as error:
-                raise Failure(str(error)) from None
+            player = self._seats[part].player()
+            actions = player.unchecked_actions(batch, self._move_key(rows[0]))
         except Failure as failure:
             for row, seat in zip(rows.tolist(), seats.tolist(), strict=True):
-                self._fault(row, seat, part, failure)
-            return
-        arena.tables["plugin_seconds"][rows, seats] += seconds / len(rows)
-        for index in np.flatnonzero(~arena.submit(rows, actions)):
-            self._refuse(int(rows[index]), int(seats[index]), part, actions[index])
+                self._fault(row, seat, failure)
+        else:
+            self._submit(part, rows, seats, actions, player.last_seconds / len(rows))
 
-    def _refuse(self, row: int, seat: int, part: int, action: int) -> None:
-        """Say why the engine turned an action down, from a view that no plug-in has touched."""
-        try:
-            checked_move(self._arena.view(row, seat), action)
-        except Failure as failure:
-            self._fault(row, seat, part, failure)
-
-
-def checked_move(view: Any, move: Any) -> int:
-    if move is None:
-        raise Failure(
-            f"returned None, which is an illegal move; in the phase {view.phase!r} too, "
-            f"act must return a key of view.moves{rule_behind(view)}"
-        )
-    try:
-        return view.action(move)
-    except ValueError as error:
-        hint = "" if "the rule" in str(error) else rule_behind(view)
-        raise Failure(f"made an {error}{hint}") from None
+    def _submit(
+        self,
+        part: int,
+        rows: np.ndarray,
+        seats: np.ndarray,
+        actions: np.ndarray,
+        seconds: np.ndarray | float,
+    ) -> None:
+        """An illegal action is explained from a view that no plug-in has touched."""
+        self._arena.tables["plugin_seconds"][rows, seats] += seconds
+        for index in np.flatnonzero(~self._arena.submit(rows, actions)):
+            row, seat = int(rows[index]), int(seats[index])
+            try:
+                player = self._seats[part].player(row, seat, self._games[row])
+                player.check_move(self._arena.view(row, seat), actions[index])
+            except Failure as failure:
+                self._fault(row, seat, failure)

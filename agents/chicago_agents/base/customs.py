@@ -3,13 +3,13 @@
 from chicago_env.cards.core import open_card, settle_choice
 from chicago_env.cards.rewards import lead_of
 from chicago_env.cards.sets import slots_of_cards
-from chicago_env.cards.state import DISCARD, PUBLIC, REFUSE, RESET, SCORE, TAKE
+from chicago_env.cards.state import DISCARD, PUBLIC, REFUSE, RESET, SCORE, TAKE, Knowledge, Public
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import copy_record, scratch_record
 
 
 @compiled
-def as_discard(know: Struct, out: Struct) -> int:
+def as_discard(know: Knowledge, out: Struct) -> int:
     """Write the position as a draw with the open card in hand. Gives the discard that refuses."""
     copy_record(out, know)
     draw = know.public.draw - 1
@@ -24,13 +24,13 @@ def answer_of(refuses: bool) -> int:
 
 
 @inlined
-def after_choice(public: Struct, reset: bool, out: Struct) -> None:
+def after_choice(public: Public, reset: bool, out: Struct) -> None:
     copy_record(out, public)
     settle_choice(out, reset)
 
 
 @compiled
-def choice_by_lead(know: Struct) -> int:
+def choice_by_lead(know: Knowledge) -> int:
     """Score if that reaches the target. Else take whichever leaves the greater lead."""
     scored, reset, seat = scratch_record(PUBLIC), scratch_record(PUBLIC), know.seat
     after_choice(know.public, False, scored)

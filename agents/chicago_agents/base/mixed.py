@@ -1,11 +1,15 @@
 """An agent put together from three others."""
 
+import functools
 from typing import Any
 
 import numpy as np
 
-from chicago_agents.base.agent import DECISION_OF_PHASE, DECISIONS, Agent, Player, checked_view
-from chicago_agents.base.batches import knowledge_behind, step_of, whole_numbers
+from chicago_agents.base.agent import DECISION_OF_PHASE, DECISIONS, Agent, checked_view
+from chicago_agents.base.batches import Batch
+from chicago_agents.base.policy import WIN_CHANCE, Policy
+from chicago_env.cards.state import ACTIONS
+from chicago_env.cards.view import View
 
 
 class Mixed(Agent):
@@ -19,40 +23,58 @@ class Mixed(Agent):
     def parts(self) -> tuple[Agent, ...]:
         return self._parts
 
-    def new_player(self, seed: int | None) -> Player:
+    def new_player(self, seed: int | None) -> "MixedPlayer":
         players = {part: part.new_player(seed) for part in dict.fromkeys(self._parts)}
-        by_decision = zip(DECISIONS, self._parts, strict=True)
-        return MixedPlayer({decision: players[part] for decision, part in by_decision})
+        return MixedPlayer(dict(zip(DECISIONS, map(players.get, self._parts), strict=True)))
 
     def identity(self) -> dict[str, Any]:
         return dict(zip(DECISIONS, self._parts, strict=True))
 
 
-class MixedPlayer:
-    def __init__(self, players: dict[str, Player]) -> None:
+class MixedPlayer(Policy):
+    """It has one `value_unit`, so it leaves out the values of a part that has another."""
+
+    def __init__(self, players: dict[str, Any]) -> None:
         self.players = players
 
-    def act(self, view: Any) -> str | int:
-        return self.players.get(checked_view(view).phase, self.players["discard"]).act(view)
+    @functools.cached_property
+    def only_sampled(self) -> bool:  # type: ignore[override]
+        return any(player.only_sampled for player in self.players.values())
 
-    def act_batch(self, step: Any) -> np.ndarray:
-        knowledge, rules = knowledge_behind(step)
-        actions = np.zeros(len(knowledge), np.int64)
-        asked = DECISION_OF_PHASE[knowledge["public"]["phase"]]
-        for index, decision in enumerate(DECISIONS):
-            if len(rows := np.flatnonzero(asked == index)):
-                player: Any = self.players[decision]
-                if not hasattr(player, "act_batch"):
-                    raise ValueError(f"{type(player).__name__} has no act_batch; ask it by views")
-                answer = player.act_batch(step_of(knowledge.take(rows), rules))
-                actions[rows] = whole_numbers(answer, len(rows))
+    @functools.cached_property
+    def value_unit(self) -> str | None:  # type: ignore[override]
+        units = [player.value_unit for player in self.players.values() if player.value_unit]
+        return WIN_CHANCE if WIN_CHANCE in units else next(iter(units), None)
+
+    def part_for(self, view: View) -> Policy:
+        return self.players.get(view.phase, self.players["discard"]).part_for(view)
+
+    def act(self, view: Any) -> str:
+        return self.part_for(checked_view(view)).act(view)
+
+    def actions(self, batch: Batch) -> np.ndarray:
+        actions = np.zeros(len(batch.knowledge), np.int64)
+        for player, rows in self._rows_by_player(batch):
+            actions[rows] = player.actions(batch.rows(rows))
         return actions
 
-    def move_values(self, view: Any) -> dict[str, float]:
-        """The estimates of the part that makes this decision, if it has any."""
-        player: Any = self.players.get(view.phase, self.players["discard"])
-        self.value_unit = getattr(player, "value_unit", "points")
-        return player.move_values(view) if hasattr(player, "move_values") else {}
+    def probabilities(self, batch: Batch) -> np.ndarray:
+        probabilities = np.zeros((len(batch.knowledge), ACTIONS))
+        for player, rows in self._rows_by_player(batch):
+            probabilities[rows] = player.probabilities(batch.rows(rows))
+        return probabilities
+
+    def values(self, batch: Batch) -> np.ndarray:
+        values = super().values(batch)
+        for player, rows in self._rows_by_player(batch):
+            if player.value_unit == self.value_unit:
+                values[rows] = player.values(batch.rows(rows))
+        return values
+
+    def _rows_by_player(self, batch: Batch) -> list[tuple[Policy, np.ndarray]]:
+        asked = DECISION_OF_PHASE[batch.knowledge["public"]["phase"]]
+        rows = (np.flatnonzero(asked == index) for index in range(len(DECISIONS)))
+        return [(self.players[d], own) for d, own in zip(DECISIONS, rows, strict=True) if len(own)]
 
     def round_over(self, view: Any) -> None:
         for player in {id(player): player for player in self.players.values()}.values():

@@ -20,8 +20,6 @@ BUILT_INS = {
 }
 # The latest of each that takes a `version`.
 VERSIONS = {"ppo": 2, "champion": 2}
-# The settings by which built-ins and models name other agents. A plug-in's are its own affair.
-_NAMING = ("discard", "call", "trick", "playout", "discards", "partner")
 
 _SETTING = re.compile(r"\s*([A-Za-z_]\w*)\s*=(.*)", re.DOTALL)
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|(?<==)\s*'[^']*'|[()\[\]{},]""")
@@ -45,18 +43,6 @@ def split_name(text: str) -> tuple[str, dict[str, Any]]:
             raise ValueError(f"the setting {setting[1]!r} is repeated in {text!r}")
         settings[setting[1]] = _value(setting[2].strip())
     return text[:opening].strip(), settings
-
-
-def as_first_released(name: str) -> str:
-    """What a name from before agents had versions must now say, to mean the same agent."""
-    bare, settings = split_name(name)
-    pinned = dict(settings)
-    for key in () if bare.rpartition(":")[2].isidentifier() and ":" in bare else _NAMING:
-        if isinstance(settings.get(key), str):
-            pinned[key] = as_first_released(settings[key])
-    if bare.lower() in VERSIONS:
-        pinned.setdefault("version", 1)
-    return name if pinned == settings else join_name(bare, pinned)
 
 
 def _opening(text: str) -> int | None:

@@ -8,8 +8,8 @@ import numpy as np
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_env.cards.padding import field_bits
 from chicago_env.cards.rules import Rules, rules_record
-from chicago_env.cards.state import RULES
-from chicago_env.jit import Struct, inlined
+from chicago_env.cards.state import RULES, Public
+from chicago_env.jit import inlined
 from chicago_env.jit.intrinsics import address_of, record_at
 
 _WORDS = np.dtype([("words", "i8", RULES.itemsize // 8)], align=True)
@@ -22,7 +22,7 @@ Prepared = tuple[np.ndarray, Any]
 
 
 @inlined
-def settings_for(directory: int, public: Struct) -> int:
+def settings_for(directory: int, public: Public) -> int:
     """The address of what `prepare` gave for this game. `check_game` has put it there."""
     wanted = record_at(address_of(public.rules), _WORDS).words
     while True:
@@ -52,7 +52,8 @@ class PerRulesAgent(CompiledAgent):
         if ready is None:
             ready = self._games[rules, players] = self.prepare(rules, players)
             # A policy that was handed out still points to the directory of the games before.
-            self._earlier.append(vars(self).pop("_packed", None))
+            self._earlier.append(self._policies)
+            self._policies = {}
         return ready[0]
 
     def check_game(self, rules: Rules, players: int) -> None:

@@ -1,7 +1,7 @@
 """The agent `ppo`."""
 
 from chicago_agents.bots.shipped import shipped_model
-from chicago_agents.models.agent import PolicyAgent
+from chicago_agents.models.policy_agent import PolicyAgent
 
 
 class Ppo(PolicyAgent):

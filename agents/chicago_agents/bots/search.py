@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.base.agent import Resolve
-from chicago_agents.base.compiled import POLICY, CompiledAgent, decide
+from chicago_agents.base.compiled import ANSWER, POLICY, CompiledAgent, decide
 from chicago_agents.base.per_rules import PerRulesAgent, Prepared, settings_for
-from chicago_agents.estimates.beliefs.tendencies import habits_for
-from chicago_agents.estimates.lookahead import (
+from chicago_agents.base.policy import POINTS, WIN_CHANCE
+from chicago_agents.beliefs.opponent_model import opponent_model_for
+from chicago_agents.estimates.winning import win_model
+from chicago_agents.search.lookahead import (
     LOOKAHEAD,
     MAX_SAMPLES,
     TALLY,
@@ -16,30 +18,42 @@ from chicago_agents.estimates.lookahead import (
     leader,
     look_ahead,
 )
-from chicago_agents.estimates.winning import win_model
 from chicago_env.cards.knowledge import actions_open
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.state import DISCARD, OPEN
-from chicago_env.cards.view import View, knowledge_in
+from chicago_env.cards.state import ACTIONS, DISCARD, OPEN, Knowledge
 from chicago_env.checks import flag, one_of, whole_number
-from chicago_env.jit import Struct, addressable
+from chicago_env.jit import addressable
 from chicago_env.jit.intrinsics import clear_record, record_at, scratch_record
 
 # A `discards` policy of zeros means that discards are searched too.
 _SETTINGS = np.dtype([("search", LOOKAHEAD), ("discards", POLICY)], align=True)
-_GOALS = {"game": "win chance", "points": "points"}
+_GOALS = {"game": WIN_CHANCE, "points": POINTS}
 
 
 @addressable
-def search_policy(know: Struct, directory: int, key: int) -> int:
+def search_policy(know: Knowledge, directory: int, key: int) -> int:
     settings = record_at(settings_for(directory, know.public), _SETTINGS)
     if know.public.phase in (DISCARD, OPEN) and settings.discards.function:
         return decide(settings.discards, know, key)
     tally = scratch_record(TALLY)
     clear_record(tally)
     # The play-out policy's own move wins ties, and stands if there are no samples.
-    tally.prior[decide(settings.search.own, know, key)], tally.prior_count = 1, 1e-9
+    tally.prior[decide(settings.search.rollout.own, know, key)], tally.prior_count = 1, 1e-9
     return leader(tally, look_ahead(know, settings.search, actions_open(know), key, True, tally))
+
+
+@addressable
+def _mean_outcomes(know: Knowledge, directory: int, address: int) -> int:
+    """Over all of the samples, for the decisions that it searches."""
+    settings = record_at(settings_for(directory, know.public), _SETTINGS)
+    answer, tally, legal = record_at(address, ANSWER), scratch_record(TALLY), actions_open(know)
+    clear_record(tally)
+    if know.public.phase not in (DISCARD, OPEN) or not settings.discards.function:
+        look_ahead(know, settings.search, legal, answer.key, False, tally)
+    for action in range(ACTIONS if tally.count else 0):
+        if (legal >> action) & 1:
+            answer.by_action[action] = estimate(tally, action)
+    return legal
 
 
 def compiled_part(resolve: Resolve, setting: str, agent: Any) -> CompiledAgent:
@@ -47,14 +61,6 @@ def compiled_part(resolve: Resolve, setting: str, agent: Any) -> CompiledAgent:
     if not isinstance(part, CompiledAgent):
         raise ValueError(f"{setting} must be a single built-in or a model, not {agent!r}")
     return part
-
-
-def search_values(view: View, search: np.void, key: int) -> dict[str, float]:
-    """Each legal move's mean outcome over all of the samples."""
-    tally, actions = np.zeros(1, TALLY)[0], sum(1 << action for action in view.moves.values())
-    if actions:
-        look_ahead(knowledge_in(view)[0], search, actions, key, False, tally)
-    return {move: estimate(tally, action) for move, action in view.moves.items() if tally["count"]}
 
 
 class Search(PerRulesAgent):
@@ -69,6 +75,7 @@ class Search(PerRulesAgent):
 
     name = "search"
     function = search_policy
+    value_function = _mean_outcomes
     searches = True
 
     def __init__(
@@ -99,21 +106,14 @@ class Search(PerRulesAgent):
 
     def prepare(self, rules: Rules, players: int) -> Prepared:
         settings = np.zeros(1, _SETTINGS)
-        search = settings["search"]
-        search["own"] = self._playout.policy_for(rules, players)
-        search["rivals"], search["samples"] = search["own"], self.settings["samples"]
-        search["for_points"] = self.settings["goal"] == "points"
+        search, rollout = settings["search"], settings["search"]["rollout"]
+        rollout["own"] = rollout["rivals"] = self._playout.policy_for(rules, players)
+        search["samples"] = self.settings["samples"]
+        rollout["for_points"] = self.settings["goal"] == "points"
         if self.settings["beliefs"]:
-            search["habits"] = habits_for(rules, players)
+            search["opponent_model"] = opponent_model_for(rules, players)
         if self._discards is not None:
             settings["discards"] = self._discards.policy_for(rules, players)
         if self.settings["goal"] == "game":
-            search["winning"] = win_model(rules, players)
+            rollout["winning"] = win_model(rules, players)
         return settings, None
-
-    def move_values(self, view: View) -> dict[str, float]:
-        """Estimates in `value_unit`, for the decisions that it searches."""
-        if view.phase in ("discard", "open") and self._discards is not None:
-            return {}
-        search = self.prepared(view.rules, len(view.scores))[0]["search"]
-        return search_values(view, search, self.next_key())

@@ -8,10 +8,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from chicago_agents.algorithms.policy_iteration.algorithm import PolicyIteration
-from chicago_agents.algorithms.protocol import SELF, Task, stretches_of
+from chicago_agents.algorithms.protocol import SELF, Task, checkpoint_intervals
 from chicago_agents.base.agent import DECISIONS
 from chicago_agents.models.model import load_model
-from chicago_agents.models.shapes import ValueShape
+from chicago_agents.networks.shapes import ValueShape
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules
 from chicago_env.files import claim_file
@@ -38,12 +38,12 @@ def train(out: Path, steps: int, rate: float, seed: int, start: Path | None = No
         temperature=[0],
         detours=0.1,
     )
-    learner = PolicyIteration(task, seed, shape, model.tensors if model else None, settings)
-    for stretch in stretches_of(learner, -(-steps // STEPS_A_SAVE)):
-        *_, (_, losses) = learner.learn(stretch, seed << 32 | stretch.updates.start)
+    learner = PolicyIteration(task, seed, shape, model, settings)
+    for interval in checkpoint_intervals(learner, -(-steps // STEPS_A_SAVE)):
+        *_, (_, losses) = learner.learn(interval, seed << 32 | interval.updates.start)
         learner.model().save(out)
         figures = (f"{name} {value:.2f}" for name, value in losses.items())
-        print(f"step {stretch.updates.stop // UPDATES_A_STEP}:", *figures, flush=True)
+        print(f"step {interval.updates.stop // UPDATES_A_STEP}:", *figures, flush=True)
 
 
 def main() -> None:

@@ -50,6 +50,7 @@ class _AllSeatsGames(SingleSeatGames):
         return np.full(lots.shape, LEARNER)
 
     def play(self, actions: np.ndarray) -> None:
+        self.has_decided[self.rows, self.arena.turn(self.rows)] = True
         self.arena.submit(self.rows, actions)
         self._advance(self.rows)
 
@@ -154,8 +155,10 @@ class AllSeatsEnv(SharedSettings):
     def _ask(self) -> Decisions:
         rows = self._play.rows
         step = step_of(self._play.arena.knowledge(rows), self.rules, self.observation_version)
-        first = self._times[rows, step.seat] == NOBODY
-        self._play.open_episodes(rows[first], step.seat[first])
+        step.first = ~self._play.has_decided[rows, step.seat]
+        step.games = self._play.games_started.copy()
+        opening = self._times[rows, step.seat] == NOBODY
+        self._play.open_episodes(rows[opening], step.seat[opening])
         self._observations[rows, step.seat] = step.observation
         self._masks[rows, step.seat] = step.action_mask
         return step

@@ -17,7 +17,8 @@ from chicago_agents.base.agent import DECISIONS
 from chicago_agents.envs.sb3_wrappers import OTHER_WAY, carried_normalisation
 from chicago_agents.envs.single_seat import checked_decisions, spaces
 from chicago_agents.models.model import Model
-from chicago_agents.models.shapes import Shape
+from chicago_agents.networks.policy import policy_graph
+from chicago_agents.networks.shapes import PolicyShape
 from chicago_agents.registry.paths import relative_name
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.layout import SIZES
@@ -78,6 +79,7 @@ def export(
         tuple(map(checked_players, players if isinstance(players, Sequence) else [players])),
         decisions,
         "basic" if decisions == DECISIONS else _partner_name(partner or "basic", path.parent),
+        graph=policy_graph(shape),
     )
     with claim_file(path, overwrite, wait=True):
         exported.save(path)
@@ -102,7 +104,7 @@ def _tables_of(env: Any) -> list[Any]:
     return env.get_attr("tables") if env.has_attr("tables") else []
 
 
-def _network_of(model: Any) -> tuple[Shape, dict[str, np.ndarray]]:
+def _network_of(model: Any) -> tuple[PolicyShape, dict[str, np.ndarray]]:
     policy, box = model.policy, model.policy.observation_space
     known = [(observations.shape, actions) for observations, actions in map(spaces, SIZES)]
     if not isinstance(box, gymnasium.spaces.Box) or (box.shape, policy.action_space) not in known:
@@ -137,10 +139,11 @@ def _network_of(model: Any) -> tuple[Shape, dict[str, np.ndarray]]:
             np.float32
         )
     hidden = tuple(layer.out_features for layer in linears[:-1])
-    shape = Shape(
+    shape = PolicyShape(
         hidden, activation=_ACTIVATIONS[kinds.pop()], inputs=box.shape[0], input_clip=clip
     )
-    for name, layer in zip(shape.layers(), linears, strict=True):
+    names = [*(f"trunk.{index}" for index in range(len(hidden))), "head"]
+    for name, layer in zip(names, linears, strict=True):
         tensors |= {f"{name}.weight": _array(layer.weight), f"{name}.bias": _array(layer.bias)}
     return shape, tensors
 

@@ -79,7 +79,7 @@ class SingleSeatEnv(SingleSeatSettings, gymnasium.Env):
         observations, masks = self.tables.observe(self.tables.rows)
         self._mask = masks[0]
         # Recorders such as Minari's want the same keys from every reset and step.
-        flags = dict.fromkeys(_FLAGS, False)
+        flags = dict.fromkeys(_FLAGS, False) | {"first": self.tables.first(self.tables.rows).item()}
         return observations[0], {"action_mask": masks[0].astype(np.int8), **flags}
 
 
@@ -186,6 +186,7 @@ class SingleSeatVectorEnv(SingleSeatSettings, VectorEnv):
             last[row] = observation
         info = {name: column & ended for name, column in news.items()}
         info |= {"action_mask": masks, "_action_mask": ended.copy()}
+        info |= {"first": np.zeros_like(ended), "_first": ended.copy()}
         present = {"_final_obs": ended.copy(), "_final_info": ended.copy()}
         return {"final_obs": last, "final_info": info} | present
 
@@ -222,8 +223,9 @@ class SingleSeatVectorEnv(SingleSeatSettings, VectorEnv):
         if self.render_mode == "human":
             self.render()
         observations, self._masks = self.tables.observe(self.tables.rows)
-        present = np.ones(self.num_envs, np.bool_)
-        return observations, {"action_mask": self._masks.astype(np.int8), "_action_mask": present}
+        first = self.tables.first(self.tables.rows)
+        info = {"action_mask": self._masks.astype(np.int8), "first": first}
+        return observations, info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
 
 
 def _checked_autoreset_mode(mode: Any) -> AutoresetMode:

@@ -19,8 +19,8 @@ from chicago_agents.envs.settings import (
     new_games,
 )
 from chicago_agents.envs.single_seat import SingleSeatGames, checked_actions, spaces
-from chicago_env.chance import root_key, subkey
 from chicago_env.checks import Fixed, whole_number
+from chicago_env.rng import root_key, subkey
 
 
 class SB3VecEnv(SingleSeatSettings, VecEnv):
@@ -103,8 +103,9 @@ class SB3VecEnv(SingleSeatSettings, VecEnv):
 
     def _observe_anew(self, begun: np.ndarray) -> np.ndarray:
         observations = self.observe_all()
+        first = np.concatenate([tables.first(tables.rows) for tables, _ in self.groups]).tolist()
         for place, mask in zip(begun.tolist(), self.masks_now()[begun].view(np.int8), strict=True):
-            self.reset_infos[place] = {"action_mask": mask}
+            self.reset_infos[place] = {"action_mask": mask, "first": first[place]}
         if self.render_mode == "human":
             self.render()
         return observations

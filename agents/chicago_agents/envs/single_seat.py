@@ -12,11 +12,11 @@ import numpy as np
 from chicago_agents.arena import loop
 from chicago_agents.arena.arena import Arena
 from chicago_agents.base.agent import DECISIONS, Outside
+from chicago_agents.base.batches import Batch
 from chicago_agents.base.mixed import Mixed
 from chicago_agents.envs.rewards import Standing
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.calling import Caller
-from chicago_agents.plugins.errors import PluginError
 from chicago_agents.plugins.generators import borrowed_globals
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.layout import BOUND, SIZES, version_for
@@ -25,11 +25,11 @@ from chicago_env.cards.rules import RulesLike, as_rules
 from chicago_env.cards.start import checked_players, new_game
 from chicago_env.cards.state import ACTIONS, KEEP
 from chicago_env.cards.view import View, view_of
-from chicago_env.chance import game_key, root_key, subkey, uniform
 from chicago_env.checks import one_of, suggestion, whole_number
 from chicago_env.envs.aec import RENDER_MODES
 from chicago_env.jit import compiled
 from chicago_env.memory import require_memory
+from chicago_env.rng import game_key, root_key, subkey, uniform
 
 EPISODES = ("game", "round")
 MAX_SKIPPED_GAMES = 2000
@@ -164,6 +164,8 @@ class SingleSeatGames:
         self._agents = [learner, *map(resolve, pool)]
         self.seats = np.zeros(len(self.rows), np.int64)
         self._last_standing = np.zeros(len(self.rows))
+        # By table and seat: whether the learner has made a decision in this game.
+        self.has_decided = np.zeros((len(self.rows), self.players), np.bool_)
         # Told of the tables whose round has just ended, when an episode is a round.
         self.on_round_over: Callable[[np.ndarray], None] | None = None
         self.seed(None)
@@ -211,6 +213,7 @@ class SingleSeatGames:
         arena = self.arena
         if (arena.status[rows] != loop.WAITING).any() or self._out_of_steps(rows).any():
             raise gymnasium.error.ResetNeeded("no episode is under way: call reset() first")
+        self.has_decided[rows, self.seats[rows]] = True
         illegal = ~arena.submit(rows, actions)
         arena.status[rows[illegal]] = loop.IDLE
         self._advance(rows)
@@ -232,6 +235,13 @@ class SingleSeatGames:
 
     def knowledge(self, rows: np.ndarray) -> np.ndarray:
         return self.arena.knowledge(rows, self.seats[rows])
+
+    def batch(self, rows: np.ndarray) -> Batch:
+        return Batch(self.knowledge(rows), self.rules, rows, self.games_started[rows])
+
+    def first(self, rows: np.ndarray) -> np.ndarray:
+        """Whether the learner is at its first decision of a game."""
+        return ~self.has_decided[rows, self.seats[rows]]
 
     def observe(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Observations and masks. An ended episode allows `keep`, so that samplers still work."""
@@ -273,7 +283,7 @@ class SingleSeatGames:
         _draw_games(self._roots, self._places, rows, self.games_started, keys, lots)
         self.seats[rows] = lots[:, 0] * self.players if seat is None else seat
         self.arena.start(rows, self._lineups(rows, lots[:, 1:]), keys[0], keys[1])
-        self._last_standing[rows] = 0
+        self._last_standing[rows] = self.has_decided[rows] = 0
         if fixed:
             for row, key in zip(rows, keys[0], strict=True):
                 self.arena.games[row] = new_game(self.rules, self.players, key, **fixed)[0]
@@ -318,7 +328,6 @@ class SingleSeatGames:
     def _advance(self, rows: np.ndarray) -> None:
         with borrowed_globals() if self._has_plugins else contextlib.nullcontext():
             self.arena.advance()
-        for fault in self.arena.faults.values():
-            raise PluginError(f"{fault.agent} {fault.reason}") from fault.error
+        self.arena.raise_fault()
         if self.on_round_over is not None:
             self.on_round_over(rows[self.arena.status[rows] >= loop.ROUND_ENDED])

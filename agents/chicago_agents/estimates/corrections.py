@@ -6,12 +6,13 @@ row for each seat and score, and compiled code only adds rows up.
 
 import functools
 import itertools
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from chicago_env.cards.core import left_of
 from chicago_env.cards.rules import Rules, rules_record
-from chicago_env.cards.state import MAX_PLAYERS
+from chicago_env.cards.state import MAX_PLAYERS, Public
 from chicago_env.jit import Struct, inlined, vectorised
 from chicago_env.jit.intrinsics import scratch_record
 
@@ -31,6 +32,7 @@ INPUTS = _PLACES * (_OF_A_SCORE + 1) + len(_FLAGS)
 
 # The table between two rounds. Places count to the left from the seat whose chance it is.
 STANDING = np.dtype([("needs", "i8", MAX_PLAYERS), ("dealer", "i8")], align=True)
+Standing: TypeAlias = Any
 CORRECTIONS = np.dtype(
     [
         ("by_need", "f4", (MAX_PLAYERS, _NEEDS, WIDTH)),
@@ -44,7 +46,7 @@ _HIDDEN = np.dtype([("units", "f4", WIDTH)], align=True)
 
 
 @inlined
-def write_standing(public: Struct, seat: int, who: int, points: int, out: Struct) -> None:
+def write_standing(public: Public, seat: int, who: int, points: int, out: Struct) -> None:
     """As `seat` would find it if the round ended now with `points` more for seat `who`."""
     for place in range(public.players):
         need = public.rules.target - public.scores[seat] - (points if seat == who else 0)
@@ -54,7 +56,7 @@ def write_standing(public: Struct, seat: int, who: int, points: int, out: Struct
 
 
 @vectorised
-def correction(network: Struct, standing: Struct, players: int) -> float:
+def correction(network: Struct, standing: Standing, players: int) -> float:
     """What to add to the log of the odds."""
     hidden, total = scratch_record(_HIDDEN).units, network.bias
     for unit in range(WIDTH):

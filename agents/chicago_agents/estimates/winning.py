@@ -5,12 +5,13 @@ model of values brings its own corrections.
 """
 
 import functools
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from chicago_agents.base.compiled import CompiledPolicy
 from chicago_agents.base.customs import after_choice
-from chicago_agents.base.rollout import finish_round
+from chicago_agents.base.playing import finish_round
 from chicago_agents.estimates.cache import Arrays, Report, cached_arrays
 from chicago_agents.estimates.corrections import (
     CORRECTIONS,
@@ -22,10 +23,20 @@ from chicago_agents.estimates.draws.lookup import position_of
 from chicago_agents.scripted.heuristic.agent import Heuristic
 from chicago_env.cards import core
 from chicago_env.cards.rules import Rules, rules_record
-from chicago_env.cards.state import GAME, GAME_OVER, MAX_PLAYERS, NOBODY, PUBLIC, RESET
-from chicago_env.chance import root_key, subkey
+from chicago_env.cards.state import (
+    GAME,
+    GAME_OVER,
+    MAX_PLAYERS,
+    NOBODY,
+    PUBLIC,
+    RESET,
+    Knowledge,
+    Public,
+    RulesRecord,
+)
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import record_at, scratch_record
+from chicago_env.rng import root_key, subkey
 
 _TERMS = 18
 _STATES = 200_000
@@ -36,12 +47,13 @@ _REMEMBERED = 1024
 
 # With the addresses of a `CORRECTIONS` and a `MEMO` record, or 0. Threads must not share a memo.
 WIN_MODEL = np.dtype([("weights", "f8", _TERMS), ("corrections", "i8"), ("memo", "i8")], align=True)
+WinModel: TypeAlias = Any
 MEMO = np.dtype([("keys", "i8", _REMEMBERED), ("chances", "f8", _REMEMBERED)], align=True)
 _STATE = np.dtype([("terms", "f8", (MAX_PLAYERS, _TERMS)), ("winner", "i8")], align=True)
 
 
 @inlined
-def _describe(public: Struct, who: int, points: int, state: Struct) -> None:
+def _describe(public: Public, who: int, points: int, state: Struct) -> None:
     """Each seat's terms for the next round, if seat `who` had `points` more."""
     rules, players = public.rules, public.players
     top = 0
@@ -72,7 +84,7 @@ def _describe(public: Struct, who: int, points: int, state: Struct) -> None:
 
 
 @compiled
-def _work_out(model: Struct, public: Struct, seat: int, who: int, points: int) -> float:
+def _work_out(model: WinModel, public: Public, seat: int, who: int, points: int) -> float:
     state = scratch_record(_STATE)
     _describe(public, who, points, state)
     own = total = 0.0
@@ -92,7 +104,7 @@ def _work_out(model: Struct, public: Struct, seat: int, who: int, points: int) -
 
 
 @compiled
-def chance_after(model: Struct, public: Struct, seat: int, who: int, points: int) -> float:
+def chance_after(model: WinModel, public: Public, seat: int, who: int, points: int) -> float:
     """The chance of `seat` if the round ended now with `points` more for seat `who`."""
     if public.scores[who] + points >= public.rules.target and not public.rules.win_at_round_end:
         return 1.0 if who == seat else 0.0
@@ -108,7 +120,7 @@ def chance_after(model: Struct, public: Struct, seat: int, who: int, points: int
 
 
 @compiled
-def win_chance(model: Struct, public: Struct, seat: int) -> float:
+def win_chance(model: WinModel, public: Public, seat: int) -> float:
     """A seat's chance once a round has ended. A truncated game counts as a fair share."""
     if public.phase != GAME_OVER:
         return chance_after(model, public, seat, seat, 0)
@@ -118,7 +130,7 @@ def win_chance(model: Struct, public: Struct, seat: int) -> float:
 
 
 @compiled
-def chance_after_choice(model: Struct, know: Struct, action: int) -> float:
+def chance_after_choice(model: WinModel, know: Knowledge, action: int) -> float:
     """The chance of the seat that holds four of a kind, if the round ended on its choice."""
     after = scratch_record(PUBLIC)
     after_choice(know.public, action == RESET, after)
@@ -126,7 +138,9 @@ def chance_after_choice(model: Struct, know: Struct, action: int) -> float:
 
 
 @compiled
-def _play_games(states: np.ndarray, rules: Struct, players: int, policy: Struct, root: int) -> None:
+def _play_games(
+    states: np.ndarray, rules: RulesRecord, players: int, policy: CompiledPolicy, root: int
+) -> None:
     game = scratch_record(GAME)
     filled = 0
     while filled < len(states):

@@ -7,14 +7,11 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.base.agent import DECISIONS, Agent
-from chicago_agents.base.compiled import CompiledAgent
+from chicago_agents.base.batches import BatchLike
 from chicago_agents.base.made_for import warn_of_other_game
 from chicago_agents.base.mixed import MixedPlayer
-from chicago_agents.models.forward import network_policy, pack_network, write_probabilities
 from chicago_agents.models.model import Model, checksum
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.state import ACTIONS
-from chicago_env.checks import flag
 
 
 class ModelAgent(Agent):
@@ -45,8 +42,7 @@ class ModelAgent(Agent):
         player = super().new_player(seed)  # type: ignore[safe-super]
         if self.partner is None:
             return player
-        partner = self.partner.new_player(seed)
-        return MixedPlayer({d: player if d in self.model.decisions else partner for d in DECISIONS})
+        return PartneredPlayer(player, self.partner.new_player(seed), self.model.decisions)
 
     def identity(self) -> dict[str, Any]:
         model = self.model
@@ -70,33 +66,13 @@ class ModelAgent(Agent):
             )
 
 
-class PolicyAgent(ModelAgent, CompiledAgent):
-    """The agent of a model that gives its moves' logits. With `proofs`, proved moves come first."""
+class PartneredPlayer(MixedPlayer):
+    """A model that makes some decisions, with the partner that makes the others."""
 
-    function = network_policy
+    def __init__(self, trained: Any, partner: Any, decisions: tuple[str, ...]) -> None:
+        super().__init__({d: trained if d in decisions else partner for d in DECISIONS})
+        self.trained = trained
+        self.value_unit = trained.value_unit or self.value_unit
 
-    def __init__(
-        self,
-        model: Model,
-        temperature: float = 0,
-        partner: Agent | None = None,
-        proofs: bool = False,
-    ) -> None:
-        ModelAgent.__init__(self, model, temperature, partner)
-        # Left out when it is off, so that stored fingerprints hold.
-        asked = {"proofs": True} if flag("proofs", proofs) else {}
-        CompiledAgent.__init__(self, temperature=self.temperature, **asked)
-
-    def take_weights(self, tensors: dict[str, np.ndarray]) -> None:
-        for name, tensor in tensors.items():
-            self.model.tensors[name][:] = tensor  # in place: compiled code has their addresses
-
-    def pack_settings(self) -> np.ndarray:
-        return pack_network(self.model, self.temperature, "proofs" in self.settings)
-
-    def probabilities(self, knowledge: np.ndarray) -> np.ndarray | None:
-        if not self.temperature:
-            return super().probabilities(knowledge)
-        chances = np.zeros((len(knowledge), ACTIONS))
-        write_probabilities(self.pack_settings()[0], knowledge, chances)
-        return chances
+    def inputs(self, batch: BatchLike) -> dict[str, np.ndarray]:
+        return self.trained.inputs(batch)

@@ -13,22 +13,16 @@ import safetensors.numpy
 
 from chicago_agents.base.agent import DECISIONS
 from chicago_agents.base.made_for import differing_rules
-from chicago_agents.base.names import as_first_released
-from chicago_agents.models.first_networks import SCRIPT_SHAPE, padded, unstacked
-from chicago_agents.models.shapes import (
-    SHAPES,
-    AnyShape,
-    OwnCode,
-    ValueShape,
-    version_read,
-)
+from chicago_agents.legacy.models import from_bare_networks, upgraded
+from chicago_agents.models.shapes import SHAPES, AnyShape, CustomCode, TableShape, version_read
+from chicago_agents.networks.graph import Graph
 from chicago_env.cards.layout import SIZES
 from chicago_env.cards.rules import Rules, as_rules, stored_fields
 from chicago_env.cards.start import checked_players
 from chicago_env.checks import one_of
 from chicago_env.files import write_atomically
 
-MODEL_VERSION = 3
+MODEL_VERSION = 4
 MODEL_FILE = "model.safetensors"
 
 _METADATA_KEY = "chicago"
@@ -36,7 +30,7 @@ _METADATA_KEY = "chicago"
 
 @dataclasses.dataclass(frozen=True)
 class Model:
-    """A weight has a row for each input. Tensors beyond the shape's belong to the critic."""
+    """A weight has a row for each input. Tensors beyond the graph's belong to the critic."""
 
     shape: AnyShape
     tensors: dict[str, np.ndarray]
@@ -45,13 +39,19 @@ class Model:
     decisions: tuple[str, ...] = DECISIONS
     partner: str = "basic"  # its paths are relative to the model's folder
     more_rules: tuple[Rules, ...] = ()  # that it was also trained under
+    graph: Graph = dataclasses.field(default_factory=lambda: Graph({}))  # of the lab's networks
 
     def __post_init__(self) -> None:
-        if isinstance(self.shape, OwnCode):
+        if isinstance(self.shape, CustomCode):
             return
-        for name, size in self.shape.tensors().items():
-            if name not in self.tensors or self.tensors[name].shape != size:
-                raise ValueError(f"the tensor {name} of shape {size} is missing")
+        sizes = self.graph.sizes
+        if isinstance(self.shape, TableShape):
+            sizes = {name: [self.shape.entries] for name in ("keys", "chances")}
+        elif not self.graph.nodes:
+            raise ValueError("its network's graph is missing")
+        for name, size in sizes.items():
+            if name not in self.tensors or self.tensors[name].shape != tuple(size):
+                raise ValueError(f"the tensor {name} of shape {tuple(size)} is missing")
         for name, tensor in self.tensors.items():
             kind = "int64" if name == "keys" else "float32"
             if tensor.dtype != kind or not np.isfinite(tensor).all():
@@ -73,7 +73,8 @@ class Model:
         return any(not differing_rules(own, rules) for own in (self.rules, *self.more_rules))
 
     def save(self, path: Path) -> None:
-        write_tensors(path, self.tensors, self.describe())
+        graph = {"graph": self.graph.stored()} if self.graph.nodes else {}
+        write_tensors(path, self.tensors, self.describe() | graph)
 
 
 def checksum(tensors: dict[str, np.ndarray]) -> str:
@@ -111,8 +112,7 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[dict[str, np.ndar
     except (safetensors.SafetensorError, ValueError, TypeError, KeyError, RecursionError):
         raise ValueError(f"{path} is damaged, or is not a {kind} file (.safetensors)") from None
     if description is None and kind == "model" and "embed_weight" in tensors:
-        tensors = padded(unstacked(tensors), SCRIPT_SHAPE)
-        return tensors, Model(SCRIPT_SHAPE, tensors, Rules(), (2, 3, 4)).describe()
+        return from_bare_networks(tensors)
     if description is None:
         raise ValueError(
             f"{path} holds tensors but is not a Chicago {kind}; "
@@ -154,22 +154,19 @@ def load_model(path: Path) -> Model:
             f"to version {max(SIZES)}; upgrade chicago-lab"
         )
     try:
-        shape = SHAPES[description.get("kind", "policy")](**description["network"])
-        partner = str(description["partner"])
-        if description["version"] < 3:
-            partner = as_first_released(partner)
-            if isinstance(shape, ValueShape):
-                shape, tensors = dataclasses.replace(shape, first=True), padded(tensors, shape)
+        if description["version"] < MODEL_VERSION:
+            tensors, description = upgraded(tensors, description)
         return Model(
-            shape,
+            SHAPES[description["kind"]](**description["network"]),
             tensors,
             as_rules(description["rules"]),
             tuple(map(checked_players, description["players"])),
             tuple(one_of("decision", one, DECISIONS) for one in description["decisions"]),
-            partner,
+            str(description["partner"]),
             tuple(map(as_rules, description.get("more_rules", ()))),
+            Graph(**description.get("graph", {"sizes": {}})),
         )
-    except (ValueError, TypeError, KeyError) as error:
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"{path} is damaged: {cause}") from None
 

@@ -12,9 +12,9 @@ from chicago_agents.estimates.draws.lookup import position_of
 from chicago_env.cards.core import left_of, open_card, refused_card
 from chicago_env.cards.knowledge import hand_after
 from chicago_env.cards.sets import CLUBS, cards_in_slots
-from chicago_env.cards.state import NOBODY, PASS, PLAY
-from chicago_env.chance import subkey
-from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.cards.state import NOBODY, PASS, PLAY, Knowledge, Public
+from chicago_env.jit import compiled, inlined
+from chicago_env.rng import subkey
 
 # A renaming has two bits for each suit, which say what it becomes.
 SAME_SUITS = 0b11_10_01_00
@@ -35,12 +35,12 @@ def _renamed(cards: int, renaming: int) -> int:
 
 
 @inlined
-def _position(public: Struct, seat: int) -> int:
+def _position(public: Public, seat: int) -> int:
     return NOBODY if seat == NOBODY else position_of(public, seat)
 
 
 @compiled
-def play_key(know: Struct, action: int, renaming: int, key: int) -> int:
+def play_key(know: Knowledge, action: int, renaming: int, key: int) -> int:
     """Adds to a key the hand, the calls and the tricks, and the action to come."""
     public, hand = know.public, know.own.hand
     if 0 <= action < PASS:
@@ -56,7 +56,7 @@ def play_key(know: Struct, action: int, renaming: int, key: int) -> int:
 
 
 @compiled
-def state_key(know: Struct, action: int, renaming: int, recall: bool) -> int:
+def state_key(know: Knowledge, action: int, renaming: int, recall: bool) -> int:
     """Of all that the seat knows. With `recall`, that includes which cards came at which draw."""
     public, key = know.public, 0
     for draw in range(public.rules.draws):
@@ -85,7 +85,7 @@ def state_key(know: Struct, action: int, renaming: int, recall: bool) -> int:
 
 
 @inlined
-def least_key(know: Struct, action: int, ways: np.ndarray, recall: bool) -> int:
+def least_key(know: Knowledge, action: int, ways: np.ndarray, recall: bool) -> int:
     """One name for all states and actions that differ only by these renamings."""
     least = state_key(know, action, ways[0], recall)
     for way in range(1, len(ways)):

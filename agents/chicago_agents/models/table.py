@@ -3,7 +3,7 @@
 import numpy as np
 
 from chicago_agents.base.agent import Agent
-from chicago_agents.base.compiled import CompiledAgent
+from chicago_agents.base.compiled import ANSWER, CompiledAgent
 from chicago_agents.base.made_for import check_table
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import Model
@@ -11,11 +11,10 @@ from chicago_agents.models.shapes import TableShape
 from chicago_agents.models.state_keys import least_key, renamings
 from chicago_env.cards.knowledge import actions_open
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.state import ACTIONS
-from chicago_env.cards.view import View, knowledge_in
-from chicago_env.chance import uniform
+from chicago_env.cards.state import ACTIONS, Knowledge
 from chicago_env.jit import Struct, addressable, compiled, inlined
 from chicago_env.jit.intrinsics import lowest_bit, record_at, scratch_record, value_at
+from chicago_env.rng import uniform
 
 _TABLE = np.dtype(
     [
@@ -24,11 +23,10 @@ _TABLE = np.dtype(
     ],
     align=True,
 )
-_ROW = np.dtype([("chances", "f8", ACTIONS)], align=True)
 
 
 @inlined
-def _chance_under(table: Struct, key: int) -> float:
+def _probability_under(table: Struct, key: int) -> float:
     low, high = 0, table.entries + 0
     while low < high:
         middle = (low + high) >> 1
@@ -41,42 +39,46 @@ def _chance_under(table: Struct, key: int) -> float:
 
 
 @compiled
-def _look_up(table: Struct, know: Struct, chances: np.ndarray) -> float:
+def _look_up(table: Struct, know: Knowledge, probabilities: np.ndarray) -> float:
     """Gives their sum. A state that the table's own play never reaches is played at random."""
     legal, total = actions_open(know), 0.0
     for action in range(ACTIONS):
-        chances[action] = 0
+        probabilities[action] = 0
         if (legal >> action) & 1:
             key = least_key(know, action, table.ways[: table.way_count], table.recall != 0)
-            chances[action] = _chance_under(table, key)
-            total += chances[action]
+            probabilities[action] = _probability_under(table, key)
+            total += probabilities[action]
     for action in range(ACTIONS if total == 0 else 0):
-        chances[action] = (legal >> action) & 1
-        total += chances[action]
+        probabilities[action] = (legal >> action) & 1
+        total += probabilities[action]
     return total
 
 
 @addressable
-def table_policy(know: Struct, settings: int, key: int) -> int:
-    chances = scratch_record(_ROW).chances
-    lot = uniform(key) * _look_up(record_at(settings, _TABLE), know, chances)
+def table_policy(know: Knowledge, settings: int, key: int) -> int:
+    probabilities = scratch_record(ANSWER).by_action
+    draw = uniform(key) * _look_up(record_at(settings, _TABLE), know, probabilities)
     chosen = lowest_bit(actions_open(know))
     for action in range(ACTIONS):
-        if chances[action] > 0 and lot > 0:
-            chosen, lot = action, lot - chances[action]
+        if probabilities[action] > 0 and draw > 0:
+            chosen, draw = action, draw - probabilities[action]
     return chosen
 
 
-@compiled
-def _look_up_all(table: Struct, knowledge: np.ndarray, chances: np.ndarray) -> None:
-    for row in range(len(knowledge)):
-        _look_up(table, knowledge[row], chances[row])
+@addressable
+def _table_probabilities(know: Knowledge, settings: int, answer: int) -> int:
+    out = record_at(answer, ANSWER).by_action
+    total = _look_up(record_at(settings, _TABLE), know, out)
+    for action in range(ACTIONS):
+        out[action] /= total
+    return settings
 
 
 class TableAgent(ModelAgent, CompiledAgent):
     """It samples its moves, and plays only the game that it was made for."""
 
     function = table_policy
+    probability_function = _table_probabilities
 
     def __init__(self, model: Model, temperature: float = 0, partner: Agent | None = None) -> None:
         if temperature:
@@ -98,13 +100,3 @@ class TableAgent(ModelAgent, CompiledAgent):
         packed["entries"], packed["recall"] = shape.entries, shape.recall
         packed["way_count"], packed["ways"][0, : len(ways)] = len(ways), ways
         return packed
-
-    def probabilities(self, knowledge: np.ndarray) -> np.ndarray:
-        chances = np.empty((len(knowledge), ACTIONS))
-        _look_up_all(self.pack_settings()[0], knowledge, chances)
-        return chances
-
-    def move_probabilities(self, view: View) -> dict[str, float]:
-        self.check_game(view.rules, len(view.scores))
-        chances = self.probabilities(knowledge_in(view))[0]
-        return {move: float(chances[action] / chances.sum()) for move, action in view.moves.items()}

@@ -2,36 +2,22 @@
 
 import abc
 import contextlib
+import functools
 import hashlib
 import sys
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from chicago_agents.base.agent import Agent, Player, checked_view
-from chicago_agents.base.batches import step_of, whole_numbers
+from chicago_agents.base.agent import Agent
 from chicago_agents.plugins import sources
+from chicago_agents.plugins.calling import Caller
 from chicago_agents.plugins.classes import AGENT, UserClass, has_method, state_hash
 from chicago_agents.plugins.copies import fresh_copy, is_sb3_model
 from chicago_agents.plugins.generators import generators_of, is_generator
 from chicago_agents.plugins.imports import file_of
-from chicago_env.cards.view import View, knowledge_in
-from chicago_env.envs.batch import Step
-
-
-class _OneAtATime:
-    """Gives `act` to a player that has only `act_batch`."""
-
-    def __init__(self, player: Any) -> None:
-        self._player = player
-
-    def act_batch(self, step: Step) -> Any:
-        return self._player.act_batch(step)
-
-    def act(self, view: Any) -> str | int:
-        if not isinstance(checked_view(view), View):  # the dice game has no decisions
-            return next(iter(view.moves))
-        return int(whole_numbers(self.act_batch(step_of(knowledge_in(view), view.rules)), 1)[0])
+from chicago_agents.plugins.player import PluginPlayer
+from chicago_agents.plugins.proxy import Proxy
 
 
 class Plugin(Agent):
@@ -39,6 +25,8 @@ class Plugin(Agent):
 
     # Set in a worker that was sent the class without its module: that module's generators.
     sent_generators: list[Any] | None = None
+    # Whether `build` copies one object, generators and all, and so ignores its seed.
+    copied = False
 
     @property
     @abc.abstractmethod
@@ -54,9 +42,9 @@ class Plugin(Agent):
         return contextlib.nullcontext()
 
     @property
+    @abc.abstractmethod
     def module(self) -> ModuleType | None:
         """The one that defines its class."""
-        return sys.modules.get(type(self.prototype).__module__)
 
     @property
     def is_live(self) -> bool:
@@ -66,19 +54,28 @@ class Plugin(Agent):
     def module_generators(self) -> list[Any]:
         return generators_of(self.module) if self.sent_generators is None else self.sent_generators
 
+    def shared_generators(self) -> list[Any]:
+        """Those that all its instances draw on."""
+        return self.module_generators() + generators_of(self.prototype)
+
     @property
     def batched(self) -> bool:
-        """Whether it has `act_batch`, and so no memory."""
-        return has_method(self.prototype, "act_batch")
+        """Whether one instance serves all games, and is asked for many decisions at once."""
+        has = functools.partial(has_method, self.prototype)
+        return has("act_batch") or (has("action_probabilities") and not has("act"))
+
+    @property
+    def recurrent(self) -> bool:
+        """Whether the lab keeps a memory for it."""
+        return all(has_method(self.prototype, name) for name in ("act_batch", "initial_memory"))
 
     @property
     def listens(self) -> bool:
         """Whether it is told how each round ended."""
         return has_method(self.prototype, "round_over") and not self.batched
 
-    def new_player(self, seed: int | None) -> Player:
-        player = self.build(seed)
-        return player if has_method(player, "act") else _OneAtATime(player)
+    def new_player(self, seed: int | None) -> PluginPlayer:
+        return PluginPlayer(self, self.build(seed), Caller(), seed)
 
 
 class ClassPlugin(Plugin):
@@ -115,10 +112,11 @@ class ClassPlugin(Plugin):
 class ObjectPlugin(Plugin):
     """An object that is copied for each game and seat, unless it is batched."""
 
-    is_live = True
+    is_live = copied = True
 
-    def __init__(self, player: Any) -> None:
+    def __init__(self, player: Any, prototype: Any = None) -> None:
         self.player, self.name = player, type(player).__name__
+        self._prototype = player if prototype is None else prototype
         try:
             self.build(None)
         except Exception as error:
@@ -129,7 +127,11 @@ class ObjectPlugin(Plugin):
 
     @property
     def prototype(self) -> Any:
-        return self.player
+        return self._prototype
+
+    @property
+    def module(self) -> ModuleType | None:
+        return sys.modules.get(type(self.player).__module__)
 
     def build(self, seed: int | None) -> Any:
         return self.player if self.batched else fresh_copy(self.player)
@@ -145,8 +147,9 @@ class ObjectPlugin(Plugin):
 
 def _comparable(value: Any) -> Any:
     """Without what differs between equal agents: a tensor's address, or a generator's state."""
-    if isinstance(value, _OneAtATime):
-        return _comparable(vars(value._player))
+    if isinstance(value, Proxy):
+        own = value._lab_player.own
+        return _comparable(own if has_method(own, "act") else vars(own))
     if is_sb3_model(value):
         value = getattr(value, "policy", value)
     if has_method(value, "state_dict"):

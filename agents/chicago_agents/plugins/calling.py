@@ -1,4 +1,4 @@
-"""Calling a plug-in's code: timed, seeded, and with any failure turned into a reason."""
+"""Running a plug-in's code: timed, seeded, and with any failure put down to the plug-in."""
 
 import contextlib
 import dataclasses
@@ -6,19 +6,33 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Protocol
 
-from chicago_agents.plugins.agents import ObjectPlugin, Plugin
+from chicago_agents.plugins.errors import PluginError, what_happened
 from chicago_agents.plugins.generators import generators_of, reseed, seed_globals
-from chicago_agents.plugins.pulse import ENDED, ProcessEnded, running
+from chicago_agents.plugins.pulse import ProcessEnded, running
 from chicago_env.cards.state import PHASES
+from chicago_env.rng import subkey
 
 # A constructor may load a network, so the time limit of a move is too short for it.
 BUILD_SECONDS = 60.0
 
-# How far into a player its generators are looked for, since it may wrap another.
+# How many attributes deep an instance's generators are looked for, since it may wrap another bot.
 _DEPTH = 3
 _ADDED_BY = {"open": "open_card", "choice": "four_of_a_kind"}
+
+
+class Code(Protocol):
+    """What it takes to call a `Plugin`, which describes these members."""
+
+    name: str
+    copied: bool
+
+    @property
+    def batched(self) -> bool: ...
+    def build(self, seed: int | None) -> Any: ...
+    def at_home(self) -> contextlib.AbstractContextManager: ...
+    def shared_generators(self) -> list[Any]: ...
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,9 +45,22 @@ class Fault:
     error: BaseException | None = None
 
 
-class Failure(Exception):
-    def __init__(self, reason: str, error: BaseException | None = None) -> None:
-        self.reason, self.error = reason, error
+class Failure(PluginError):
+    """A call into a plug-in failed. If its own code raised, that error is the cause."""
+
+    def __init__(self, agent: str, reason: str, trace: str = "") -> None:
+        super().__init__(f"{agent} {reason}", trace)
+        self.agent, self.reason = agent, reason
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.agent, self.reason, self.trace)
+
+    def at(self, seat: int) -> Fault:
+        return Fault(seat, self.agent, self.reason, self.__cause__)
+
+
+class BadAnswer(Failure, ValueError):
+    """A plug-in returned an illegal move, or something of the wrong kind or shape."""
 
 
 class _Alarm(BaseException):
@@ -53,64 +80,73 @@ def rule_behind(asked: Any) -> str:
 
 
 class Caller:
-    """Each call has a key, from which `seeding` seeds every generator that outlives a game.
+    """Each call has a random key, from which `seeding` seeds every generator that outlives a game.
+
+    A call that brings no key of its own gets the next in the stream that starts at `key`.
 
     An alarm ends a call at its `time_limit` where the system has one. Elsewhere, and in code that
     no signal reaches, the watching process must kill this one and add the key to `doomed`.
     """
 
-    def __init__(self, time_limit: float | None = None, seeding: bool = False) -> None:
-        self.time_limit, self._seeding = time_limit, seeding
+    def __init__(
+        self, time_limit: float | None = None, seeding: bool = False, key: int = 0
+    ) -> None:
+        self.time_limit, self._seeding, self._key = time_limit, seeding, key
         self.doomed: dict[int, str] = {}
-        self._lasting: dict[Plugin, list[Any]] = {}
+        self._lasting: dict[Code, list[Any]] = {}
 
-    def build(self, plugin: Plugin, seed: int, key: int) -> Any:
+    def next_key(self) -> int:
+        self._key = subkey(self._key, 0)
+        return self._key
+
+    def build(self, plugin: Code, seed: int, key: int) -> Any:
+        """An instance of the user's class."""
         if plugin not in self._lasting:
-            self._lasting[plugin] = plugin.module_generators() + generators_of(plugin.prototype)
+            self._lasting[plugin] = plugin.shared_generators()
         limit = self.time_limit and max(self.time_limit, BUILD_SECONDS)
-        player, _ = self._guarded(plugin, plugin.build, seed, key, limit)
+        instance, _ = self.call(plugin, plugin.build, (seed,), key, limit)
         if plugin.batched:
-            self._lasting[plugin] += generators_of(player, _DEPTH)
-        elif self._seeding and isinstance(plugin, ObjectPlugin):
+            self._lasting[plugin] += generators_of(instance, _DEPTH)
+        elif self._seeding and plugin.copied:
             # Otherwise each copy would make the same random choices as the last.
-            reseed(generators_of(player, _DEPTH), seed)
-        return player
+            reseed(generators_of(instance, _DEPTH), seed)
+        return instance
 
     def call(
-        self, plugin: Plugin, method: Callable[[Any], Any], given: Any, key: int
+        self,
+        plugin: Code,
+        method: Callable[..., Any],
+        given: tuple[Any, ...],
+        key: int | None,
+        limit: float | None = None,
     ) -> tuple[Any, float]:
         """The answer and the seconds that it took, or `Failure`."""
-        return self._guarded(plugin, method, given, key, self.time_limit)
-
-    def _guarded(
-        self,
-        plugin: Plugin,
-        method: Callable[[Any], Any],
-        given: Any,
-        key: int,
-        limit: float | None,
-    ) -> tuple[Any, float]:
-        if key in self.doomed:
-            raise Failure(self.doomed[key])
+        limit = limit or self.time_limit
         if self._seeding:
+            key = self.next_key() if key is None else key
             seed_globals(key % 2**31)
             reseed(self._lasting[plugin], key % 2**31 + 1)
+        if key in self.doomed:
+            raise Failure(plugin.name, self.doomed[key])
         try:
             deadline = _deadline(limit) if limit else _NO_DEADLINE
             with running(plugin.name, key, limit or 0), plugin.at_home(), deadline:
                 started = time.perf_counter()
-                answer = method(given)
+                answer = method(*given)
                 seconds = time.perf_counter() - started
-        except KeyboardInterrupt:
-            raise
         except _Alarm:
-            raise Failure(overrun(limit or 0)) from None
-        except ProcessEnded:  # with no traceback, just as when the process does end
-            raise Failure(ENDED) from None
+            if not limit:  # the limit is that of a bot which called this one
+                raise
+            raise Failure(plugin.name, overrun(limit)) from None
+        except ProcessEnded as error:  # with no traceback, just as when the process does end
+            raise Failure(plugin.name, what_happened(error)) from None
         except BaseException as error:
-            raise Failure(f"raised {error!r}{rule_behind(given)}", error) from None
+            # Numba reports Ctrl-C as the cause of another error.
+            if KeyboardInterrupt in (type(error), type(error.__cause__)):
+                raise
+            raise Failure(plugin.name, what_happened(error) + rule_behind(given[0])) from error
         if limit and seconds > limit:
-            raise Failure(overrun(limit))
+            raise Failure(plugin.name, overrun(limit))
         return answer, seconds
 
 

@@ -28,7 +28,7 @@ class Role(NamedTuple):
     given: tuple[str, ...] = ()  # its constructor's first arguments
     any_one: bool = False  # whether one of the methods is enough
 
-    def lacking(self, cls: type) -> list[str]:
+    def lacking(self, cls: Any) -> list[str]:
         missing = [
             method for method in self.methods if not has_method(cls, method.partition("(")[0])
         ]
@@ -41,7 +41,10 @@ class Role(NamedTuple):
             )
 
 
-AGENT = Role(("act(view)", "act_batch(step)"), any_one=True)
+AGENT = Role(
+    ("act(view)", "act_batch(step)", "move_probabilities(view)", "action_probabilities(step)"),
+    any_one=True,
+)
 NETWORK = Role(("forward(observation)",), ("observations", "actions"))
 ALGORITHM = Role(
     ("learn(steps, seed)", "act_batch(step)", "state_dict()", "load_state_dict(state)"),

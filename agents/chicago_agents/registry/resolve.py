@@ -13,8 +13,12 @@ from chicago_agents.base.agent import Agent, Player
 from chicago_agents.base.mixed import MixedPlayer
 from chicago_agents.base.names import BUILT_INS, join_name, split_name
 from chicago_agents.bots.mixed import NamedMixed
+from chicago_agents.models.agent import PartneredPlayer
+from chicago_agents.models.custom import CustomAgent
 from chicago_agents.plugins.agents import ClassPlugin, ObjectPlugin
-from chicago_agents.plugins.classes import check_settings, class_named
+from chicago_agents.plugins.classes import AGENT, check_settings, class_named, has_method
+from chicago_agents.plugins.player import PluginPlayer
+from chicago_agents.plugins.proxy import Proxy, proxy_for
 from chicago_agents.registry.stored import stored_agent
 from chicago_env.checks import suggestion
 
@@ -77,13 +81,25 @@ def resolve(agent: Any, /, **settings: Any) -> Agent:
         return ClassPlugin(agent, agent.__name__, settings)
     if settings:
         raise ValueError("settings go with an agent's name or class, not with a built object")
+    if isinstance(agent, Proxy | PluginPlayer):
+        return _plugin_behind(agent._lab_player if isinstance(agent, Proxy) else agent)
     if isinstance(agent, Agent):
         return agent
+    if isinstance(agent, PartneredPlayer) and isinstance(agent.trained, PluginPlayer):
+        return resolve(agent.trained)
     if isinstance(agent, MixedPlayer):
         return NamedMixed(resolve, **agent.players)  # so that the compiled ones stay compiled
-    if hasattr(agent, "act") or hasattr(agent, "act_batch"):
+    if not AGENT.lacking(agent):
         return ObjectPlugin(agent)
     raise ValueError(f"{agent!r} is not an agent: give a name, or an object with act(view)")
+
+
+def _plugin_behind(player: PluginPlayer) -> Agent:
+    """A run's own agent, or else the user's object as it now stands."""
+    if isinstance(player.plugin, CustomAgent):
+        return player.plugin
+    # The prototype decides which seed each generator gets, so seeded results rest on this choice.
+    return ObjectPlugin(player.own, None if has_method(player.own, "act") else type(player.own))
 
 
 def _find(name: str, settings: dict[str, Any]) -> Agent:
@@ -103,5 +119,6 @@ def _find(name: str, settings: dict[str, Any]) -> Agent:
 
 
 def make(agent: Any, /, seed: int | None = None, **settings: Any) -> Player:
-    """An object with `act(view)`: a built-in, a run folder, a model file or a plug-in class."""
-    return resolve(agent, **settings).new_player(seed)
+    """A policy with `act(view)`: a built-in, a run folder, a model file or a plug-in class."""
+    player = resolve(agent, **settings).new_player(seed)
+    return proxy_for(player) if isinstance(player, PluginPlayer) else player

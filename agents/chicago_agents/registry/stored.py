@@ -9,7 +9,7 @@ from typing import Any
 from chicago_agents.base.agent import DECISIONS, Agent, Resolve
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import Model, load_model
-from chicago_agents.models.shapes import OwnCode
+from chicago_agents.models.shapes import CustomCode
 from chicago_agents.plugins.classes import ALGORITHM, NETWORK, user_class
 from chicago_agents.registry.paths import is_code, offering_modules, relocate
 from chicago_env.checks import suggestion
@@ -17,11 +17,11 @@ from chicago_env.checks import suggestion
 MAX_PARTNERS = 16
 # By the kind of model. As with the built-ins, each is imported on demand: one needs torch.
 _AGENTS = {
-    "policy": "models.agent:PolicyAgent",
-    "values": "models.values.agent:ValueAgent",
+    "policy": "models.policy_agent:PolicyAgent",
+    "values": "models.value_agent:ValueAgent",
     "table": "models.table:TableAgent",
-    "network": "algorithms.ppo.own_network:network_agent",
-    "algorithm": "algorithms.own:algorithm_agent",
+    "network": "algorithms.ppo.custom_network:network_agent",
+    "algorithm": "algorithms.custom:algorithm_agent",
 }
 
 _partner_depth = contextvars.ContextVar("partner_depth", default=0)
@@ -42,7 +42,7 @@ def stored_agent(
     for key in more.keys() - own:
         hint = suggestion(key, ["temperature", "partner", *own])
         raise ValueError(f"{path} has no setting {key!r}; {hint}")
-    if isinstance(shape, OwnCode):
+    if isinstance(shape, CustomCode):
         name = more.get("code") or _recorded(shape.code, "code", path)
         with offering_modules(None if more.get("code") else path):
             more["code"] = user_class(name, NETWORK if shape.kind == "network" else ALGORITHM)

@@ -22,13 +22,14 @@ from chicago_env.cards.state import (
     NOBODY,
     OPEN,
     PASS,
+    Knowledge,
 )
-from chicago_env.jit import Struct, addressable, inlined
+from chicago_env.jit import addressable, inlined
 from chicago_env.jit.intrinsics import count_bits, highest_bit, lowest_bit, scratch_record
 
 
 @inlined
-def _discard(know: Struct) -> int:
+def _discard(know: Knowledge) -> int:
     """Keep made hands, sets and high cards; draw to four of a suit when holding no set."""
     hand = know.own.hand
     matched = matched_cards(hand)
@@ -44,7 +45,7 @@ def _discard(know: Struct) -> int:
 
 
 @inlined
-def _cannot_lose(know: Struct) -> bool:
+def _cannot_lose(know: Knowledge) -> bool:
     """On lead, with every higher card of each suit held or discarded by this seat."""
     own = know.own
     mine = own.hand | own.discards[0] | own.discards[1] | own.discards[2]
@@ -56,7 +57,7 @@ def _cannot_lose(know: Struct) -> bool:
 
 
 @inlined
-def _play(know: Struct) -> int:
+def _play(know: Knowledge) -> int:
     """Save the high cards for the end, unless the fourth trick or a Chicago is at stake."""
     public, hand = know.public, know.own.hand
     must_win = count_bits(hand) == 2 or public.caller != NOBODY
@@ -67,7 +68,7 @@ def _play(know: Struct) -> int:
 
 
 @addressable
-def basic_policy(know: Struct, settings: int, key: int) -> int:
+def basic_policy(know: Knowledge, settings: int, key: int) -> int:
     if know.public.phase == DISCARD:
         return _discard(know)
     if know.public.phase == CALL:

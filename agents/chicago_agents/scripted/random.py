@@ -1,16 +1,26 @@
 """The agent `random`."""
 
-import numpy as np
-
-from chicago_agents.base.compiled import CompiledAgent
-from chicago_env.cards.knowledge import actions_open, legal_masks
+from chicago_agents.base.compiled import ANSWER, CompiledAgent
+from chicago_env.cards.knowledge import actions_open
 from chicago_env.cards.sets import random_card
-from chicago_env.jit import Struct, addressable
+from chicago_env.cards.state import Knowledge
+from chicago_env.jit import addressable
+from chicago_env.jit.intrinsics import count_bits, lowest_bit, record_at
 
 
 @addressable
-def random_policy(know: Struct, settings: int, key: int) -> int:
+def random_policy(know: Knowledge, settings: int, key: int) -> int:
     return random_card(actions_open(know), key)
+
+
+@addressable
+def _uniform(know: Knowledge, settings: int, answer: int) -> int:
+    legal, out = actions_open(know), record_at(answer, ANSWER).by_action
+    share = 1 / count_bits(legal)
+    while legal:
+        out[lowest_bit(legal)] = share
+        legal &= legal - 1
+    return legal
 
 
 class Random(CompiledAgent):
@@ -18,9 +28,7 @@ class Random(CompiledAgent):
 
     name = "random"
     function = random_policy
+    probability_function = _uniform
 
     def __init__(self) -> None:
         super().__init__()
-
-    def probabilities(self, knowledge: np.ndarray) -> np.ndarray:
-        return legal_masks(knowledge)

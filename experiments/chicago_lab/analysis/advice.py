@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from chicago_agents.beliefs.opponent_model import opponent_model_for
 from chicago_agents.bots.champion import Champion
-from chicago_agents.estimates.beliefs.tendencies import habits_for
 from chicago_agents.estimates.draws.exact import draw_odds
-from chicago_agents.models.values.brain import Brain
+from chicago_agents.models.values import SeatedValues
 from chicago_env.cards.hands import hand_category
 from chicago_env.cards.notation import CARDS, names_of
 from chicago_env.cards.rules import Rules, RulesLike, as_rules, has_full_size
 from chicago_env.cards.view import View, knowledge_in, view_of
-from chicago_env.chance import root_key
 from chicago_env.hidden.sampler import sampled_games
 from chicago_env.records import Record
+from chicago_env.rng import root_key
 from chicago_lab.analysis.chances import chances_of_discards, outcomes_of_moves
 from chicago_lab.analysis.games import assumption, witnesses
 from chicago_lab.analysis.proof import witness
@@ -54,23 +54,23 @@ def advise(
             "advice needs 52 cards, hands of five and no 'rounds'; try 'chicago solve'"
         )
     if view:
-        brain, players = Champion().brain(game_rules, len(view.scores)), len(view.scores)
-        games = sampled_games(view, _GAMES, _KEY, habits_for(game_rules, players))
+        champion, players = Champion().seated(game_rules, len(view.scores)), len(view.scores)
+        games = sampled_games(view, _GAMES, _KEY, opponent_model_for(game_rules, players))
         gone = view.discarded
     else:
         questions = questions_of(cards or (), described, game_rules)
         question = questions[0]
         witness(questions)  # a refusal need not wait for the champion's tables
-        brain = Champion().brain(game_rules, int(question["players"]))
-        games = games_that_fit(questions, described, game_rules, brain)
+        champion = Champion().seated(game_rules, int(question["players"]))
+        games = games_that_fit(questions, described, game_rules, champion)
         view = view_of(games, 0, question["seat"], game_rules)
         gone = tuple(CARDS[n] for n in sorted(question["discards"][: question["discard_count"]]))
     scores = games["public"]["scores"][:, : len(view.scores)]
     seen = names_of(question["seen"]) if record is None else _seen_elsewhere(view)
     moves, outcomes = (
-        _discards(view, games, brain, (*gone, *seen))
+        _discards(view, games, champion, (*gone, *seen))
         if view.phase == "discard"
-        else _others(view, games, brain)
+        else _others(view, games, champion)
     )
     moves.sort(key=lambda move: -move["win_chance"])
     ranked = [move["move"] for move in moves]
@@ -112,14 +112,18 @@ def _view_at_the_end(source: Record | str | os.PathLike[str]) -> View:
 
 
 def games_that_fit(
-    questions: np.ndarray, table: Table, rules: Rules, brain: Brain, key: int = _KEY
+    questions: np.ndarray, table: Table, rules: Rules, champion: SeatedValues, key: int = _KEY
 ) -> np.ndarray:
-    habits = habits_for(rules, int(questions[0]["players"]))
-    return witnesses(questions, not table.tells_of_rivals, brain.policy, habits, key, _GAMES)
+    opponent_model = opponent_model_for(rules, int(questions[0]["players"]))
+    return witnesses(
+        questions, not table.tells_of_rivals, champion.policy, opponent_model, key, _GAMES
+    )
 
 
-def _others(view: View, games: np.ndarray, brain: Brain) -> tuple[list[Any], dict[str, np.ndarray]]:
-    played = outcomes_of_moves(games, list(view.moves.values()), brain)
+def _others(
+    view: View, games: np.ndarray, champion: SeatedValues
+) -> tuple[list[Any], dict[str, np.ndarray]]:
+    played = outcomes_of_moves(games, list(view.moves.values()), champion)
     outcomes = dict(zip(view.moves, played, strict=True))
     moves: list[Any] = [
         {"move": m, "win_chance": float(o["chance"].mean())} for m, o in outcomes.items()
@@ -130,10 +134,10 @@ def _others(view: View, games: np.ndarray, brain: Brain) -> tuple[list[Any], dic
 
 
 def _discards(
-    view: View, games: np.ndarray, brain: Brain, gone: tuple[str, ...]
+    view: View, games: np.ndarray, champion: SeatedValues, gone: tuple[str, ...]
 ) -> tuple[list[Any], dict[str, np.ndarray]]:
     # A reason may compare with the best of the natural moves, so that is played in full too.
-    chances, unit, outcomes = chances_of_discards(games, keeping_discards(view), brain)
+    chances, unit, outcomes = chances_of_discards(games, keeping_discards(view), champion)
     odds = draw_odds(view.hand, sorted({*gone} - {*view.hand}))
     moves = [
         {

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from chicago_agents.models.values.brain import Brain
-from chicago_agents.models.values.counsel import OUTCOME, judge_discards, play_out
+from chicago_agents.models.values import SeatedValues
 from chicago_env.cards.state import PLAY
-from chicago_env.chance import root_key, subkey
+from chicago_env.rng import root_key, subkey
+from chicago_lab.analysis.playouts import OUTCOME, judge_discards, play_out
 from chicago_lab.analysis.round_limit import (
     any_truncated,
     limit_corrector,
@@ -34,10 +34,10 @@ _OFF_EVERYWHERE, _OFF_AT_A_SCORE, _OFF_FROM_A_SCORE = 0.12, 0.05, 0.025
 
 
 def _played(
-    games: np.ndarray, action: int, brain: Brain, key: int = _KEY, further: int = 0
+    games: np.ndarray, action: int, champion: SeatedValues, key: int = _KEY, further: int = 0
 ) -> tuple[np.ndarray, int]:
     outcomes = np.zeros(len(games), OUTCOME)
-    return outcomes, play_out(games, action, brain.policy, key, further, outcomes)
+    return outcomes, play_out(games, action, champion.policy, key, further, outcomes)
 
 
 def _each(job: Callable[[int], np.ndarray], actions: Sequence[int]) -> list[np.ndarray]:
@@ -77,12 +77,14 @@ def score_corrector(checks: np.ndarray) -> Callable[[np.ndarray], None]:
     return correct
 
 
-def _corrector(games: np.ndarray, actions: list[int], brain: Brain) -> Callable[[np.ndarray], None]:
+def _corrector(
+    games: np.ndarray, actions: list[int], champion: SeatedValues
+) -> Callable[[np.ndarray], None]:
     """The champion's chances between rounds are off by several points at some rare scores."""
 
     def checks(further: int, effort: int) -> np.ndarray:
         def check(action: int) -> np.ndarray:
-            settings = action, brain, subkey(_KEY, action), further
+            settings = action, champion, subkey(_KEY, action), further
             first, rounds = _played(games[:_FIRST_GAMES], *settings)
             count = effort * _ROUNDS * len(first) // (rounds * len(actions))
             return np.concatenate([first, _played(games[_FIRST_GAMES:count], *settings)[0]])
@@ -91,7 +93,7 @@ def _corrector(games: np.ndarray, actions: list[int], brain: Brain) -> Callable[
 
     def to_the_end(action: int) -> np.ndarray:
         few = games[: _WHOLE_GAMES // len(actions)]
-        return _played(few, action, brain, subkey(_KEY, action), left)[0]
+        return _played(few, action, champion, subkey(_KEY, action), left)[0]
 
     if not (left := rounds_left(games)):
         return no_later_win
@@ -102,34 +104,36 @@ def _corrector(games: np.ndarray, actions: list[int], brain: Brain) -> Callable[
     return score_corrector(checks(_FURTHER, 1))
 
 
-def outcomes_of_moves(games: np.ndarray, actions: list[int], brain: Brain) -> list[np.ndarray]:
+def outcomes_of_moves(
+    games: np.ndarray, actions: list[int], champion: SeatedValues
+) -> list[np.ndarray]:
     games = _shuffled(games)
-    outcomes = _each(lambda action: _played(games, action, brain)[0], actions)
-    correct = _corrector(games, actions, brain)
+    outcomes = _each(lambda action: _played(games, action, champion)[0], actions)
+    correct = _corrector(games, actions, champion)
     for one in outcomes:
         correct(one)
     return outcomes
 
 
 def chances_of_discards(
-    games: np.ndarray, natural: list[int], brain: Brain
+    games: np.ndarray, natural: list[int], champion: SeatedValues
 ) -> tuple[np.ndarray, float, list[np.ndarray]]:
     """With what a point is worth, and the outcomes. The best of the `natural` is played in full.
 
     The networks rank close discards more steadily, and play-outs correct them where they err.
     """
     games, judged = _shuffled(games), np.zeros(PLAY)
-    unit = judge_discards(games[:_STEADY_GAMES], brain.policy, _KEY, judged)
-    outcomes = _each(lambda action: _played(games[:_FIRST_GAMES], action, brain)[0], range(PLAY))
+    unit = judge_discards(games[:_STEADY_GAMES], champion.policy, _KEY, judged)
+    outcomes = _each(lambda action: _played(games[:_FIRST_GAMES], action, champion)[0], range(PLAY))
     guesses = judged, np.array([one["chance"].mean() for one in outcomes])
     firsts = {int(a) for g in guesses for a in np.argsort(-g, kind="stable")[:_BEST_OF_EACH]}
     best = sorted({*firsts, max(natural, key=judged.__getitem__)})
-    correct = _corrector(games, best, brain)
+    correct = _corrector(games, best, champion)
     for one in outcomes:
         correct(one)
 
     def extended(action: int, count: int) -> np.ndarray:
-        correct(more := _played(games[len(outcomes[action]) : count], action, brain)[0])
+        correct(more := _played(games[len(outcomes[action]) : count], action, champion)[0])
         outcomes[action] = np.concatenate([outcomes[action], more])
         return outcomes[action]["chance"]
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from chicago_agents.base.compiled import CompiledPolicy
 from chicago_env.cards import core
 from chicago_env.cards.state import (
     HAND_SIZE,
@@ -11,6 +12,7 @@ from chicago_env.cards.state import (
     ROUND_OVER,
     RULES,
     TRICK,
+    Game,
 )
 from chicago_env.hidden.history import UNSTATED
 from chicago_env.jit import Struct, compiled, inlined
@@ -44,7 +46,7 @@ QUESTION = np.dtype(
 
 
 @compiled
-def lay_out_plays(question: Struct, game: Struct) -> None:
+def lay_out_plays(question: Struct, game: Game) -> None:
     """Make the question's call and plays, which gives each card its seat. It spoils the hands."""
     public = game.public
     public.phase, public.caller = TRICK, question.caller
@@ -56,7 +58,7 @@ def lay_out_plays(question: Struct, game: Struct) -> None:
 
 
 @inlined
-def _discards_hold(question: Struct, own: Struct) -> bool:
+def _discards_hold(question: Struct, own: CompiledPolicy) -> bool:
     once = twice = total = 0
     for draw in range(MAX_DRAWS):
         twice |= once & own.discards[draw]
@@ -71,7 +73,7 @@ def _discards_hold(question: Struct, own: Struct) -> bool:
 
 
 @compiled
-def facts_hold(question: Struct, game: Struct) -> bool:
+def facts_hold(question: Struct, game: Game) -> bool:
     """Whether a game stands at the moment asked about, and all that was said is true of it."""
     public, own = game.public, game.seats[question.seat]
     holds = public.phase == question.phase and public.caller == question.caller

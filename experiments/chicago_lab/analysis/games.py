@@ -3,7 +3,7 @@
 import numpy as np
 
 from chicago_env.cards.state import GAME
-from chicago_env.chance import subkey, subkeys
+from chicago_env.rng import subkey, subkeys
 from chicago_lab.analysis.guesses import ANY, ORDINARY, UNTOLD_SHOW
 from chicago_lab.analysis.proof import witness
 from chicago_lab.analysis.witnesses import (
@@ -19,7 +19,12 @@ _ENOUGH = 200  # games, below which less likely ones are looked for as well
 
 
 def witnesses(
-    questions: np.ndarray, as_played: bool, policy: np.void, habits: int, key: int, count: int
+    questions: np.ndarray,
+    as_played: bool,
+    policy: np.void,
+    opponent_model: int,
+    key: int,
+    count: int,
 ) -> np.ndarray:
     """`count` games that fit, the likeliest kinds first. Rounds `as_played` need no sampling."""
     games, found = np.zeros(count, GAME), 0
@@ -27,13 +32,13 @@ def witnesses(
         found = likely_witnesses(questions, policy, 0, key, _ROUNDS_A_GAME * count, games)
     if found < _ENOUGH:
         key = subkey(key, -1)
-        found += likely_witnesses(questions, policy, habits, key, _OUTLINES, games[found:])
+        found += likely_witnesses(questions, policy, opponent_model, key, _OUTLINES, games[found:])
     if found < _ENOUGH:
         key = subkey(key, -1)
-        found += any_witnesses(questions, ORDINARY, habits, key, _OUTLINES, games[found:])
+        found += any_witnesses(questions, ORDINARY, opponent_model, key, _OUTLINES, games[found:])
     for reach in (UNTOLD_SHOW, ANY):
         key = subkey(key, -1)
-        found = found or any_witnesses(questions, reach, habits, key, _OUTLINES, games)
+        found = found or any_witnesses(questions, reach, opponent_model, key, _OUTLINES, games)
     different = games[:found] if found else witness(questions)
     # A game that has to serve several times gets other cards to come each time.
     games = different[np.arange(count) % len(different)]

@@ -9,8 +9,8 @@ from chicago_env.cards.state import (
     MAX_DRAWS,
     MAX_PLAYERS,
 )
-from chicago_env.chance import below, subkey
 from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.rng import below, subkey
 
 # How far a guess may go. LIKELY leaves the scorers to the cards. ORDINARY is any round without an
 # event that the asker would surely have told of. UNTOLD_SHOW lets a rival break up an announced

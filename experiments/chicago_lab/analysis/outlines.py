@@ -21,6 +21,9 @@ from chicago_env.cards.state import (
     NOBODY,
     ONLY_POINTS,
     TRICK,
+    Game,
+    Knowledge,
+    Public,
 )
 from chicago_env.hidden.history import UNSTATED
 from chicago_env.jit import Struct, compiled, inlined
@@ -43,7 +46,7 @@ _TRIES_AT_SCORERS, _TRIES_AT_OWN_DRAWS = 100, 500
 
 
 @inlined
-def set_up_without_scores(question: Struct, key: int, game: Struct) -> None:
+def set_up_without_scores(question: Struct, key: int, game: Game) -> None:
     """A game that the scores cannot steer: nobody is barred or wins, and anybody may call."""
     core.set_up(game, question.rules, question.players, key)
     game.public.dealer, rules = question.dealer, game.public.rules
@@ -51,7 +54,7 @@ def set_up_without_scores(question: Struct, key: int, game: Struct) -> None:
 
 
 @compiled
-def set_up_with_scores(question: Struct, outline: Struct, key: int, game: Struct) -> bool:
+def set_up_with_scores(question: Struct, outline: Struct, key: int, game: Game) -> bool:
     """The game before its deal, given the round's `gains`. False if no round starts like that."""
     rules, public, possible = question.rules, game.public, True
     core.set_up(game, rules, question.players, key)
@@ -70,7 +73,7 @@ def set_up_with_scores(question: Struct, outline: Struct, key: int, game: Struct
 
 
 @inlined
-def _would_have_ended(public: Struct) -> bool:
+def _would_have_ended(public: Public) -> bool:
     """Whether the round before would have had a winner, had it left these scores."""
     before = scratch_record(GAME)
     core.set_up(before, public.rules, public.players + 0, 0)
@@ -82,7 +85,7 @@ def _would_have_ended(public: Struct) -> bool:
 
 
 @compiled
-def _write_facts(question: Struct, know: Struct) -> None:
+def _write_facts(question: Struct, know: Knowledge) -> None:
     game = scratch_record(GAME)
     public = game.public
     set_up_without_scores(question, 0, game)
@@ -258,7 +261,7 @@ def finish_outline(question: Struct, draft: Struct, outline: Struct) -> bool:
 
 
 @inlined
-def _reshuffles_in_time(know: Struct) -> bool:
+def _reshuffles_in_time(know: Knowledge) -> bool:
     """Note whether the stock ran out. It must have, before any card was drawn a second time."""
     public, seat, by_own_draw = know.public, know.public.dealer + 0, False
     stock = count_bits(DECK) - HAND_SIZE * public.players
@@ -279,7 +282,7 @@ def _reshuffles_in_time(know: Struct) -> bool:
 
 
 @inlined
-def _changes_a_hand_without_a_draw(know: Struct) -> bool:
+def _changes_a_hand_without_a_draw(know: Knowledge) -> bool:
     public, hand = know.public, know.own.poker_hand
     for seat in range(public.players):
         known = seat == know.seat and count_bits(hand) == HAND_SIZE

@@ -6,6 +6,7 @@ from chicago_env.cards.sets import DECK, JACK, random_card, ranks_held
 from chicago_env.cards.state import (
     HAND_SIZE,
     MAX_DRAWS,
+    Knowledge,
 )
 from chicago_env.hidden.history import UNSTATED
 from chicago_env.jit import Struct, compiled, inlined
@@ -52,7 +53,7 @@ def came_back(question: Struct) -> int:
 
 
 @inlined
-def _first_place_of(know: Struct, draw: int) -> int:
+def _first_place_of(know: Knowledge, draw: int) -> int:
     place = 0
     for earlier in range(draw):
         place += know.public.drawn[know.seat, earlier] + (know.public.refused[earlier] != 0)

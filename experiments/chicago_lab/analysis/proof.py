@@ -8,8 +8,8 @@ import numpy as np
 from chicago_env.cards.hands import CATEGORIES
 from chicago_env.cards.notation import CARDS, names_of
 from chicago_env.cards.state import CALL, DISCARD, GAME, NOBODY
-from chicago_env.chance import root_key, subkey
 from chicago_env.hidden.history import UNSTATED
+from chicago_env.rng import root_key, subkey
 from chicago_lab.analysis.guesses import ANY
 from chicago_lab.analysis.own_draws import came_back
 from chicago_lab.analysis.witnesses import any_witnesses

@@ -7,16 +7,26 @@ from those scores under the real rules, and the result is held against the quest
 
 import numpy as np
 
-from chicago_agents.base.rollout import next_action
+from chicago_agents.base.compiled import CompiledPolicy
+from chicago_agents.base.playing import next_action
 from chicago_env.cards import core
 from chicago_env.cards.hands import STRAIGHT, category_of, strength
 from chicago_env.cards.sets import DECK, random_card, slots_of_cards
-from chicago_env.cards.state import DISCARD, GAME, HAND_SIZE, NOBODY, ONLY_POINTS, ROUND_OVER
-from chicago_env.chance import subkey
+from chicago_env.cards.state import (
+    DISCARD,
+    GAME,
+    HAND_SIZE,
+    NOBODY,
+    ONLY_POINTS,
+    ROUND_OVER,
+    Game,
+    Public,
+)
 from chicago_env.hidden.retrace import move_made
 from chicago_env.hidden.sampler import CHAIN, next_game, start_chain
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import lowest_bit, scratch_record
+from chicago_env.rng import subkey
 from chicago_lab.analysis.facts import facts_hold
 from chicago_lab.analysis.guesses import ANY, LIKELY, OUTLINE
 from chicago_lab.analysis.outlines import (
@@ -30,7 +40,7 @@ _SAMPLES_OF_AN_OUTLINE = 8
 
 
 @compiled
-def _replay(draft: Struct, game: Struct) -> bool:
+def _replay(draft: Struct, game: Game) -> bool:
     """Deal the draft's cards in a game that is set up, and make its moves if they are legal."""
     public = game.public
     for place in range(draft.taken):
@@ -49,7 +59,7 @@ def _replay(draft: Struct, game: Struct) -> bool:
 
 
 @compiled
-def untold_tie(question: Struct, public: Struct) -> int:
+def untold_tie(question: Struct, public: Public) -> int:
     """The best category that tied exactly without both announcements being told, or 0."""
     found = 0
     for scoring in range(public.scorings):
@@ -62,7 +72,7 @@ def untold_tie(question: Struct, public: Struct) -> int:
 
 
 @compiled
-def untold_strong_hand(question: Struct, public: Struct) -> bool:
+def untold_strong_hand(question: Struct, public: Public) -> bool:
     """Whether the asker scored with a straight or better that they neither told of nor hold."""
     found, held = False, category_of(strength(question.hand))
     for scoring in range(public.scorings):
@@ -74,7 +84,7 @@ def untold_strong_hand(question: Struct, public: Struct) -> bool:
 
 
 @compiled
-def _is_witness(question: Struct, outline: Struct, draft: Struct, key: int, game: Struct) -> bool:
+def _is_witness(question: Struct, outline: Struct, draft: Struct, key: int, game: Game) -> bool:
     """Fill `game` from a draft, and judge it."""
     set_up_without_scores(question, key, game)
     if not _replay(draft, game):
@@ -94,7 +104,7 @@ def _is_witness(question: Struct, outline: Struct, draft: Struct, key: int, game
 
 
 @inlined
-def _deal_draft(question: Struct, outline: Struct, key: int, game: Struct) -> None:
+def _deal_draft(question: Struct, outline: Struct, key: int, game: Game) -> None:
     """Deal the asker the outline's first hand, and keep their later cards out of the stock."""
     public, stock, own, seat = game.public, DECK, outline.hands[0], question.dealer
     core.set_up(game, question.rules, question.players, key)
@@ -114,7 +124,9 @@ def _deal_draft(question: Struct, outline: Struct, key: int, game: Struct) -> No
 
 
 @compiled
-def _play_draft(question: Struct, outline: Struct, policy: Struct, key: int, game: Struct) -> None:
+def _play_draft(
+    question: Struct, outline: Struct, policy: CompiledPolicy, key: int, game: Game
+) -> None:
     """The draws up to the question: the asker's from the outline, and the rivals' by `policy`."""
     public = game.public
     _deal_draft(question, outline, key, game)
@@ -138,9 +150,11 @@ def _play_draft(question: Struct, outline: Struct, policy: Struct, key: int, gam
 
 
 @compiled
-def _sample(question: Struct, outline: Struct, habits: int, key: int, games: np.ndarray) -> int:
+def _sample(
+    question: Struct, outline: Struct, opponent_model: int, key: int, games: np.ndarray
+) -> int:
     chain, draft, count = scratch_record(CHAIN), scratch_record(GAME), 0
-    if start_chain(outline.know, habits, False, key, 1, chain):
+    if start_chain(outline.know, opponent_model, False, key, 1, chain):
         for sample in range(_SAMPLES_OF_AN_OUTLINE):
             if count < len(games):
                 next_game(outline.know, chain, draft)
@@ -151,15 +165,15 @@ def _sample(question: Struct, outline: Struct, habits: int, key: int, games: np.
 @compiled
 def likely_witnesses(
     questions: np.ndarray,
-    policy: Struct,
-    habits: int,
+    policy: CompiledPolicy,
+    opponent_model: int,
     root: int,
     tries: int,
     games: np.ndarray,
 ) -> int:
     """Fill `games` from rounds that `policy` plays, as far as they go, and give their number.
 
-    With `habits`, such a round only tells how many cards the rivals draw, and their cards are
+    With `opponent_model`, such a round only tells how many cards rivals draw, and their cards are
     sampled to fit. Without, it has to fit as it is.
     """
     outline, draft, count = scratch_record(OUTLINE), scratch_record(GAME), 0
@@ -167,16 +181,16 @@ def likely_witnesses(
         question, key = questions[attempt % len(questions)], subkey(root, attempt)
         if count < len(games) and begin_outline(question, LIKELY, subkey(key, 0), outline):
             _play_draft(question, outline, policy, subkey(key, 1), draft)
-            if not habits:
+            if not opponent_model:
                 count += _is_witness(question, outline, draft, subkey(key, 2), games[count])
             elif finish_outline(question, draft, outline):
-                count += _sample(question, outline, habits, subkey(key, 2), games[count:])
+                count += _sample(question, outline, opponent_model, subkey(key, 2), games[count:])
     return count
 
 
 @compiled
 def any_witnesses(
-    questions: np.ndarray, reach: int, habits: int, root: int, tries: int, games: np.ndarray
+    questions: np.ndarray, reach: int, opponent_model: int, root: int, tries: int, games: np.ndarray
 ) -> int:
     """Fill `games` from random outlines, as far as they go, and give their number."""
     outline, no_draft, count = scratch_record(OUTLINE), scratch_record(GAME), 0
@@ -184,5 +198,5 @@ def any_witnesses(
         question, key = questions[attempt % len(questions)], subkey(root, attempt)
         begun = count < len(games) and begin_outline(question, reach, subkey(key, 0), outline)
         if begun and finish_outline(question, no_draft, outline):
-            count += _sample(question, outline, habits, subkey(key, 1), games[count:])
+            count += _sample(question, outline, opponent_model, subkey(key, 1), games[count:])
     return count

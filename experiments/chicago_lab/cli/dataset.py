@@ -22,6 +22,12 @@ def command(
     seed: Annotated[
         int, typer.Option(metavar="S", help="Fixes the deals and the agents' luck.")
     ] = 0,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Add the agent's probability of each action.")
+    ] = False,
+    values: Annotated[
+        bool, typer.Option("--values", help="Add its estimate of each action; much slower.")
+    ] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
@@ -36,6 +42,8 @@ def command(
             players=players,
             rules=chosen_rules(rules, rule, agents),
             seed=seed,
+            probabilities=probabilities,
+            values=values,
             overwrite=overwrite,
             progress=True,
         )

@@ -13,31 +13,21 @@ import pydantic
 
 from chicago_agents.algorithms.protocol import SELF, SNAPSHOTS
 from chicago_agents.base.agent import Agent
-from chicago_agents.base.names import BUILT_INS, as_first_released, join_name
+from chicago_agents.base.names import BUILT_INS, join_name
+from chicago_agents.legacy.names import as_first_released
 from chicago_agents.models.agent import ModelAgent
-from chicago_agents.models.shapes import AnyShape, Shape, ValueShape
 from chicago_agents.plugins.classes import ALGORITHM, NETWORK, UserClass, user_class
 from chicago_agents.registry.paths import offering_modules, relocate
 from chicago_agents.registry.resolve import resolve
-from chicago_env.cards.layout import (
-    HISTORY_FEATURES,
-    OBSERVATION,
-    OBSERVATION_SIZE,
-    SIZES,
-    version_for,
-)
-from chicago_env.cards.rules import Rules, as_rules, has_customs, has_full_size, later_fields
-from chicago_env.memory import require_memory
+from chicago_env.cards.rules import Rules, as_rules, later_fields
 from chicago_lab.configs.draft import COMMAND_LINE, Draft
-from chicago_lab.configs.fields import is_class
+from chicago_lab.configs.fields import Mistake, is_class
+from chicago_lab.configs.learners.base import LEARNERS
 from chicago_lab.configs.reader import Key, folded
 from chicago_lab.configs.schema import (
     MAX_RUNS,
-    POLICY_ITERATION,
-    PPO,
     TRAINED,
     Config,
-    Network,
     Range,
     Train,
 )
@@ -50,9 +40,6 @@ Overrides = Mapping[str, Any] | Iterable[str] | None
 
 MANY_RUNS = {"seeds": None, "grid": None, "variants": None, "tune": None}
 
-_SUMMARY_SIZE = OBSERVATION.fields[HISTORY_FEATURES[0].name][1] // 4  # type: ignore[index]
-_BYTES_A_DECISION = 1400
-_BYTES_AN_EXAMPLE = 20_000
 _ROLES = {"algorithm": ALGORITHM, "kind": NETWORK}
 _AGENT_KEYS = (
     ("train", "algorithm"),
@@ -82,23 +69,6 @@ def with_agents(config: Config, change: Callable[[Key, str], str]) -> Config:
     for pattern in _AGENT_KEYS:
         data = walk(data, pattern, ())
     return Config.model_validate(data)
-
-
-def shape_of(network: Network, rules: Rules, algorithm: str = PPO) -> Shape | ValueShape:
-    if algorithm == POLICY_ITERATION:
-        return ValueShape(network.hidden, network.card_width)
-    card_width = network.card_width if network.kind == "cards" else 0
-    inputs = OBSERVATION_SIZE if network.history else _SUMMARY_SIZE
-    return widened(Shape(network.hidden, card_width, network.activation, inputs), rules)
-
-
-def widened(shape: AnyShape, rules: Rules) -> Any:
-    """With the inputs that training gives it. The customs' come last in the observation."""
-    if isinstance(shape, ValueShape):
-        return dataclasses.replace(shape, first=False)
-    if isinstance(shape, Shape) and has_customs(rules):
-        return dataclasses.replace(shape, inputs=SIZES[version_for(rules)])
-    return shape
 
 
 @dataclasses.dataclass(frozen=True)
@@ -163,9 +133,8 @@ class Experiment:
         start = self.agent(train.start)
         if not isinstance(start, ModelAgent) or start.model.shape.kind == "table":
             raise ValueError(f"{start.name} is not a model; to learn its moves, use 'imitate'")
-        shape = start.model.shape
-        maker = {"values": POLICY_ITERATION, "algorithm": "its own"}.get(shape.kind, PPO)
-        if maker != ("its own" if is_class(train.algorithm) else train.algorithm):
+        if (kind := start.model.shape.kind) not in train.learner.model_kinds:
+            maker = next(name for name, one in LEARNERS.items() if kind in one.model_kinds)
             raise ValueError(
                 f"{start.name} can go on only by the algorithm that made it, {maker}; "
                 "set 'algorithm' to that, or use 'imitate' with ppo"
@@ -262,13 +231,10 @@ def _label(draft: Draft, name: str) -> str:
 
 def _check_rules(draft: Draft, experiment: Experiment, train: Train, rules: Rules) -> None:
     """What cannot handle the rules says so before there is a folder."""
-    more = enumerate(map(as_rules, train.policy_iteration.more_rules))
-    games: dict[Key, Rules] = {("algorithm",): rules}
-    games |= {(POLICY_ITERATION, "more_rules", index): one for index, one in more}
-    for key, one in games.items() if train.algorithm == POLICY_ITERATION else ():
-        if one.rounds or not has_full_size(one):
-            why = "it needs 52 cards, hands of five and no 'rounds'; use ppo, or 'chicago solve'"
-            raise draft.error(("train", *key), why)
+    try:
+        train.learner.check(train, rules)
+    except Mistake as error:
+        raise draft.error(("train", *error.key), error) from None
     if train.reward == "chance" and rules.rounds:
         raise draft.error(
             ("train", "reward"), "a game with 'rounds' is played for points; use 'lead'"
@@ -299,25 +265,16 @@ def _check_training(draft: Draft, experiment: Experiment, train: Train) -> None:
         raise draft.error(("train", "start"), error) from None
     try:
         network = train.network and (
-            is_class(train.network.kind) or shape_of(train.network, rules, train.algorithm)
+            is_class(train.network.kind) or train.learner.shape(train.network, rules)
         )
     except ValueError as error:
         raise draft.error(("train", "network"), error) from None
-    if (
-        start
-        and network
-        and network != (start.model.shape.kind == "network" or widened(start.model.shape, rules))
-    ):
-        why = f"the starting model has another network, {start.model.shape}; leave this key out"
-        raise draft.error(("train", "network"), why)
-    for section, *need in (
-        (PPO, "games × rollout", train.ppo.games * train.ppo.rollout, _BYTES_A_DECISION),
-        (POLICY_ITERATION, "batch", train.policy_iteration.batch, _BYTES_AN_EXAMPLE),
-    ):
-        try:
-            require_memory(*need)  # type: ignore[arg-type]
-        except ValueError as error:
-            raise draft.error(("train", section), error) from None
+    if start and network:
+        shape = start.model.shape
+        if network != (shape.kind == "network" or train.learner.shape(shape, rules)):
+            why = f"the starting model has another network, {shape}"
+            why += "; leave this key out, or set it to null"
+            raise draft.error(("train", "network"), why)
     out_of_reach = (rules.chicago_minimum or 0) >= rules.target and not rules.win_at_round_end
     never = {"discard": rules.no_draw_from == 0, "call": out_of_reach, "trick": False}
     if all(never[decision] for decision in train.decisions):
@@ -369,13 +326,7 @@ def _flattened(changes: dict[str, Any]) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in changes.items():
         last = key.rpartition(".")[2].lower()
-        if isinstance(value, dict) and last in (
-            "train",
-            PPO,
-            POLICY_ITERATION,
-            "selection",
-            "tournament",
-        ):
+        if isinstance(value, dict) and last in ("train", "selection", "tournament", *LEARNERS):
             flat |= _flattened({f"{key}.{inner}": item for inner, item in value.items()})
         else:
             flat[key] = value

@@ -110,6 +110,9 @@ def schedule(highest: float) -> Any:
     return one_or_more(Annotated[Number, Field(ge=0, le=highest)], 100)
 
 
+Rate = schedule(1)
+
+
 def agent_name(value: Any) -> str:
     """A name, or a mapping of `agent` and its settings, as a name that carries the settings."""
     if isinstance(value, Mapping):

@@ -10,8 +10,7 @@ from pydantic import Field, WithJsonSchema
 
 from chicago_agents.base.agent import DECISIONS
 from chicago_agents.envs.single_seat import checked_decisions
-from chicago_agents.models.layers import MAX_WIDTH
-from chicago_agents.models.shapes import MAX_LAYERS
+from chicago_agents.networks.shapes import MAX_LAYERS, MAX_WIDTH
 from chicago_env.cards.rules import as_rules
 from chicago_env.cards.start import checked_players
 from chicago_env.dice.rules import checked_dice_players
@@ -20,41 +19,28 @@ from chicago_lab.configs.fields import (
     AgentName,
     Entry,
     Mistake,
+    Rate,
     Section,
     full_rules,
     is_class,
     lower_case,
     one_or_more,
     rules_schema,
-    schedule,
     word_or_class,
     written_as,
 )
+from chicago_lab.configs.learners.base import LEARNERS, Learner
+from chicago_lab.configs.learners.custom import CUSTOM
+from chicago_lab.configs.learners.ppo import MAX_ROLLOUT, PPO
 from chicago_lab.tournaments.settings import MAX_ENTRANTS, Number, TournamentOptions, Whole
 
 CONFIG_VERSION = 3
 MAX_STEPS = 10**13
-MAX_ROLLOUT = 2**22  # decisions, of about 1 KB each
 MAX_RUNS = 1000
 TRAINED = "trained"
-PPO, POLICY_ITERATION = "ppo", "policy_iteration"
 
 Seed = Annotated[Whole, Field(ge=0, lt=2**128)]
 Width = Annotated[Whole, Field(ge=1, le=MAX_WIDTH)]
-Rate = schedule(1)
-_UNUSED_BY_OWN = (PPO, POLICY_ITERATION, "imitate", "network", "device")
-_UNUSED_KEYS = {
-    PPO: (POLICY_ITERATION,),
-    POLICY_ITERATION: (
-        *(PPO, "imitate", "reward", "episode", "device", "threads"),
-        *("network.kind", "network.activation", "network.history"),
-    ),
-}
-CardRules = Annotated[
-    Any,
-    pydantic.AfterValidator(functools.partial(full_rules, "cards")),
-    WithJsonSchema(rules_schema()),
-]
 Decision = Literal["discard", "call", "trick"]
 
 
@@ -108,55 +94,6 @@ class Network(Section):
         return {"kind": self.kind} if is_class(self.kind) else dump(self)
 
 
-class Ppo(Section):
-    games: Whole = Field(1024, ge=1, le=2**18, description="Games played at once.")
-    rollout: Whole = Field(8, ge=1, le=2**16, description="Decisions in each game per update.")
-    minibatch: Whole = Field(1024, ge=2, le=MAX_ROLLOUT, description="Decisions per gradient step.")
-    epochs: Whole = Field(1, ge=1, le=1000, description="Passes over each rollout.")
-    learning_rate: Rate = Field([4e-3, 0], description="Adam's step size; a schedule.")
-    entropy: schedule(100) = Field([0.015, 0], description="The entropy bonus; a schedule.")
-    call_entropy: Number = Field(
-        30, ge=0, le=1e6, description="Multiplies that bonus at calls, to keep them being tried."
-    )
-    clip_range: schedule(100) = Field(0.2, description="PPO's clipping; a schedule.")
-    gamma: Number = Field(1, ge=0, le=1, description="The discount.")
-    gae_lambda: Number = Field(0.6, ge=0, le=1, description="The λ of the advantage estimate.")
-    value_weight: Number = Field(3, ge=0, le=1e4, description="The weight of the critic's loss.")
-    max_grad_norm: Number = Field(0.5, gt=0, description="Gradients are clipped to this length.")
-    target_kl: Number | None = Field(None, gt=0, description="End an update early at this KL.")
-    critic_sees_cards: bool = Field(
-        True, description="Show the critic, and never the policy, the rivals' hands."
-    )
-
-    @pydantic.model_validator(mode="after")
-    def _fits(self) -> "Ppo":
-        if not 2 <= self.games * self.rollout <= MAX_ROLLOUT:
-            size = f"{self.games * self.rollout:,}"
-            raise Mistake(("rollout",), f"games × rollout is {size}; use 2 to {MAX_ROLLOUT:,}")
-        return self
-
-
-class PolicyIteration(Section):
-    batch: Whole = Field(1024, ge=1, le=2**18, description="Decisions per update.")
-    shards: Whole = Field(
-        2, ge=1, le=1024, description="Parts of a batch. Up to twice as many workers are kept busy."
-    )
-    learning_rate: Rate = Field([8e-3, 0], description="The step size; a schedule.")
-    weight_decay: Number = Field(0.02, ge=0, le=1, description="Of the hidden layers.")
-    exploration: schedule(1) = Field(
-        0.3, description="How often play goes on with a discard other than the best; a schedule."
-    )
-    temperature: schedule(1000) = Field(
-        0, description="In points, how freely it mixes its moves while it learns; a schedule."
-    )
-    detours: Number = Field(
-        0.1, ge=0, le=1, description="The share of decisions from any scores and rare hands."
-    )
-    more_rules: list[CardRules] = Field(
-        [], max_length=16, description="Rules that take turns with the config's own."
-    )
-
-
 class Imitate(Section):
     short_form: ClassVar[str] = "agent"
 
@@ -191,9 +128,19 @@ class Selection(Section):
     )
 
 
-class Train(Section):
-    algorithm: word_or_class(PPO, POLICY_ITERATION) = Field(
-        PPO, description="`ppo`, `policy_iteration`, or your own `file.py:Class`."
+_NAMED = sorted(LEARNERS.keys() - {CUSTOM}, reverse=True)
+# A section for each learner that has settings, under its name.
+_SECTIONS: dict[str, Any] = {
+    name: (section, Field(default_factory=dict, description=section.__doc__))
+    for name in _NAMED
+    if (section := LEARNERS[name].settings)
+}
+_LearnerKeys: Any = pydantic.create_model("LearnerKeys", __base__=Section, **_SECTIONS)
+
+
+class _SharedKeys(Section):
+    algorithm: word_or_class(*_NAMED) = Field(
+        PPO, description=f"{', '.join(f'`{n}`' for n in _NAMED)}, or your own `file.py:Class`."
     )
     steps: Whole = Field(
         2_000_000,
@@ -224,16 +171,21 @@ class Train(Section):
         None, description="A model, run folder, `ppo` or `champion` to go on from."
     )
     imitate: Imitate | None = Field(
-        None, description="Learn an agent's or a dataset's moves before PPO."
+        None,
+        description="An agent or a dataset to learn before PPO; or your algorithm's teacher.",
     )
-    ppo: Ppo = Field(default_factory=dict, description="MaskablePPO's settings.")  # type: ignore[assignment]
-    policy_iteration: PolicyIteration = Field(default_factory=dict, description="Its settings.")  # type: ignore[assignment]
     checkpoints: Whole = Field(10, ge=1, le=1000, description="How many to save and evaluate.")
     selection: Selection = Field(default_factory=dict, description="How the best one is chosen.")  # type: ignore[assignment]
     device: Annotated[str, pydantic.BeforeValidator(lower_case)] = Field(
         "cpu", description="`cpu`, `auto`, or a torch device such as `cuda:0` or `mps`."
     )
     threads: Whole = Field(1, ge=1, le=256, description="Torch's threads; they affect rounding.")
+
+
+class Train(_LearnerKeys, _SharedKeys):
+    @property
+    def learner(self) -> Learner:
+        return LEARNERS.get(self.algorithm) or LEARNERS[CUSTOM]
 
     @pydantic.model_validator(mode="after")
     def _complete(self) -> "Train":
@@ -242,7 +194,7 @@ class Train(Section):
         if self.episode == "round" and self.reward == "win":
             why = "with the reward 'win' only a game's last round would count; use 'game'"
             raise Mistake(("episode",), why)
-        if not self.steps and self.imitate is None:
+        if not self.steps and (self.imitate is None or is_class(self.algorithm)):
             raise Mistake(("steps",), "must be at least 1, unless there is an agent to imitate")
         self._refuse_unused_keys()
         if self.network is None and self.start is None and not is_class(self.algorithm):
@@ -250,16 +202,15 @@ class Train(Section):
         return self
 
     def _refuse_unused_keys(self) -> None:
-        for key in _UNUSED_KEYS.get(self.algorithm, _UNUSED_BY_OWN):
+        others = (name for name in _SECTIONS if name != self.algorithm)
+        for key in (*others, *self.learner.ignored_keys):
             section, _, name = key.rpartition(".")
-            if (owner := self.network if section else self) is None:
+            if (owner := getattr(self, section) if section else self) is None:
                 continue
             field, value = type(owner).model_fields[name], getattr(owner, name)
             if value != (type(value)() if field.default_factory else field.default):
                 why = f"has no effect on the algorithm {self.algorithm}; leave it out"
                 raise Mistake(tuple(key.split(".")), why)
-        if self.policy_iteration.shards > self.policy_iteration.batch:
-            raise Mistake((POLICY_ITERATION, "shards"), "must be at most the batch")
 
 
 class Tournament(Section, TournamentOptions):
@@ -319,7 +270,7 @@ class Config(Section):
             check = functools.partial(checked_players, rules=(rules := as_rules(self.rules)))
             train = self.train
             by_default = train and "reward" not in train.model_fields_set
-            if rules.rounds and train and by_default and train.algorithm != POLICY_ITERATION:
+            if rules.rounds and train and by_default and "reward" not in train.learner.ignored_keys:
                 object.__setattr__(train, "reward", "lead")
         counts = [(("players",), count) for count in self.players]
         for key, count in [*counts, (("tournament", "players"), self.table_size)]:

@@ -20,14 +20,14 @@ from chicago_env.cards.layout import OBSERVATION, OBSERVATION_SIZE, SIZES
 from chicago_env.cards.observation import observe
 from chicago_env.cards.rules import Rules, as_rules
 from chicago_env.cards.start import checked_players
-from chicago_env.cards.state import ACTIONS, KNOWLEDGE
+from chicago_env.cards.state import ACTIONS
 from chicago_env.cards.view import knowledge_in
 from chicago_env.records.documents import read_document
 from chicago_lab.datasets.parquet import DATASET_VERSION, METADATA_KEY, arrow
 from chicago_lab.play.saved import SavedGame, load_game
 from chicago_lab.storage.training import RUN_FILE
 
-# Observations, masks and actions.
+# Observations, masks, and the probabilities to learn: the stored ones, or 1 for the move made.
 Rows = tuple[np.ndarray, ...]
 # Rules, and the number of players.
 Game = tuple[Rules, int]
@@ -35,6 +35,7 @@ Game = tuple[Rules, int]
 _GROUPS_MIXED = 32
 # By column, the lengths that its lists may have.
 _COLUMNS = {"observation": tuple(SIZES.values()), "action_mask": (ACTIONS,), "action": ()}
+_OPTIONAL = {"probabilities": (ACTIONS,)}
 _ROWS_READ_AT_ONCE = 32_768
 _IS_A_GAME = re.compile(r'"format"\s*:\s*"chicago-', re.IGNORECASE)
 
@@ -123,16 +124,16 @@ def recorded_batches(
     source: Path, decisions: tuple[str, ...], version: int, seed: int, size: int
 ) -> Iterator[Rows]:
     """Shuffled batches of the real choices of these kinds, from pass after pass over the data."""
-    parts, chance = _parts(source, data_files(source)), np.random.default_rng(seed)
+    parts, rng = _parts(source, data_files(source)), np.random.default_rng(seed)
     phases, waiting, count = [DECISIONS.index(one) for one in decisions], [], 0
     while True:
         found = False
-        for rows in (rows for index in chance.permutation(len(parts)) for rows in parts[index]()):
+        for rows in (rows for index in rng.permutation(len(parts)) for rows in parts[index]()):
             shown = rows[0][:, :OBSERVATION_SIZE].view(OBSERVATION)["phase"][:, 0]
             # A custom's question shows no phase there. It counts as a discard, if it can be read.
             asked = np.isin(shown.argmax(axis=1), phases) & (shown.any(axis=1) | (version > 1))
             rows = (_fitted(rows[0], SIZES[version]), *rows[1:])
-            kept = chance.permutation(np.flatnonzero(asked & (rows[1].sum(axis=1) > 1)))
+            kept = rng.permutation(np.flatnonzero(asked & (rows[1].sum(axis=1) > 1)))
             waiting.append([column[kept] for column in rows])
             count, found = count + len(kept), found or len(kept) > 0
             if count >= size:
@@ -210,7 +211,7 @@ class _ParquetFile(NamedTuple):
                 f"{path} has no column {name!r}; each file needs {', '.join(_COLUMNS)}, "
                 "so keep those and partition by none of them"
             )
-        return cls(path, metadata, [spelt[name] for name in _COLUMNS], game)
+        return cls(path, metadata, [spelt[n] for n in _COLUMNS | _OPTIONAL if n in spelt], game)
 
     def read(self, group: int, rows: int) -> Iterator[Rows]:
         pa = arrow()
@@ -226,7 +227,7 @@ class _ParquetFile(NamedTuple):
 
 def _checked_rows(*columns: Any) -> Rows:
     arrays = []
-    for (name, sizes), column in zip(_COLUMNS.items(), columns, strict=True):
+    for (name, sizes), column in zip((_COLUMNS | _OPTIONAL).items(), columns, strict=False):
         lists = hasattr(column, "value_lengths")
         values = (column.flatten() if lists else column).to_numpy(zero_copy_only=False)
         lengths = set(np.unique(column.value_lengths()).tolist()) if lists else set()
@@ -240,10 +241,17 @@ def _checked_rows(*columns: Any) -> Rows:
             wanted = f"a list of {' or '.join(map(str, sizes))} numbers" if sizes else "a number"
             raise ValueError(f"each {name} must be {wanted}")
         arrays.append(values.reshape(-1, *lengths))
-    observations, masks, actions = arrays
+    observations, masks, actions, *stored = arrays
     for row in illegal_rows(masks, actions):
         raise ValueError(f"the action {actions[row]} is not one that its action_mask allows")
-    return observations.astype(np.float32), masks != 0, actions.astype(np.int64)
+    targets = stored[0] if stored else np.eye(ACTIONS)[actions.astype(np.int64)]
+    if (
+        targets[masks == 0].any()
+        or targets.min(initial=0) < 0
+        or not np.allclose(targets.sum(axis=1), 1, atol=1e-3)
+    ):
+        raise ValueError("each row's probabilities must add up to 1 over its legal actions")
+    return observations.astype(np.float32), masks != 0, targets.astype(np.float32)
 
 
 def _read_record(path: Path) -> Iterator[Rows]:
@@ -252,7 +260,6 @@ def _read_record(path: Path) -> Iterator[Rows]:
     moments = record.moments() if record.game == "cards" else ()
     made = [(m.asked, m.asked.action(m.move)) for m in moments if m.asked and m.move is not None]
     if made:
-        observations, masks = observe(
-            np.concatenate([knowledge_in(view) for view, _ in made], dtype=KNOWLEDGE), max(SIZES)
-        )
-        yield observations, masks != 0, np.array([action for _, action in made])
+        views, actions = zip(*made, strict=True)
+        observations, masks = observe(knowledge_in(*views), max(SIZES))
+        yield observations, masks != 0, np.eye(ACTIONS, dtype=np.float32)[list(actions)]

@@ -12,6 +12,9 @@ import numpy as np
 
 from chicago_agents.arena.arena import Arena
 from chicago_agents.arena.replay import replay
+from chicago_agents.base.agent import Agent
+from chicago_agents.base.batches import Batch
+from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.calling import Caller
 from chicago_agents.plugins.errors import PluginError
 from chicago_agents.plugins.generators import borrowed_globals
@@ -21,7 +24,7 @@ from chicago_env.cards.notation import CARDS
 from chicago_env.cards.observation import observe
 from chicago_env.cards.rules import RulesLike, stored_fields
 from chicago_env.cards.state import ACTIONS, HAND_SIZE, PASS, PHASES, PLAY
-from chicago_env.checks import listed
+from chicago_env.checks import flag, listed
 from chicago_env.files import claim_file, replacing
 from chicago_lab.datasets.parquet import DATASET_VERSION, METADATA_KEY, arrow
 from chicago_lab.progress import show_progress
@@ -46,23 +49,28 @@ def dataset(
     players: int = 2,
     rules: RulesLike = None,
     seed: int = 0,
+    probabilities: bool = False,
+    values: bool = False,
     overwrite: bool = False,
     progress: bool = False,
 ) -> dict[str, Any]:
     """Write a row for each decision of these many games, and give the `path`, `games` and `rows`.
 
-    One agent takes every seat. Several take turns in the line-ups of a tournament.
+    One agent takes every seat. Several take turns in the line-ups of a tournament. `probabilities`
+    and `values` add a column each, with the answer of the agent that made the decision.
     """
     path, agents = Path(out).expanduser(), listed("agents", agents, '["heuristic"]')
     if path.suffix.lower() != ".parquet" or path.is_dir():
         raise ValueError(f"name a file that ends in .parquet, not {path}")
     table = {"players": players, "rules": rules, "games": games, "seed": seed, "duplicate": False}
+    wanted = {"probabilities": probabilities, "values": values}
+    asked = [name for name, given in wanted.items() if flag(name, given)]
     with claim_file(path, overwrite):
-        return _write(path, agents, table, progress)
+        return _write(path, agents, table, asked, progress)
 
 
 def _write(
-    path: Path, agents: Sequence[Any], table: dict[str, Any], progress: bool
+    path: Path, agents: Sequence[Any], table: dict[str, Any], asked: list[str], progress: bool
 ) -> dict[str, Any]:
     pa, entrants = arrow(), [*agents] * 2 if len(agents) == 1 else agents
     plan = Plan(checked_settings(agents=entrants, **table))
@@ -77,10 +85,22 @@ def _write(
         | table
         | {"games": games, "rules": stored_fields(plan.rules)}
     )
+    players = [_asked_player(agent, asked, table["seed"]) for agent in plan.agents if asked]
+    if "values" in asked:
+        if not any(units := [player.value_unit for player in players[: len(agents)]]):
+            raise ValueError("none of these agents estimates values; champion, odds and search do")
+        described["value_units"] = units
     with contextlib.ExitStack() as stack:
         update = stack.enter_context(show_progress("games", 0, games, progress))
         file, writer, written = stack.enter_context(replacing(path)), None, None
-        for played, columns in _blocks(plan, games):
+        for played, batch, columns in _blocks(plan, games):
+            columns |= {name: _answers(name, players, batch, columns["agent"]) for name in asked}
+            if "probabilities" in asked:
+                made = np.take_along_axis(columns["probabilities"], columns["action"][:, None], 1)
+                for entrant in columns["agent"][made[:, 0] == 0]:
+                    raise ValueError(
+                        f"{labels[entrant]} made a move to which it gives no probability"
+                    )
             block = _table(columns, labels)
             if writer is None:
                 schema = block.schema.with_metadata({METADATA_KEY: json.dumps(described)})
@@ -97,8 +117,26 @@ def _write(
     return {"path": str(path), "games": games, "rows": rows}
 
 
-def _blocks(plan: Plan, games: int) -> Iterator[tuple[int, dict[str, np.ndarray]]]:
-    """How many games have been played, and the next rows."""
+def _asked_player(agent: Agent, asked: list[str], seed: int) -> Any:
+    """It is asked once the games are over, so what it remembered in them would be missing."""
+    if any(isinstance(part, Plugin) and part.recurrent for part in agent.parts()):
+        raise ValueError(f"{agent.name} has a memory, so leave out the {' and '.join(asked)}")
+    player: Any = agent.new_player(seed)
+    if "probabilities" in asked and player.only_sampled:
+        raise ValueError(f"{agent.name} can only be sampled, so leave out the probabilities")
+    return player
+
+
+def _answers(question: str, players: list[Any], batch: Batch, entrants: np.ndarray) -> np.ndarray:
+    answers = np.empty((len(entrants), ACTIONS), np.float32)
+    for entrant in np.unique(entrants):
+        rows = np.flatnonzero(entrants == entrant)
+        answers[rows] = getattr(players[entrant], question)(batch.rows(rows))
+    return answers
+
+
+def _blocks(plan: Plan, games: int) -> Iterator[tuple[int, Batch, dict[str, np.ndarray]]]:
+    """How many games have been played, and the next decisions with their columns."""
     caller = Caller(seeding=True)
     arena = Arena(plan.agents, _GAMES_AT_ONCE, plan.players, plan.rules, caller=caller)
     for start in range(0, games, _GAMES_AT_ONCE):
@@ -118,6 +156,7 @@ def _blocks(plan: Plan, games: int) -> Iterator[tuple[int, dict[str, np.ndarray]
             observations, masks = observe(knowledge, version_for(plan.rules))
             yield (
                 start + int(table[-1]) + 1,
+                Batch(knowledge, plan.rules),
                 {
                     "game": numbers[table] + 1,
                     "round": knowledge["public"]["round"],
@@ -138,7 +177,7 @@ def _table(columns: dict[str, Any], labels: list[str]) -> Any:
     columns["move"] = _moves(columns["move"], columns["phase"], columns["action"])
     for name, words in (("agent", labels), ("phase", PHASES)):
         columns[name] = pa.array(words).take(np.ascontiguousarray(columns[name]))
-    for name in ("observation", "action_mask"):
+    for name in [name for name, column in columns.items() if getattr(column, "ndim", 1) == 2]:
         values = pa.array(columns[name].ravel())
         item = pa.field("element", values.type, nullable=False)
         kind = pa.list_(item, columns[name].shape[1])

@@ -1,24 +1,19 @@
 """An agent at one seat of a single game: a rival, an adviser or a reviewer."""
 
-import contextlib
 import copy
-import math
-from collections.abc import Callable, Mapping
-from numbers import Real
 from typing import Any, NamedTuple
 
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.compiled import CompiledAgent
-from chicago_agents.plugins.errors import PluginError, what_happened
-from chicago_agents.plugins.pulse import running
+from chicago_agents.base.policy import WIN_CHANCE
+from chicago_agents.plugins.errors import blaming
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.view import View
-from chicago_env.chance import root_key
 from chicago_env.records.events import printable
 from chicago_env.records.record import Moment
+from chicago_env.rng import root_key
 
-WIN_CHANCE = "win chance"
 # It needs no tables, so it advises on the rules that `champion` cannot play.
 STAND_IN = "search(discards=sampled, goal=points)"
 
@@ -81,69 +76,38 @@ class Bot:
         self.name, self.seat = printable(agent.name), seat
         self._agent, self._seed = agent, seed
         self._moments = 0
-        # A built-in gets a fresh stream for each decision. Only plug-ins need their past again.
-        self._remembers = not is_compiled(agent)
-        self._player = self._new_player() if self._remembers else None
+        # A plug-in keeps one player for the game. A built-in is seeded anew for each decision.
+        with blaming(self.name):
+            self._remembering = None if is_compiled(agent) else self._new_player()
 
     def _new_player(self) -> Any:
         seed = root_key(self._seed, f"seat {self.seat}, moment {self._moments}") % 2**32
-        return self._guarded(lambda: self._agent.new_player(seed))
-
-    def _guarded(self, call: Callable[[], Any]) -> Any:
-        try:
-            with running(self.name) if self._remembers else contextlib.nullcontext():
-                return call()
-        except (Exception, SystemExit) as error:
-            if not self._remembers:
-                raise
-            frames = error.__traceback__
-            while frames is not None and frames.tb_frame.f_code.co_filename == __file__:
-                frames = frames.tb_next
-            error.__traceback__ = frames
-            raise PluginError(f"{self.name} {what_happened(error)}") from error
+        return self._agent.new_player(seed)
 
     def choose(self, view: Any) -> str:
         if not isinstance(view, View):  # the dice game has no decisions, so any agent can play it
             return "roll"
-        if not self._remembers:
-            self._player = self._new_player()
-        player: Any = self._player
-        answer = self._guarded(lambda: player.act(view))
-        try:
-            return move_text(view, answer)
-        except ValueError as error:
-            did = "returned None, an" if answer is None else "made an"
-            raise ValueError(f"{self.name} {did} {error}") from None
+        return (self._remembering or self._new_player()).act(view)
 
     def opinion(self, view: Any, made: str | None = None) -> Opinion:
         """Its move, and its estimates unless that is the move that was `made` anyway."""
-        move = self.choose(view)
-        player: Any = self._player if self._remembers else self._new_player()
-        if move == made or not hasattr(player, "move_values"):
+        move, part = self.choose(view), (self._remembering or self._new_player()).part_for(view)
+        if move == made or part.value_unit is None:
             return Opinion(move, {}, "")
-        given = self._guarded(lambda: player.move_values(view))
-        try:
-            if not isinstance(given, Mapping) or not all(
-                isinstance(v, Real) for v in given.values()
-            ):
-                raise ValueError(f"it gave {given!r:.60}")
-            values = {move_text(view, m): float(v) for m, v in given.items() if math.isfinite(v)}
-        except ValueError as error:
-            need = f"move_values of {self.name} must map legal moves to numbers"
-            raise ValueError(f"{need}: {error}") from None
+        values = part.move_values(view)
         ranked = dict(sorted(values.items(), key=lambda item: (-item[1], item[0] != move)))
-        return Opinion(move, ranked, printable(str(getattr(player, "value_unit", "points"))))
+        return Opinion(move, ranked, printable(str(part.value_unit)))
 
     def watch(self, moment: Moment) -> None:
         """Follow the game. It must see every moment, those of its own moves too."""
         self._moments += 1
-        view, player = moment.views[self.seat], self._player
-        if isinstance(view, View) and view.phase == "over" and hasattr(player, "round_over"):
-            self._guarded(lambda: player.round_over(view))  # type: ignore[union-attr]
+        view = moment.views[self.seat]
+        if self._remembering and isinstance(view, View) and view.phase == "over":
+            self._remembering.round_over(view)
 
     def recall(self, moment: Moment) -> bool:
         """Live through a past moment, and say whether it would still move as its seat did."""
-        own = self._remembers and moment.asked is not None and moment.asked.seat == self.seat
+        own = self._remembering and moment.asked is not None and moment.asked.seat == self.seat
         agrees = not own or self.choose(moment.asked) == moment.move
         self.watch(moment)
         return agrees

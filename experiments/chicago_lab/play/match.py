@@ -10,13 +10,13 @@ from chicago_agents.base.agent import Agent
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import as_rules
 from chicago_env.cards.start import checked_players
-from chicago_env.chance import game_key, root_key
 from chicago_env.checks import one_of, whole_number
 from chicago_env.dice.rules import checked_dice_players
 from chicago_env.records import Event, Record
 from chicago_env.records.cards import LoggedCardGame
 from chicago_env.records.dice import LoggedDiceGame
 from chicago_env.records.record import LoggedGame, Moment
+from chicago_env.rng import game_key, root_key
 from chicago_lab.play.bots import Bot, Opinion, adviser_for
 from chicago_lab.play.remarks import Commentator
 from chicago_lab.play.saved import PERSON, SavedGame

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from chicago_agents.base.names import as_first_released
+from chicago_agents.legacy.names import as_first_released
 from chicago_env.checks import listed, whole_number
 from chicago_env.files import claim_file, write_atomically
 from chicago_env.records import Record

@@ -13,7 +13,7 @@ from chicago_lab.reports.plots import new_plot, save_plot
 from chicago_lab.tournaments.summary import count, rules_phrase
 
 _MEANING = "Exploitability is the mean of what a best response wins in each seat, in points a game."
-_WAYS = {"exploitability": "best moves", "sampled_exploitability": "sampled moves"}
+_BEST, _SAMPLED = "exploitability", "sampled_exploitability"
 _LEAST_DRAWN = 1e-9
 
 
@@ -56,19 +56,28 @@ def sections(folder: Path, results: dict[str, Any]) -> list[Section]:
     return [Section("The solution", said), Section("Convergence", [plot])]
 
 
+def _by_moves(seeds: list[list[Any]]) -> dict[str, np.ndarray]:
+    """By seed and checkpoint, the exploitability of a policy's best and sampled moves."""
+    best = np.array([[point[_BEST] for point in curve] for curve in seeds])
+    if not any(_SAMPLED in point for curve in seeds for point in curve):
+        return {"best moves": best}
+    sampled = np.array([[point.get(_SAMPLED, point[_BEST]) for point in curve] for curve in seeds])
+    # A user's algorithm that samples has one way to play, and the same figure under both names.
+    return ({} if (best == sampled).all() else {"best moves": best}) | {"sampled moves": sampled}
+
+
 def learning_plot(folder: Path, name: str, curves: dict[str, list[list[Any]]], game: str) -> Markup:
     """`curves` has each seed's curve by the label of its policy."""
     lines, rows = [], []
     for label, seeds in curves.items():
-        for key in (key for key in _WAYS if key in seeds[0][0]):
-            steps = [point["step"] for point in min(seeds, key=len)]
-            found = np.array([[point[key] for point in curve[: len(steps)]] for curve in seeds])
+        steps = [point["step"] for point in min(seeds, key=len)]
+        for moves, found in _by_moves([curve[: len(steps)] for curve in seeds]).items():
             summary = found.mean(axis=0), found.min(axis=0), found.max(axis=0)
-            lines.append((f"{label}, {_WAYS[key]}", steps, *summary))
+            lines.append((f"{label}, {moves}", steps, *summary))
             fields = ("decisions", "exploitability", "low", "high")
             points = zip(steps, *summary, strict=True)
             rows += [
-                {"policy": label, "moves": _WAYS[key]} | dict(zip(fields, p, strict=True))
+                {"policy": label, "moves": moves} | dict(zip(fields, p, strict=True))
                 for p in points
             ]
     figure, axes = new_plot(height=3.2 + 0.2 * len(lines))

@@ -1,39 +1,37 @@
 """From a config to the algorithm that it names."""
 
 import dataclasses
-import functools
 import tempfile
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from chicago_agents.algorithms.own import Own
-from chicago_agents.algorithms.policy_iteration.algorithm import PolicyIteration
+from chicago_agents.algorithms.custom import CustomLearner
 from chicago_agents.algorithms.protocol import (
     SELF,
     SNAPSHOTS,
     Algorithm,
+    CheckpointInterval,
     ChecksSaves,
-    Stretch,
     Task,
 )
+from chicago_agents.envs.all_seats import AllSeatsEnv
 from chicago_agents.models.agent import ModelAgent
+from chicago_agents.models.custom import CustomAgent
 from chicago_agents.models.model import MODEL_FILE, Model, load_model
-from chicago_agents.models.own import OwnAgent
-from chicago_agents.models.shapes import OwnCode
+from chicago_agents.models.shapes import CustomCode
 from chicago_agents.plugins.classes import ALGORITHM, NETWORK, UserClass, user_class
 from chicago_agents.plugins.errors import blaming
 from chicago_agents.plugins.generators import borrowed_globals
 from chicago_agents.registry.paths import offering_modules
 from chicago_agents.scripted.basic import Basic
-from chicago_env.cards.rules import Rules, as_rules
-from chicago_env.chance import root_key
-from chicago_env.envs.batch import BatchEnv
-from chicago_lab.configs.experiment import Experiment, shape_of, widened
+from chicago_env.cards.rules import as_rules
+from chicago_env.rng import root_key
+from chicago_lab.configs.experiment import Experiment
 from chicago_lab.configs.fields import is_class
-from chicago_lab.configs.schema import POLICY_ITERATION, Train
-from chicago_lab.datasets.reading import recorded_batches
+from chicago_lab.configs.learners.base import Setup
+from chicago_lab.configs.schema import Train
 
 # One small update, which passes through all that a real one does.
 _TRIAL_PPO = {"games": 16, "rollout": 4, "minibatch": 32, "epochs": 1}
@@ -60,6 +58,7 @@ def task_of(experiment: Experiment, train: Train, snapshots: Callable[[], list[M
         ],
         snapshots,
         tuple(map(as_rules, train.policy_iteration.more_rules)),
+        experiment.agent(train.imitate.agent) if train.imitate and train.imitate.agent else None,
     )
 
 
@@ -68,21 +67,8 @@ def new_algorithm(
 ) -> Algorithm:
     """`share` starts workers that hold its argument, and gives their `map`."""
     start = experiment.start()
-    tensors = start.model.tensors if start else None
-    code = _users_class(experiment, train, start)
-    if code and code.role is ALGORITHM:
-        return Own(task, seed, code, tensors)
-    network: Any = code or _shape(train, task.rules, start)
-    if train.algorithm == POLICY_ITERATION:
-        return PolicyIteration(task, seed, network, tensors, train.policy_iteration, share)
-    from chicago_agents.algorithms.ppo.algorithm import Ppo  # it alone needs torch
-
-    teacher: Any = None
-    if (imitate := train.imitate) and imitate.data:
-        teacher = functools.partial(recorded_batches, Path(imitate.data), task.decisions)
-    elif imitate and imitate.agent:
-        teacher = experiment.agent(imitate.agent)
-    return Ppo(task, seed, network, tensors, train.ppo, train.device, imitate, teacher)
+    model, code = start.model if start else None, _users_class(experiment, train, start)
+    return train.learner.build(Setup(train, task, seed, model, code, share))
 
 
 def _users_class(
@@ -94,26 +80,19 @@ def _users_class(
             return user_class(train.algorithm, ALGORITHM)
         if train.network and is_class(train.network.kind):
             return user_class(train.network.kind, NETWORK)
-    return start.code if isinstance(start, OwnAgent) else None
-
-
-def _shape(train: Train, rules: Rules, start: ModelAgent | None) -> Any:
-    if start is not None:
-        return widened(start.model.shape, rules)
-    assert train.network is not None
-    return shape_of(train.network, rules, train.algorithm)
+    return start.code if isinstance(start, CustomAgent) else None
 
 
 def check_saving(algorithm: Algorithm, model: Model) -> None:
     """Write a model of a user's class to a file, load that, and hold it against the live one."""
-    if isinstance(model.shape, OwnCode) and isinstance(algorithm, ChecksSaves):
+    if isinstance(model.shape, CustomCode) and isinstance(algorithm, ChecksSaves):
         with tempfile.TemporaryDirectory(prefix="chicago-") as scratch:
             model.save(Path(scratch, MODEL_FILE))
             algorithm.check_saved(load_model(Path(scratch)))
 
 
-def try_own_classes(experiment: Experiment) -> None:
-    """Take a user's network or algorithm through a run in small, before there is a folder."""
+def try_learners(experiment: Experiment) -> None:
+    """Before there is a folder, trace the lab's network or give a user's class a small run."""
     for config in experiment.variants.values() or [experiment.config]:
         if (train := config.train) is None:
             continue
@@ -125,6 +104,9 @@ def try_own_classes(experiment: Experiment) -> None:
                 algorithm.load_state_dict(algorithm.state_dict())
                 if start is not None:  # it must go on from that model, and not from a part of it
                     _new_trial(one, train).check_saved(start.model)
+        else:
+            network = start.model.shape if start else train.network
+            train.learner.check_network(train.learner.shape(network, as_rules(config.rules)))
 
 
 def _new_trial(experiment: Experiment, train: Train) -> Any:
@@ -141,13 +123,18 @@ def _new_trial(experiment: Experiment, train: Train) -> Any:
 def _tried(experiment: Experiment, train: Train, code: UserClass) -> Algorithm:
     """A throwaway instance that has kept its contract, and has played and learned if it is PPO."""
     if code.role is NETWORK:
-        from chicago_agents.algorithms.ppo.own_network import check_network
+        from chicago_agents.algorithms.ppo.custom_network import check_network
 
-        check_network(code, BatchEnv(16, rules=experiment.config.rules, seed=0).reset().observation)
+        step = AllSeatsEnv(16, rules=experiment.config.rules, seed=0).reset()
+        check_network(code, step, bool(train.imitate and train.imitate.data))
     algorithm = _new_trial(experiment, train)
-    if isinstance(algorithm, Own):
+    if isinstance(algorithm, CustomLearner):
         algorithm.check_contract()
     else:
         with blaming(f"training {code.name}"):  # a backward pass fails outside its `forward`
-            list(algorithm.learn(Stretch("ppo", range(1), 1), seed_for(experiment, "trial")))
+            list(
+                algorithm.learn(
+                    CheckpointInterval("ppo", range(1), 1), seed_for(experiment, "trial")
+                )
+            )
     return algorithm

@@ -8,7 +8,9 @@ from typing import Any
 from google.protobuf.message import DecodeError
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
-from tensorboard.summary.writer.event_file_writer import EventFileWriter
+from tensorboard.summary.writer.record_writer import RecordWriter
+
+from chicago_env.files import appending
 
 # A record is its length in 8 bytes, a checksum, an event and another checksum.
 _HEAD, _TAIL = 12, 4
@@ -22,21 +24,20 @@ class Board:
                 os.truncate(path, kept)
             else:
                 path.unlink()
-        self._writer = EventFileWriter(str(folder))
-        self.flush = self._writer.flush
-
-    def __enter__(self) -> "Board":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._writer.close()
+        folder.mkdir(exist_ok=True)
+        # TensorBoard reads a folder's logs in the order of their names.
+        self._path = folder / f"events.out.tfevents.{time.time():.6f}"
+        self._add_event(0, file_version="brain.Event:2")
 
     def add(self, figures: dict[str, float], step: int) -> None:
         values = [Summary.Value(tag=name, simple_value=value) for name, value in figures.items()]
         self._add_event(step, summary=Summary(value=values))
 
     def _add_event(self, step: int, **content: Any) -> None:
-        self._writer.add_event(Event(wall_time=time.time(), step=step, **content))
+        # TensorBoard's own writer runs in a thread, from which a full disk cannot be reported.
+        event = Event(wall_time=time.time(), step=step, **content)
+        with appending(self._path) as file:
+            RecordWriter(file).write(event.SerializeToString())
 
 
 def _bytes_up_to(path: Path, step: int) -> int:

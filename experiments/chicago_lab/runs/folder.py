@@ -10,23 +10,17 @@ from typing import Any
 
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.versions import (
-    ALL_SEATS,
     CARD_GAME,
     CHANCE_OF_WINNING,
     DICE_GAME,
-    POLICY_ITERATION_LEARNER,
-    PPO_LEARNER,
-    SINGLE_SEAT,
-    VALUE_MODEL,
 )
 from chicago_agents.plugins.agents import Plugin
 from chicago_env.files import write_atomically
 from chicago_lab.configs.draft import CONFIG_FILE, Draft
 from chicago_lab.configs.experiment import Experiment, checked
 from chicago_lab.configs.reader import as_yaml, read_file, read_text
-from chicago_lab.configs.schema import POLICY_ITERATION, PPO
 from chicago_lab.runs import provenance
-from chicago_lab.runs.algorithms import try_own_classes
+from chicago_lab.runs.algorithms import try_learners
 from chicago_lab.runs.inputs import Inputs
 from chicago_lab.storage import layout
 from chicago_lab.storage.edits import edits, refuse_edits
@@ -37,10 +31,6 @@ from chicago_lab.tournaments.execution import Execution
 
 RUN_VERSION = 3
 _MAY_CHANGE = ("tune.trials", "version")
-_PARTS_USED = {
-    PPO: {SINGLE_SEAT, PPO_LEARNER},
-    POLICY_ITERATION: {POLICY_ITERATION_LEARNER, VALUE_MODEL, "odds"},
-}
 
 
 def default_folder(name: str, resume: bool) -> Path:
@@ -93,7 +83,7 @@ def run_folder(
             "resume it with that, or choose another folder"
         )
     if not (path / CONFIG_FILE).exists():
-        try_own_classes(experiment)
+        try_learners(experiment)
         for one in experiment.variants.values() or [experiment.config]:
             if one.train is not None and trains_here:
                 provenance.check_device(one.train.device)
@@ -136,7 +126,7 @@ def lineage(experiment: Experiment) -> Lineage:
     for config in experiment.configs():
         parts.add(CARD_GAME if config.game == "cards" else DICE_GAME)
         if config.train is not None:
-            parts |= _PARTS_USED.get(config.train.algorithm, {SINGLE_SEAT, ALL_SEATS}) | {"model"}
+            parts |= {*config.train.learner.parts, "model"}
             parts |= {CHANCE_OF_WINNING} if config.train.reward == "chance" else set()
     return Lineage({inputs.moved(name): one for name, one in experiment.all_named().items()}, parts)
 

@@ -4,10 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from chicago_agents.base.batches import step_of, whole_numbers
 from chicago_agents.envs.single_seat import SingleSeatGames
 from chicago_agents.models.agent import ModelAgent
-from chicago_agents.plugins.errors import blaming
 from chicago_agents.plugins.generators import seed_globals
 from chicago_env.cards.layout import OBSERVATION, OBSERVATION_SIZE
 from chicago_env.cards.notation import RANKS
@@ -33,12 +31,10 @@ def measure_habits(experiment: Experiment, agent: ModelAgent, seed: int) -> dict
     tables.reset()
     seen, taken = [], []
     seed_globals(seed)  # for a user's class that samples its moves
-    player: Any = agent.new_player(seed)
+    player = agent.new_player(seed)
     for _ in range(_STEPS):
-        step = step_of(tables.knowledge(tables.rows), tables.rules)
-        observations = step.observation[:, :OBSERVATION_SIZE].copy()
-        with blaming("act_batch"):
-            actions = whole_numbers(player.act_batch(step), len(observations))
+        observations = tables.observe(tables.rows)[0][:, :OBSERVATION_SIZE].copy()
+        actions = player.actions(tables.batch(tables.rows))
         counted = observations.view(OBSERVATION)["phase"][:, 0, [DISCARD, CALL]].any(axis=1)
         seen.append(observations[counted])
         taken.append(actions[counted])

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.models.model import MODEL_FILE, load_model
+from chicago_lab.legacy.results import comparable_part
 from chicago_lab.runs import provenance
 from chicago_lab.runs.folder import (
     RUN_FILE,
@@ -34,13 +35,6 @@ from chicago_lab.tournaments.settings import checked_settings
 from chicago_lab.tournaments.store import read_description, stored_settings
 
 EXIT_CODES = {"identical": 0, "agrees": 3, "differs": 1}
-
-_SWEEP_INTERVALS = (
-    "a sweep's intervals and leads now count both seeds and deals, so they were not compared"
-)
-_FORFEITED_POINTS = (
-    "the points and cards drawn now count a forfeited game's last round, so they were not compared"
-)
 
 
 def reproduce(
@@ -88,7 +82,7 @@ def reproduce(
         for name, (then, now) in pairs.items()
     ]
     is_first_release = (read_run if is_run else read_description)(original)["version"] == 1
-    comparable, corrections = _comparable(before) if is_first_release else (before, [])
+    comparable, corrections = comparable_part(before) if is_first_release else (before, [])
     same_results = _holds(json.loads(json.dumps(after)), comparable)
     if same_results and not weights:
         verdict = "identical"
@@ -110,21 +104,6 @@ def _holds(now: Any, then: Any) -> bool:
     if isinstance(now, list) and isinstance(then, list):
         return len(now) == len(then) and all(map(_holds, now, then))
     return now == then
-
-
-def _comparable(results: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """The first release's results without the figures that it got wrong, and what those are."""
-    if results.get("kind") == "sweep" and results["version"] == 1:
-        rows = [_without(row, "ci95") for row in results["standings"]]
-        return {"standings": rows}, [_SWEEP_INTERVALS]
-    if results.get("forfeited"):
-        rows = [_without(row, "mean_points", "mean_cards_drawn") for row in results.get("why", ())]
-        return results | {"why": rows}, [_FORFEITED_POINTS]
-    return results, []
-
-
-def _without(row: dict[str, Any], *left_out: str) -> dict[str, Any]:
-    return {key: value for key, value in row.items() if key not in left_out}
 
 
 def _run_again(original: Path, again: Path, how: Execution) -> tuple[dict[str, Any], list[str]]:

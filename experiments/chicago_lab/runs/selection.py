@@ -4,12 +4,16 @@ import itertools
 import warnings
 from typing import Any
 
+from chicago_agents.algorithms.cfr.audit import audit
 from chicago_agents.algorithms.cfr.exploit import best_response
 from chicago_agents.algorithms.cfr.form import form_of
 from chicago_agents.algorithms.cfr.size import objection
-from chicago_agents.arena.remembering import Remembers, refuse_memory
 from chicago_agents.base.agent import Agent
+from chicago_agents.base.mixed import Mixed
 from chicago_agents.models.agent import ModelAgent
+from chicago_agents.models.shapes import CustomAlgorithm
+from chicago_agents.plugins.seats import Remembers
+from chicago_agents.scripted.random import Random
 from chicago_env.cards.rules import as_rules
 from chicago_lab.configs.experiment import Experiment
 from chicago_lab.statistics.measures import measures_in
@@ -46,23 +50,27 @@ def evaluate(experiment: Experiment, agent: Agent, seed: int) -> dict[str, Any]:
 def exploitabilities(
     experiment: Experiment, agent: ModelAgent, sampling: ModelAgent | None
 ) -> dict[str, float]:
-    """Of the agent, and of the same model sampling its moves, if the game is small enough."""
+    """Of the agent, and of the same model sampling its moves, if the game is small enough.
+
+    For a user's algorithm that samples its moves as it is, the two are the same.
+    """
     config, rules = experiment.config, as_rules(experiment.config.rules)
     assert config.train is not None
     if not config.train.selection.exploitability or 2 not in config.players or objection(rules, 2):
         return {}
     try:
-        # Apart from the model, so that a curve has the figure at every checkpoint or at none.
-        if agent.partner is not None:
-            refuse_memory(agent.partner, rules)
-    except Remembers:
-        why = f"its partner {config.train.partner} has a memory"
+        # First without the model, so that a curve has the figure at every checkpoint or at none.
+        audit(Mixed(*(Random() if part is agent else part for part in agent.parts())), rules)
+        samples = isinstance(agent.model.shape, CustomAlgorithm) and agent in audit(agent, rules)
+    except Remembers as error:
+        why = f"{error.name} has a memory"
         warnings.warn(f"the policy's exploitability is not measured, since {why}", stacklevel=1)
         return {}
     policies = {"exploitability": agent}
     if sampling is not None and form_of(rules, 2).endings < _QUICK_ENDINGS:
         policies["sampled_exploitability"] = sampling
-    return {
-        name: best_response(policy, rules, check_memory=False).exploitability
+    found = {
+        name: best_response(policy, rules, audited=False).exploitability
         for name, policy in policies.items()
     }
+    return found | {"sampled_exploitability": found["exploitability"]} if samples else found

@@ -1,8 +1,8 @@
 """The training loop.
 
-Training is cut into stretches, with a checkpoint after each. A stretch starts new games from a seed
-of its own, so it depends only on the checkpoints before it. That is why a resumed run ends with the
-very bits of one that never stopped, even against plug-ins with a memory.
+Training is cut into intervals, with a checkpoint after each. An interval starts new games from a
+seed of its own, so it depends only on the checkpoints before it. That is why a resumed run ends
+with the very bits of one that never stopped, even against plug-ins with a memory.
 """
 
 import contextlib
@@ -16,15 +16,19 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from chicago_agents.algorithms.protocol import Stretch, require_finite, stretches_of
+from chicago_agents.algorithms.protocol import (
+    CheckpointInterval,
+    checkpoint_intervals,
+    require_finite,
+)
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import MODEL_FILE, Model, load_model, read_tensors, write_tensors
-from chicago_agents.models.shapes import OwnCode
+from chicago_agents.models.shapes import CustomCode
 from chicago_agents.plugins.generators import borrowed_globals
 from chicago_agents.registry.paths import relative_name
 from chicago_env.records.events import printable
 from chicago_lab.configs.experiment import Experiment
-from chicago_lab.configs.schema import PPO, TRAINED, Train
+from chicago_lab.configs.schema import TRAINED, Train
 from chicago_lab.progress import show_progress
 from chicago_lab.runs.algorithms import check_saving, new_algorithm, seed_for, task_of
 from chicago_lab.runs.board import Board
@@ -46,7 +50,7 @@ def train(experiment: Experiment, folder: Path, how: Execution) -> None:
     settings = experiment.config.train
     assert settings is not None
     check_device(settings.device)
-    if settings.algorithm == PPO:
+    if settings.learner.needs_torch:
         importlib.import_module("torch")  # before its threads are set
     with contextlib.ExitStack() as stack:
         stack.enter_context(borrowed_globals())
@@ -65,7 +69,7 @@ class Trainer:
         self, experiment: Experiment, train: Train, folder: Path, share: Any = None
     ) -> None:
         self.experiment, self.train, self.folder = experiment, train, folder.resolve()
-        self.curve: list[dict[str, Any]] = []  # a point at the start, and after each stretch
+        self.curve: list[dict[str, Any]] = []  # a point at the start, and after each interval
         self.task = task_of(experiment, train, self._snapshots)
         labels = {one.agent: one.label for one in experiment.config.tournament.agents}
         names = ((name, relative_name(name, self.folder)) for name in train.selection.rivals)
@@ -75,7 +79,7 @@ class Trainer:
             for name, short in names
         )
         self.algorithm = new_algorithm(experiment, train, self.task, self._seed("weights"), share)
-        self.stretches = stretches_of(self.algorithm, train.checkpoints)
+        self.intervals = checkpoint_intervals(self.algorithm, train.checkpoints)
         self.state_file = self.folder / CHECKPOINTS / "state.safetensors"
         self.seconds = {"learning": 0.0, "selection": 0.0}
         if self.state_file.exists():
@@ -85,25 +89,23 @@ class Trainer:
         self.steps = self.curve[-1]["step"] if self.curve else 0
 
     def run(self, progress: bool) -> None:
-        total = self.algorithm.update_size * sum(len(s.updates) for s in self.stretches)
+        total = self.algorithm.update_size * sum(len(s.updates) for s in self.intervals)
         self.say = lambda text: print(printable(text), file=sys.stderr) if progress else None
         if self.steps:
             self.say(f"Resuming after {self.steps:,} of {total:,} decisions.")
         self.state_file.parent.mkdir(exist_ok=True)
-        with (
-            Board(self.folder / "tensorboard", self.steps if self.curve else None) as self.board,
-            show_progress("decisions", self.steps, total, progress) as self.show,
-        ):
+        self.board = Board(self.folder / "tensorboard", self.steps if self.curve else None)
+        with show_progress("decisions", self.steps, total, progress) as self.show:
             if not self.curve:
                 self._checkpoint("start")
-            for index in range(len(self.curve) - 1, len(self.stretches)):
+            for index in range(len(self.curve) - 1, len(self.intervals)):
                 with self._timed("learning"):
-                    self._learn(self.stretches[index], self._seed(f"stretch {index}"))
-                self._checkpoint(self.stretches[index].stage)
+                    self._learn(self.intervals[index], self._seed(f"stretch {index}"))
+                self._checkpoint(self.intervals[index].stage)
         self._finish()
 
-    def _learn(self, stretch: Stretch, seed: int) -> None:
-        for steps, figures in self.algorithm.learn(stretch, seed):
+    def _learn(self, interval: CheckpointInterval, seed: int) -> None:
+        for steps, figures in self.algorithm.learn(interval, seed):
             self.steps += steps
             self.board.add(figures, self.steps)
             self.show(self.steps)
@@ -115,12 +117,12 @@ class Trainer:
     def _checkpoint(self, stage: str) -> None:
         """Nothing is written until the weights are known to be sound, so the last one survives."""
         step, model, state = self.steps, self.algorithm.model(), self.algorithm.state_dict()
-        if not isinstance(model.shape, OwnCode):
+        if not isinstance(model.shape, CustomCode):
             require_finite(state)
         check_saving(self.algorithm, model)
         with self._timed("selection"):
             result = evaluate(self.experiment, self._agent(model), self._seed("selection"))
-            samples = self.train.algorithm == PPO
+            samples = self.train.learner.samples
             sampling = self.algorithm.agent(model, 1) if samples else None  # type: ignore[call-arg]
             exact = exploitabilities(self.experiment, self._agent(model), sampling)
         point = {"step": step, "stage": stage} | result | exact
@@ -130,7 +132,6 @@ class Trainer:
             self._save(model, self.folder / MODEL_FILE)
         self.board.add({f"selection/{m.key}": m.value(point) for m in measures_in(point)}, step)
         self.board.add({f"selection/{k}": v for k, v in exact.items()}, step)
-        self.board.flush()
         saved = {"version": STATE_VERSION, "curve": self.curve, "seconds": self.seconds}
         write_tensors(self.state_file, state, saved)
         line = f"{step:>13,} decisions: {measure_of(point).phrase(point)} against {self.rivals}"
@@ -167,7 +168,7 @@ class Trainer:
     def _save(self, model: Model, path: Path) -> None:
         shape = model.shape
         partner = relative_name(self.experiment.meaning(self.train.partner), path.parent)
-        if isinstance(shape, OwnCode):
+        if isinstance(shape, CustomCode):
             shape = dataclasses.replace(shape, code=relative_name(shape.code, path.parent))
         dataclasses.replace(model, shape=shape, partner=partner).save(path)
 

@@ -14,8 +14,8 @@ from typing import Any
 from chicago_agents.registry.paths import relative_name
 from chicago_agents.registry.resolve import resolve
 from chicago_agents.registry.stored import stored_agent
-from chicago_env.chance import root_key
 from chicago_env.files import write_atomically
+from chicago_env.rng import root_key
 from chicago_lab.configs.draft import CONFIG_FILE, Draft
 from chicago_lab.configs.experiment import (
     MANY_RUNS,

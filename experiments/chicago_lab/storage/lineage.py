@@ -14,10 +14,10 @@ from chicago_agents.base.versions import (
     changes_since,
     version_of,
 )
-from chicago_agents.models.values.agent import ValueAgent
+from chicago_agents.models.value_agent import ValueAgent
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.classes import UserClass
-from chicago_lab.storage.first_fingerprints import first_fingerprint
+from chicago_lab.legacy.fingerprints import first_fingerprint
 
 ACCEPTED = "accepted_changes"
 
@@ -33,7 +33,7 @@ class Lineage:
         kinds = {type(member).name for member in members}
         for member in (member for member in members if isinstance(member, ValueAgent)):
             kinds |= {"odds", CHANCE_OF_WINNING}  # its networks read their tables
-            kinds |= set() if member.shape.first else {VALUE_MODEL}
+            kinds |= set() if member.shape.inputs_version == 1 else {VALUE_MODEL}
         if any(isinstance(member, Plugin) and member.batched for member in members):
             kinds.add(ACT_BATCH)
         self._parts = sorted({*parts, *kinds & CHANGES.keys()})

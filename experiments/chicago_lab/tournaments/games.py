@@ -7,13 +7,13 @@ import numpy as np
 
 from chicago_agents.arena.arena import Arena
 from chicago_agents.arena.loop import count_unfinished_round
-from chicago_agents.arena.plugin_seats import checked_move
 from chicago_agents.arena.timing import time_compiled_moves
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.calling import Caller, Failure, Fault
-from chicago_env.chance import subkey, subkeys
+from chicago_agents.plugins.player import PluginPlayer
 from chicago_env.dice.game import DiceGame, play_games
 from chicago_env.records import Record, card_record, dice_record
+from chicago_env.rng import subkey, subkeys
 from chicago_lab.tournaments.block import COUNTS, TIMES, blank_games
 from chicago_lab.tournaments.plan import Plan
 
@@ -114,15 +114,13 @@ class DiceGames:
                 try:
                     if seat not in players:
                         seat_key = subkey(key, -2 - seat)
-                        players[seat] = self._caller.build(plugin, seat_key % 2**31, seat_key)
-                    view, move_key = game.view(seat), subkey(key, len(game.history))
-                    move, seconds = self._caller.call(plugin, players[seat].act, view, move_key)
-                    checked_move(view, move)
+                        players[seat] = PluginPlayer.built(plugin, self._caller, seat_key)
+                    players[seat].move(game.view(seat), subkey(key, len(game.history)))
                 except Failure as failure:
-                    played.faults[index] = Fault(seat, plugin.name, failure.reason, failure.error)
+                    played.faults[index] = failure.at(seat)
                     played.games["score"][index], self._stopped[index] = game.scores, game
                     return
-                played.times["plugin_seconds"][index, seat] += seconds
+                played.times["plugin_seconds"][index, seat] += players[seat].last_seconds
                 played.games["moves"][index, seat] += 1
             game.roll()
 

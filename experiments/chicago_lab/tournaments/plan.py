@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.base.agent import Agent
-from chicago_agents.base.names import as_first_released
 from chicago_agents.base.versions import CARD_GAME, DICE_GAME
+from chicago_agents.legacy.names import as_first_released
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules, as_rules, stored_fields
 from chicago_env.cards.start import checked_players
-from chicago_env.chance import root_key, subkeys
 from chicago_env.checks import suggestion, whole_number
 from chicago_env.dice.rules import as_dice_rules
 from chicago_env.records.events import printable
+from chicago_env.rng import root_key, subkeys
 from chicago_lab.storage.lineage import Lineage
 from chicago_lab.tournaments.returns import stakes_of
 from chicago_lab.tournaments.schedule import Schedule

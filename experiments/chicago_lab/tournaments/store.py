@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from chicago_agents.base.names import as_first_released
+from chicago_agents.legacy.names import as_first_released
 from chicago_env.files import appending, remove, write_atomically
 from chicago_lab.storage import layout
 from chicago_lab.storage.edits import edits, refuse_edits

@@ -4,14 +4,14 @@ import functools
 
 from chicago_env.cards.notation import CARDS
 from chicago_env.rendering.deck import BACK, COLOURS, PARTS, SUIT_COLOURS, Placed, design
-from chicago_env.rendering.shapes import Shape
+from chicago_env.rendering.shapes import PolicyShape
 
 
 def _colour(name: str | None) -> str:
     return "none" if name is None else COLOURS.get(name, f"var(--{name})")
 
 
-def _path(shape: Shape) -> str:
+def _path(shape: PolicyShape) -> str:
     pen = f";stroke:{_colour(shape.stroke)};stroke-width:{shape.width:g}" if shape.stroke else ""
     return f'<path d="{shape.path}" style="fill:{_colour(shape.fill)}{pen}"/>'
 

@@ -1,4 +1,6 @@
 import functools
+import random
+import warnings
 
 import numpy as np
 import pytest
@@ -9,13 +11,13 @@ from chicago_agents.algorithms.cfr.exploit import best_response
 from chicago_agents.algorithms.cfr.form import form_of
 from chicago_agents.algorithms.cfr.size import size_of
 from chicago_agents.algorithms.cfr.solver import Solver
-from chicago_agents.arena.probabilities import Asker
+from chicago_agents.base.batches import Batch
 from chicago_agents.models.table import TableAgent
 from chicago_agents.plugins.errors import PluginError
 from chicago_agents.registry.resolve import resolve
 from chicago_env import Rules, initial_state
-from chicago_env.cards.state import KNOWLEDGE
 from chicago_env.cards.view import knowledge_in
+from support.bots import Recurrent
 
 TINY = Rules.preset("tiny")
 # No reshuffle can happen here, so the form forgets which cards were drawn, as it does in `mini`.
@@ -24,11 +26,11 @@ FORGETFUL = Rules.preset("tiny", ranks=4)
 
 def plain_best_response(agent, rules, seat):
     """By the definition, on the game tree. Each deal and draw is taken in one order only."""
-    asker = Asker(resolve(agent), rules, 2, 0)
+    policy = make(agent)
 
     @functools.cache
-    def chances(view_bytes):
-        return asker.probabilities(np.frombuffer(bytearray(view_bytes), KNOWLEDGE))[0]
+    def probabilities(view):
+        return policy.action_probabilities([view])[0]
 
     def settled(state):
         found = {state._words.tobytes(): (state, 1.0)}
@@ -53,7 +55,7 @@ def plain_best_response(agent, rules, seat):
             elif state.current_player() == seat:
                 mine.setdefault(state.information_state_string(seat), []).append((state, weight))
             else:
-                row = chances(knowledge_in(state.view(1 - seat)).tobytes())
+                row = probabilities(state.view(1 - seat))
                 children = (
                     (state.child(a), weight * row[a]) for a in state.legal_actions() if row[a]
                 )
@@ -145,7 +147,7 @@ def test_a_game_that_is_too_large_is_refused_with_its_size(rules, players, reaso
 
 class Uniform:
     def act(self, view):
-        return next(iter(view.moves))
+        return random.choice(list(view.moves))
 
     def move_probabilities(self, view):
         return dict.fromkeys(view.moves, 1 / len(view.moves))
@@ -153,7 +155,7 @@ class Uniform:
 
 class UniformBatch:
     def act_batch(self, step):
-        return step.action_mask.argmax(axis=1)
+        return (step.action_mask * (1 + np.random.rand(*step.action_mask.shape))).argmax(axis=1)
 
     def action_probabilities(self, step):
         return step.action_mask / step.action_mask.sum(axis=1, keepdims=True)
@@ -226,6 +228,36 @@ def test_counting_and_sampling_are_not_taken_for_memory():
     assert best_response(resolve(Sampling), TINY).asked_once
 
 
+def test_a_plug_in_with_initial_memory_is_refused():
+    for agent in (Recurrent, {"agent": "mixed", "trick": Recurrent}):
+        with pytest.raises(ValueError, match="Recurrent has a memory: it has initial_memory"):
+            best_response(resolve(agent), TINY)
+
+
+class Boasting(Uniform):
+    def move_probabilities(self, view):
+        return {min(view.moves): 1}
+
+
+class Greedy(UniformBatch):
+    def act_batch(self, step):
+        return step.action_mask.argmax(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("plugin", "warned"),
+    [
+        (Boasting, "Boasting made a move of probability 0"),
+        (Greedy, "Greedy made some moves far more often"),
+        (Uniform, None),
+        (UniformBatch, None),
+    ],
+)
+def test_a_plug_in_that_contradicts_its_probabilities_is_warned_of(plugin, warned):
+    with pytest.warns(match=warned) if warned else warnings.catch_warnings(action="error"):
+        best_response(resolve(plugin), TINY)
+
+
 @pytest.mark.parametrize(
     "answer", [{"keep": 0.5}, {"chicago": 1}, {"keep": "all"}, [1.0], {"keep": np.nan}]
 )
@@ -243,9 +275,9 @@ def test_a_sampling_model_gives_the_chances_with_which_it_plays():
     state = initial_state(2, "tiny")
     for card in ("Qc", "Qd", "Kc", "Kd"):
         state = state.child(card)
-    knowledge = knowledge_in(state.view(0))
+    agent, view = make("ppo(temperature=3)", seed=0), state.view(0)
     with pytest.warns(UserWarning, match="trained under"):
-        chances = Asker(resolve("ppo(temperature=3)"), TINY, 2, 0).probabilities(knowledge)[0]
-    played = make("ppo(temperature=3)", seed=0).choose(knowledge.repeat(20_000))
-    assert np.count_nonzero(chances > 0.02) > 1
-    assert np.bincount(played, minlength=39) / 20_000 == pytest.approx(chances, abs=0.015)
+        probabilities = agent.action_probabilities([view])[0]
+        played = agent.act_batch(Batch(knowledge_in(view).repeat(20_000), TINY))
+    assert np.count_nonzero(probabilities > 0.02) > 1
+    assert np.bincount(played, minlength=39) / 20_000 == pytest.approx(probabilities, abs=0.015)

@@ -110,7 +110,7 @@ def test_a_batched_plug_in_is_built_once_and_gets_many_decisions():
     [
         (lambda step: np.zeros(len(step.seat)), "float64 values"),
         (lambda step: [0], "shape (1,)"),
-        (lambda step: None, "object values"),
+        (lambda step: None, "returned None"),
         (lambda step: np.full(len(step.seat), 99), "illegal action 99"),
         (lambda step: 1 / 0, "ZeroDivisionError"),
     ],

@@ -41,7 +41,7 @@ def test_it_does_not_take_points_that_would_cost_it_the_draws():
 
 
 def test_without_samples_it_needs_no_beliefs_to_move(monkeypatch):
-    monkeypatch.delattr("chicago_agents.models.values.agent.habits_for")
+    monkeypatch.delattr("chicago_agents.models.value_agent.opponent_model_for")
     for env in positions("champion", 2, seed=0, count=30):
         assert to_move(env).moves
 

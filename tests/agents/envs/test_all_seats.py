@@ -117,7 +117,7 @@ def test_a_built_in_answers_for_a_batch_as_it_does_for_each_view(name):
         seen.update(step.phase.tolist())
         step = batch.step(actions)
     assert seen.keys() == {0, 1, 2}
-    with pytest.raises(ValueError, match="takes a BatchEnv itself"):
+    with pytest.raises(ValueError, match="a BatchEnv itself"):
         bot.act_batch(step)
 
 

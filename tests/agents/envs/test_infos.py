@@ -8,7 +8,7 @@ import chicago_env
 
 NAME = "chicago_agents:Chicago-v0"
 SHORT = {"target": 8}
-KEYS = {"action_mask", "illegal_action", "won", "is_success"}
+KEYS = {"action_mask", "illegal_action", "won", "is_success", "first"}
 
 
 def episode_of(env, seed):
@@ -38,6 +38,18 @@ def test_the_vector_forms(mode):
         assert not (info["won"] & ~terminated).any()
         ends += terminated.sum()
     assert ends > 2
+
+
+@pytest.mark.parametrize("restart", ["NextStep", "SameStep"])
+@pytest.mark.parametrize("more", [{}, {"episode": "round"}, {"decisions": "trick"}], ids=str)
+def test_first_marks_the_first_decision_of_each_game_and_no_other(restart, more):
+    envs = gymnasium.make_vec(NAME, 4, rules=SHORT, autoreset_mode=restart, **more)
+    info, games = envs.reset(seed=0)[1], np.zeros(4)
+    for _ in range(60):
+        assert np.array_equal(info["first"], envs.tables.games_started != games)
+        games = envs.tables.games_started.copy()
+        info = envs.step(info["action_mask"].argmax(axis=1))[-1]
+    assert games.min() > 2
 
 
 @pytest.mark.parametrize("make", [chicago_env.cards_env, chicago_env.dice_env])

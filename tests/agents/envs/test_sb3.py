@@ -14,6 +14,7 @@ from stable_baselines3.common.vec_env import SubprocVecEnv, VecNormalize
 
 import chicago_agents
 from chicago_agents import SB3VecEnv, export
+from chicago_agents.base.batches import Batch
 from chicago_agents.registry.resolve import resolve
 from chicago_env import Rules
 
@@ -102,7 +103,9 @@ def test_an_exported_model_makes_sb3s_moves(tmp_path, activation, normalised):
     observations, tables = envs.reset(), plain.groups[0][0]
     for _ in range(10):
         actions, _ = model.predict(observations, None, None, True, plain.action_masks())
-        assert np.array_equal(agent.choose(tables.knowledge(tables.rows)), actions)
+        assert np.array_equal(
+            agent.act_batch(Batch(tables.knowledge(tables.rows), tables.rules)), actions
+        )
         observations = envs.step(actions)[0]
 
 

@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import pickle
 from pathlib import Path
@@ -6,37 +5,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
-import torch
 
 import chicago_agents
 import chicago_lab
-from chicago_agents.algorithms.ppo.hidden import HIDDEN_SIZE
-from chicago_agents.algorithms.ppo.networks import Network
-from chicago_agents.envs.single_seat import SingleSeatGames
-from chicago_agents.models.agent import PolicyAgent
-from chicago_agents.models.model import Model, load_model, write_tensors
-from chicago_agents.models.shapes import Shape
+from chicago_agents.models.model import load_model, write_tensors
+from chicago_agents.models.policy_agent import PolicyAgent
+from chicago_agents.networks.shapes import PolicyShape
 from chicago_agents.registry.resolve import resolve
 from chicago_env import Rules
-from support.positions import first_view
+from support.models import random_model
+from support.positions import first_view, played_views
 from support.runs import write_bot
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "run-v1"
-
-
-def random_network(shape):
-    torch.manual_seed(0)
-    network = Network(shape)
-    for parameter in network.parameters():
-        torch.nn.init.normal_(parameter, std=0.3)
-    return network
-
-
-def random_model(**changes):
-    shape = Shape((8,), 4)
-    return dataclasses.replace(
-        Model(shape, random_network(shape).tensors(), Rules(), (2,)), **changes
-    )
 
 
 @pytest.mark.parametrize("setting", ["playout", "discards"])
@@ -49,33 +30,12 @@ def test_a_search_changes_with_the_model_that_it_uses(tmp_path, setting):
     assert len(prints) == 2
 
 
-@pytest.mark.parametrize(
-    "shape",
-    [Shape((33, 9), 7, inputs=196), Shape((5, 6, 7), 3, "tanh", input_clip=1.0), Shape(())],
-    ids=str,
-)
-def test_compiled_code_makes_torchs_moves(shape):
-    network = random_network(shape)
-    agent = PolicyAgent(Model(shape, network.tensors(), Rules(), (3,)))
-    tables = SingleSeatGames(64, 3, rules={"chicago_minimum": None})
-    tables.seed(0)
-    tables.reset()
-    for _ in range(12):
-        observations, masks = tables.observe(tables.rows)
-        hidden = torch.rand(64, HIDDEN_SIZE)  # which only the critic may use
-        logits = network(torch.cat([torch.as_tensor(observations), hidden], 1))[0].detach().numpy()
-        logits[~masks] = -np.inf
-        actions = agent.choose(tables.knowledge(tables.rows))
-        assert logits[tables.rows, actions] == pytest.approx(logits.max(axis=1), abs=1e-4)
-        tables.begin(np.flatnonzero(tables.step(tables.rows, actions).terminated))
-
-
 def test_temperature_samples_the_softmax():
-    shape, view = Shape(()), first_view()
+    shape, view = PolicyShape(()), first_view()
     bias = np.full(39, -50, np.float32)
     bias[:2] = 0, 2 * np.log(3)
     tensors = {"head.weight": np.zeros((241, 39), np.float32), "head.bias": bias}
-    player = PolicyAgent(Model(shape, tensors, Rules(), (2,)), temperature=2).new_player(0)
+    player = PolicyAgent(random_model(shape, tensors=tensors), temperature=2).new_player(0)
     assert sum(player.act(view) == "keep" for _ in range(2000)) == pytest.approx(500, abs=60)
 
 
@@ -135,7 +95,9 @@ def test_only_an_unfinished_run_is_warned_of():
 
 def rewritten(path, tensors=None, **changes):
     model = random_model()
-    write_tensors(path, tensors or model.tensors, model.describe() | changes)
+    write_tensors(
+        path, tensors or model.tensors, model.describe() | {"graph": model.graph.stored()} | changes
+    )
 
 
 def edited(path, old, new):
@@ -165,7 +127,11 @@ def flipped(path):
         (lambda path: safetensors.numpy.save_file({"a": np.ones(1)}, path), "not a Chicago model"),
         (lambda path: rewritten(path, version=9), "version 9 model.*upgrade"),
         (lambda path: rewritten(path, observation_version=7), "observation version 7"),
-        (lambda path: rewritten(path, network={"hidden": [9]}), "trunk.0.weight of shape"),
+        (lambda path: rewritten(path, graph={"sizes": {}}), "graph is missing"),
+        (
+            lambda path: rewritten(path, graph={"sizes": {"head.bias": [9]}, "nodes": [[]]}),
+            "head.bias of shape",
+        ),
         (lambda path: rewritten(path, network={"hidden": [10**6]}), "from 1 to 4,096"),
         (lambda path: rewritten(path, {"head.bias": np.ones(39)}), "is missing"),
     ],
@@ -190,3 +156,12 @@ def test_the_shipped_model_is_strong_at_every_table(players, floor):
     results = chicago_lab.tournament(["ppo", "basic"], players=players, games=600, seed=1)
     assert results["standings"][0]["agent"] == "ppo"
     assert results["standings"][0]["win_rate"] > floor
+
+
+@pytest.mark.parametrize("kind", ["policy", "values"])
+def test_a_stored_graph_plays_as_it_did(kind):
+    folder = SAMPLE.with_name("model-v4")
+    agent = chicago_agents.make(folder / f"{kind}.safetensors", temperature=1)
+    stored = json.loads((folder / "probabilities.json").read_text())[kind]
+    found = agent.action_probabilities(played_views(16)).max(axis=1)
+    assert found == pytest.approx(stored, abs=1e-4)

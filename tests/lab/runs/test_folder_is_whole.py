@@ -186,9 +186,9 @@ def test_tensorboard_shows_each_step_once_after_a_resume(monkeypatch):
 
 def test_a_log_that_is_torn_or_has_no_checkpoint_is_cut_too():
     for resumed_at, steps in [(None, [0, 1]), (None, [0, 1, 2]), (1, [2, 3])]:
-        with Board(Path("logs"), resumed_at) as board:
-            for step in steps:
-                board.add({"loss": 1}, step)
+        board = Board(Path("logs"), resumed_at)
+        for step in steps:
+            board.add({"loss": 1}, step)
         if steps[-1] == 2:
             (log,) = Path("logs").iterdir()
             os.truncate(log, log.stat().st_size - 7)

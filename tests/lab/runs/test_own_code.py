@@ -9,7 +9,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import chicago_agents
 import chicago_lab
-from chicago_agents.algorithms.own import Own
+from chicago_agents.algorithms.custom import CustomLearner
 from chicago_agents.algorithms.ppo.algorithm import Ppo
 from chicago_agents.models.model import load_model
 from chicago_lab.configs.reader import as_yaml
@@ -34,7 +34,10 @@ def _at_home(tmp_path, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("config", "kind", "tensor", "shape"),
-    [(with_network, Ppo, "value.weight", (1, 5)), (with_algorithm, Own, "taste", (2, 39))],
+    [
+        (with_network, Ppo, "value.weight", (1, 5)),
+        (with_algorithm, CustomLearner, "taste", (2, 39)),
+    ],
 )
 def test_it_resumes_moves_reproduces_and_plays(monkeypatch, config, kind, tensor, shape):
     config = config(opponents=POOL, decisions=["discard", "trick"], partner="heuristic")
@@ -89,7 +92,7 @@ def test_a_model_file_runs_no_code_unless_it_is_named_and_figures_are_logged():
 
 def test_an_edited_copy_is_not_resumed_unasked(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        stop_after(patch, Own, 2)
+        stop_after(patch, CustomLearner, 2)
         chicago_lab.run(with_algorithm(), "out")
     Path("out/inputs/learner.py").write_text(ALGORITHM.replace("// 8", "// 4"))
     with pytest.raises(ValueError, match=r"learner.py:Mine.* has changed.*--accept-changes"):
@@ -116,7 +119,7 @@ def test_an_edited_copy_is_not_resumed_unasked(monkeypatch):
             "-np.inf)",
             "Mine returned float64 values of shape (16, 39) from act_batch",
         ),
-        ("learner", "-np.inf", "np.inf", "Mine.act_batch chose 32, which action_mask forbids"),
+        ("learner", "-np.inf", "np.inf", "Mine made an illegal action 32"),
         (
             "learner",
             '{"taste": self.taste,',
@@ -189,3 +192,11 @@ def test_the_mirror_descent_example_is_short_and_learns():
         wins(chicago_lab.run(ROOT / "examples/mirror_descent.yaml", "out", overrides=overrides))
         > 0.3
     )
+
+
+@pytest.mark.slow
+def test_the_recurrent_example_is_short_and_learns():
+    assert len((ROOT / "examples/recurrent.py").read_bytes().splitlines()) < 120
+    overrides = {"train.steps": 2e5, "train.checkpoints": 2, "train.selection.games": 2}
+    overrides |= {"tournament.games": 400}
+    assert wins(chicago_lab.run(ROOT / "examples/recurrent.yaml", "out", overrides=overrides)) > 0.2

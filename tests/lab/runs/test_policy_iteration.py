@@ -69,6 +69,7 @@ def test_any_number_of_workers_and_a_stop_give_the_same_bits(tmp_path, monkeypat
 
 @pytest.mark.slow
 def test_it_trains_and_plays_without_torch(tmp_path):
+    chicago_lab.run(tiny_iteration(), tmp_path / "first")  # torch traces a network once
     script = (
         f"import sys, chicago_lab; chicago_lab.run({tiny_iteration()!r}, 'out')\n"
         "assert 'torch' not in sys.modules"
@@ -202,6 +203,7 @@ def test_a_run_of_the_first_networks_resumes_from_its_weights(tmp_path):
         chicago_lab.run(stopped, resume=True)
     chicago_lab.run(stopped, resume=True, accept_changes=True)
     before, after = load_model(sample), load_model(max(stopped.glob("checkpoints/*1024*")))
-    assert (before.shape.first, after.shape.first) == (True, False)
+    assert (before.shape.inputs_version, after.shape.inputs_version) == (1, 2)
     for name in ("draws.trunk.0.weight", "tricks.embed.weight", "tricks.head.bias"):
-        assert 0 < abs(after.tensors[name] - before.tensors[name]).max() < 0.05
+        rows = min(len(before.tensors[name]), 167)  # later inputs come after these
+        assert 0 < abs(after.tensors[name][:rows] - before.tensors[name][:rows]).max() < 0.05

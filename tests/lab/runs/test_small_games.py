@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -9,6 +10,7 @@ from chicago_agents.algorithms.cfr.solver import Solver
 from chicago_agents.models.model import load_model
 from chicago_lab.storage.folders import read_json
 from support.command import chicago
+from support.own_code import ALGORITHM, SAMPLING_ALGORITHM, with_algorithm
 from support.runs import tiny, tiny_iteration
 
 SAMPLES = Path(__file__).parents[2] / "samples"
@@ -106,6 +108,27 @@ def test_a_run_on_a_small_game_learns_for_points_and_plots_exact_exploitability(
     assert chicago_lab.exploit("run", exact=True)["exploitability"] == curve[-1]["exploitability"]
     assert Path("run/plots/exploitability.pdf").exists() and "points" in results["standings"][0]
     assert "reward: lead" in Path("run/config.yaml").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("source", "moves"),
+    [
+        (ALGORITHM, "best moves"),
+        (SAMPLING_ALGORITHM, "sampled moves"),
+        (SAMPLING_ALGORITHM.replace("def action_probabilities", "def unused"), "sampled moves"),
+    ],
+    ids=["greedy", "with probabilities", "only sampled"],
+)
+def test_the_exploitability_of_a_users_algorithm_is_labelled_as_it_plays(source, moves):
+    Path("learner.py").write_text(source)
+    chicago_lab.run(with_algorithm(checkpoints=1, steps=64) | {"rules": "tiny"}, "run")
+    with Path("run/plots/exploitability.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["moves"] for row in rows] == [moves] * 2
+    exact = chicago_lab.exploit("run", exact=True)
+    assert float(rows[-1]["exploitability"]) == pytest.approx(exact["exploitability"], abs=1e-3)
+    assert exact["asked_once"] == ("def action_probabilities" not in source)
 
 
 @pytest.mark.parametrize(

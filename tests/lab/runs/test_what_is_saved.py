@@ -188,7 +188,7 @@ def test_sound_code_passes_and_trains_to_the_same_bits_as_without_the_checks(
     config = edited(source, *edits, opponents=["self"], checkpoints=2)
     chicago_lab.run(config, "checked")
     monkeypatch.setattr("chicago_lab.runs.trainer.check_saving", lambda *_: None)
-    monkeypatch.setattr("chicago_lab.runs.folder.try_own_classes", lambda _: None)
+    monkeypatch.setattr("chicago_lab.runs.folder.try_learners", lambda _: None)
     chicago_lab.run(config, "unchecked")
     assert outputs(Path("checked")) == outputs(Path("unchecked"))
 

@@ -15,14 +15,14 @@ import numpy as np
 import pytest
 
 import chicago_lab
-from chicago_agents.models.model import Model
-from chicago_agents.models.shapes import Shape
+from chicago_agents.networks.shapes import PolicyShape
 from chicago_agents.registry.resolve import resolve
 from chicago_env import Rules
 from chicago_lab.configs.reader import as_yaml
 from chicago_lab.runs import batch
 from chicago_lab.workers import cluster as ray_back_end
 from chicago_lab.workers.back_end import Needs
+from support import models
 from support.bots import BOTS
 from support.ray_cluster import RayCluster
 from support.runs import outputs, tiny, tiny_iteration, wins
@@ -98,11 +98,7 @@ class Bot:
 
 
 def random_model(path):
-    shape, chance = Shape((8,)), np.random.default_rng(0)
-    tensors = {
-        name: chance.standard_normal(size, np.float32) for name, size in shape.tensors().items()
-    }
-    Model(shape, tensors, Rules(target=15), (2,)).save(path)
+    models.random_model(PolicyShape((8,)), 1, rules=Rules(target=15)).save(path)
     return resolve(path)
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from chicago_agents.models.state_keys import play_key, state_key
-from chicago_env.chance import subkey
 from chicago_env.jit import compiled
+from chicago_env.rng import subkey
 
 
 @compiled

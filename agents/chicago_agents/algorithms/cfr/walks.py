@@ -12,8 +12,18 @@ from chicago_env.cards import core
 from chicago_env.cards.knowledge import actions_open, copy_knowledge
 from chicago_env.cards.rewards import final_return
 from chicago_env.cards.sets import nth_card
-from chicago_env.cards.state import CHOICE, DISCARD, GAME, GAME_OVER, HAND_SIZE, KNOWLEDGE, OPEN
-from chicago_env.chance import subkey
+from chicago_env.cards.state import (
+    CHOICE,
+    DISCARD,
+    GAME,
+    GAME_OVER,
+    HAND_SIZE,
+    KNOWLEDGE,
+    OPEN,
+    Game,
+    Knowledge,
+    RulesRecord,
+)
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import (
     clear_record,
@@ -22,6 +32,7 @@ from chicago_env.jit.intrinsics import (
     lowest_bit,
     scratch_record,
 )
+from chicago_env.rng import subkey
 
 # A decision has a row for each of its actions, and `parent` is the row of the seat's last action.
 # Rows are counted from 1: for each seat in the first walk, and for each `hand` in the second.
@@ -73,7 +84,7 @@ def _number_of(index: np.ndarray, key: int, new: int) -> int:
 
 
 @inlined
-def _fill_point(point: Struct, know: Struct, step: Struct, first: int) -> int:
+def _fill_point(point: Struct, know: Knowledge, step: Struct, first: int) -> int:
     """Gives the next free row."""
     copy_record(point.know, know)
     point.parent, point.depth = step.rows[know.seat], step.depths[know.seat]
@@ -82,7 +93,7 @@ def _fill_point(point: Struct, know: Struct, step: Struct, first: int) -> int:
 
 
 @inlined
-def _stack(game: Struct, cards: int, start: int, stride: int) -> None:
+def _stack(game: Game, cards: int, start: int, stride: int) -> None:
     while cards:
         game.order[start] = lowest_bit(cards)
         cards, start, game.stacked = cards & (cards - 1), start + stride, game.stacked + 1
@@ -154,7 +165,7 @@ def _note_meeting(
 
 @compiled
 def walk_draws(
-    rules: Struct,
+    rules: RulesRecord,
     deals: np.ndarray,
     recall: bool,
     steps: np.ndarray,

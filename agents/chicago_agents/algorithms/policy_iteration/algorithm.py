@@ -5,13 +5,14 @@ before the previous update, so workers need never wait for one. Nothing depends 
 """
 
 import collections
-import dataclasses
 import itertools
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
+from chicago_agents.algorithms.policy_iteration.network import first_weights, take_over, traced
 from chicago_agents.algorithms.policy_iteration.optimiser import Optimiser
 from chicago_agents.algorithms.policy_iteration.shards import Fitted, Rival, Shard, ShardPlayer
 from chicago_agents.algorithms.protocol import (
@@ -19,43 +20,24 @@ from chicago_agents.algorithms.protocol import (
     SELF,
     SNAPSHOTS,
     Arrays,
+    CheckpointInterval,
     Progress,
-    Stretch,
     Task,
 )
 from chicago_agents.base.agent import Agent
-from chicago_agents.models.first_networks import as_stored, padded
+from chicago_agents.legacy.models import first_checkpoint_tensors
 from chicago_agents.models.model import Model
-from chicago_agents.models.shapes import CHANCES, NETWORKS, TERM_WEIGHTS, ValueShape
-from chicago_agents.models.values.agent import ValueAgent
-from chicago_agents.models.values.brain import Weights, views_of
-from chicago_env.chance import root_key, subkey
+from chicago_agents.models.value_agent import ValueAgent
+from chicago_agents.networks.graph import Weights
+from chicago_agents.networks.shapes import ValueShape
+from chicago_env.rng import root_key, subkey
 
 _WARM_UP_UPDATES = 20
 
 
-def _first_weights(shape: ValueShape, seed: int) -> Weights:
-    """Its discards start out as those of the agent `odds`."""
-    weights, chance = Weights(shape), np.random.default_rng(seed)
-    for net, layers in shape.networks().items():
-        for layer, (inputs, _) in layers.items():
-            for kind in ("weight", "bias"):
-                tensor = weights.tensors[f"{net}.{layer}.{kind}"]
-                tensor[...] = chance.uniform(-1, 1, tensor.shape) / inputs**0.5
-    for kind in ("weight", "bias"):
-        weights.tensors[f"{CHANCES}.head.{kind}"][...] = 0
-    for tensors in map(weights.network, NETWORKS):
-        tensors["head.weight"][:, :TERM_WEIGHTS] = tensors["head.bias"][:] = 0
-        tensors["score.weight"][:] = tensors["score.bias"][:] = 0
-        tensors["head.bias"][0] = 1
-    return weights
-
-
-def _take(weights: Weights, tensors: Arrays) -> None:
-    for name, tensor in weights.tensors.items():
-        # The first networks have zeros for `CHANCES`, from which it would never learn.
-        if tensors[name].any() or name != f"{CHANCES}.hidden.weight":
-            tensor[...] = tensors[name]
+def _take(weights: Weights, model: Model) -> Weights:
+    assert isinstance(model.shape, ValueShape)
+    return take_over(weights, model.tensors, model.shape.inputs_version)
 
 
 def _in_process(player: ShardPlayer) -> Callable[..., Iterator[Fitted]]:
@@ -70,21 +52,27 @@ class PolicyIteration:
         task: Task,
         seed: int,
         shape: ValueShape,
-        start: Arrays | None,
+        start: Model | None,
         settings: Any,
         share: Callable[[ShardPlayer], Callable[..., Iterator[Fitted]]] = _in_process,
     ) -> None:
-        self._shape = dataclasses.replace(shape, first=False)
+        self._shape = ValueShape(shape.hidden, shape.card_width)
+        self._graph, by_hand = traced(self._shape)
+        if not by_hand:
+            warnings.warn(
+                "the network has been changed, so it trains by torch's gradient", stacklevel=1
+            )
         self._task, self._settings = task, settings
         self.stages, self.update_size = {"policy_iteration": task.steps}, settings.batch
-        weights = _first_weights(self._shape, seed)
+        weights = first_weights(self._shape, self._graph, seed)
         if start:
             _take(weights, start)
         self._optimiser = Optimiser(weights, settings.weight_decay)
         rivals = [rival for rival, _ in task.opponents if isinstance(rival, Agent)]
         size = -(-settings.batch // settings.shards)
+        network = self._shape, self._graph, by_hand
         self._player = ShardPlayer(
-            self._shape, task.decisions, task.partner, rivals, size, settings.detours
+            *network, task.decisions, task.partner, rivals, size, settings.detours
         )
         self._map = share(self._player)
         self._games = list(itertools.product((task.rules, *task.more_rules), task.players))
@@ -93,12 +81,12 @@ class PolicyIteration:
             for rules, players in dict.fromkeys(self._games):
                 part.check_game(rules, players)
 
-    def learn(self, stretch: Stretch, seed: int) -> Iterator[Progress]:
+    def learn(self, interval: CheckpointInterval, seed: int) -> Iterator[Progress]:
         optimiser, count = self._optimiser, self._settings.shards
-        played_with = dict.fromkeys(stretch.updates[:2], optimiser.weights.flat.copy())
-        shards = self._shards(stretch, seed, played_with)
-        results, gradient = self._map(ShardPlayer.fit, shards), Weights(self._shape)
-        for update in stretch.updates:
+        played_with = dict.fromkeys(interval.updates[:2], optimiser.weights.flat.copy())
+        shards = self._shards(interval, seed, played_with)
+        results, gradient = self._map(ShardPlayer.fit, shards), Weights(self._graph)
+        for update in interval.updates:
             gradient.flat[:], losses = 0, collections.defaultdict(list)
             for fitted in itertools.islice(results, count):
                 gradient.flat += fitted.gradient / count
@@ -106,27 +94,27 @@ class PolicyIteration:
                     losses[net].append(loss)
             if not np.isfinite(gradient.flat).all():
                 raise ValueError(DIVERGED)
-            rate = stretch.scheduled(self._settings.learning_rate, update)
+            rate = interval.scheduled(self._settings.learning_rate, update)
             rate *= min((update + 1) / _WARM_UP_UPDATES, 1)
             optimiser.step(gradient, list(losses), rate)
             played_with[update + 2] = optimiser.weights.flat.copy()
             yield self.update_size, {f"loss/{net}": sum(v) / len(v) for net, v in losses.items()}
 
     def _shards(
-        self, stretch: Stretch, seed: int, played_with: dict[int, np.ndarray]
+        self, interval: CheckpointInterval, seed: int, played_with: dict[int, np.ndarray]
     ) -> Iterator[Shard | None]:
         """Each has one set of rules, one table size and one line-up drawn from the pool."""
         pool, shares = self._pool()
-        root, chance = root_key(seed, "shards"), np.random.default_rng(seed)
-        for update in stretch.updates:
+        root, rng = root_key(seed, "shards"), np.random.default_rng(seed)
+        for update in interval.updates:
             while update not in played_with:
                 yield None
             weights, count = played_with.pop(update), self._settings.shards
             schedules = self._settings.exploration, self._settings.temperature
-            noise = [stretch.scheduled(schedule, update) for schedule in schedules]
+            noise = [interval.scheduled(schedule, update) for schedule in schedules]
             for number in range(update * count, (update + 1) * count):
                 rules, players = self._games[number % len(self._games)]
-                rivals = [pool[index] for index in chance.choice(len(pool), players - 1, p=shares)]
+                rivals = [pool[index] for index in rng.choice(len(pool), players - 1, p=shares)]
                 yield Shard(weights, subkey(root, number), rules, rivals, *noise)
 
     def _pool(self) -> tuple[list[Rival], np.ndarray]:
@@ -134,7 +122,7 @@ class PolicyIteration:
         for opponent, weight in self._task.opponents:
             members: list[Any] = [None]
             if opponent == SNAPSHOTS:
-                members = [Weights(self._shape, m.tensors).flat for m in self._task.snapshots()]
+                members = [_take(Weights(self._graph), m).flat for m in self._task.snapshots()]
             elif opponent != SELF:
                 members = [self._player.rivals.index(opponent)]  # type: ignore[arg-type]
             pool += members
@@ -142,8 +130,8 @@ class PolicyIteration:
         return pool, np.array(shares) / sum(shares)
 
     def model(self) -> Model:
-        tensors = self._optimiser.average.tensors
-        return self._task.model(self._shape, {name: t.copy() for name, t in tensors.items()})
+        tensors = {name: t.copy() for name, t in self._optimiser.average.tensors.items()}
+        return self._task.model(self._shape, tensors, self._graph)
 
     def agent(self, model: Model) -> ValueAgent:
         return ValueAgent(model, partner=self._task.partner)
@@ -153,10 +141,9 @@ class PolicyIteration:
 
     def load_state_dict(self, state: Arrays) -> None:
         optimiser = self._optimiser
-        if len(state["counts"]) == len(NETWORKS):  # of the first networks; the moments start afresh
-            sizes = {name: t.shape for name, t in as_stored(optimiser.weights.tensors).items()}
+        if len(state["counts"]) == 2:  # the first policy iteration's; the moments start afresh
             for name, weights in (("weights", optimiser.weights), ("average", optimiser.average)):
-                _take(weights, padded(views_of(state[name], sizes), self._shape))
+                take_over(weights, first_checkpoint_tensors(state[name], weights.tensors), 1)
             return
         for name, array in optimiser.state().items():
             array[...] = state[name]

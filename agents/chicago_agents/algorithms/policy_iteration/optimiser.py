@@ -5,15 +5,15 @@ The inputs are many, alike and of unlike sizes, which slows plain Adam down.
 
 import numpy as np
 
-from chicago_agents.models.shapes import CHANCES
-from chicago_agents.models.values.brain import Weights
+from chicago_agents.networks.graph import Weights
 
 _MOMENTUM, _MEMORY = 0.9, 0.98  # of the mean gradient; of its squares and products
 _UPDATES_A_TURN = 20  # the axes are found again this often, and a few times early on
 _WIDEST_TURNED = 512  # finding more axes than this would take longer than the update saves
 # A model is a running average of the weights, which is steadier than the latest ones.
 _AVERAGING = 0.05
-# `CHANCES` has far fewer examples. Its axes stay unturned, which keeps it smooth in the scores.
+# The win chance's correction has far fewer examples. Its axes are not turned, which keeps it
+# smooth in the scores.
 _CHANCES_RATE = 0.25
 
 Arrays = dict[str, np.ndarray]
@@ -65,18 +65,24 @@ class _Layer:
 
 class Optimiser:
     def __init__(self, weights: Weights, decay: float) -> None:
-        self.weights, self.average = weights, Weights(weights.shape, weights.tensors)
+        self.weights, self.average = weights, Weights(weights.graph, weights.tensors)
         self._layers = {
-            net: {name: _Layer(*size, turns=net != CHANCES) for name, size in layers.items()}
-            for net, layers in weights.shape.networks().items()
+            net: {
+                name: _Layer(inputs, outputs, turns=net != "chances")
+                for name, (inputs, outputs) in weights.graph.layers(f"{net}.").items()
+            }
+            for net in ("draws", "tricks", "chances")
         }
         self._decay, self._counts = decay, np.zeros(len(self._layers), np.int64)
 
     def step(self, gradient: Weights, networks: list[str], rate: float) -> None:
         for net in networks:
             self._counts[place := list(self._layers).index(net)] += 1
-            count, size = int(self._counts[place]), rate * (_CHANCES_RATE if net == CHANCES else 1)
-            weights, slopes = self.weights.network(net), gradient.network(net)
+            count, size = (
+                int(self._counts[place]),
+                rate * (_CHANCES_RATE if net == "chances" else 1),
+            )
+            weights, slopes = self.weights.under(net), gradient.under(net)
             for name, layer in self._layers[net].items():
                 weight, bias = f"{name}.weight", f"{name}.bias"
                 step = size * layer.direction(np.vstack([slopes[weight], slopes[bias]]), count)
@@ -89,7 +95,8 @@ class Optimiser:
 
     def state(self) -> Arrays:
         """Its own arrays, which a checkpoint is read back into."""
-        state = {"weights": self.weights.flat, "average": self.average.flat, "counts": self._counts}
+        state: Arrays = {"weights": self.weights.flat, "average": self.average.flat}
+        state["counts"] = self._counts
         for net, layers in self._layers.items():
             for name, layer in layers.items():
                 state |= {f"{net}.{name}.{key}": array for key, array in layer.state.items()}

@@ -6,18 +6,32 @@ from typing import Any
 
 import numpy as np
 
+from chicago_agents.algorithms.ppo.custom_network import (
+    CustomModule,
+    check_saved_network,
+    network_agent,
+)
 from chicago_agents.algorithms.ppo.learner import Learner, TrainingEnv
-from chicago_agents.algorithms.ppo.own_network import OwnModule, check_saved_network, network_agent
-from chicago_agents.algorithms.protocol import Arrays, Progress, Stretch, Task, require_finite
+from chicago_agents.algorithms.protocol import (
+    Arrays,
+    CheckpointInterval,
+    Progress,
+    Task,
+    require_finite,
+)
 from chicago_agents.algorithms.saving import Probe
 from chicago_agents.base.agent import Agent
-from chicago_agents.models.agent import PolicyAgent
+from chicago_agents.models.custom import CustomAgent
 from chicago_agents.models.model import Model
-from chicago_agents.models.own import OwnAgent
-from chicago_agents.models.shapes import OwnNetwork, Shape, version_read
+from chicago_agents.models.policy_agent import PolicyAgent
+from chicago_agents.models.shapes import CustomNetwork, version_read
+from chicago_agents.networks.graph import Graph
+from chicago_agents.networks.policy import policy_graph
+from chicago_agents.networks.shapes import PolicyShape
 from chicago_agents.plugins.classes import UserClass
 
-# From the observation's version, a seed and a size: batches of observations, masks and actions.
+# From the observation's version, a seed and a size: batches of observations, masks and the
+# probabilities to learn.
 Recorded = Callable[[int, int, int], Iterator[Sequence[np.ndarray]]]
 
 
@@ -28,7 +42,7 @@ class Ppo:
         self,
         task: Task,
         seed: int,
-        network: Shape | UserClass,
+        network: PolicyShape | UserClass,
         start: Arrays | None,
         settings: Any,
         device: str,
@@ -39,6 +53,7 @@ class Ppo:
         self.stages = {"imitation": imitate.steps if imitate else 0, "ppo": task.steps}
         self.update_size = settings.games * settings.rollout
         self._network, self._version = network, version_read(network, task.rules)
+        self._graph = policy_graph(network) if isinstance(network, PolicyShape) else Graph({})
         self._learner = Learner(
             self._env(["basic"], [1], seed=0),
             network,
@@ -57,17 +72,17 @@ class Ppo:
         if start is not None:
             self._learner.policy.network.load_tensors(start)
 
-    def learn(self, stretch: Stretch, seed: int) -> Iterator[Progress]:
+    def learn(self, interval: CheckpointInterval, seed: int) -> Iterator[Progress]:
         learner, ppo = self._learner, self._settings
-        imitate = self._imitate if stretch.stage == "imitation" else None
+        imitate = self._imitate if interval.stage == "imitation" else None
         current, teacher = self.agent(self.model(), 1), self._teacher if imitate else None
         recorded = teacher(self._version, seed, self.update_size) if callable(teacher) else None
         pool = self._task.pool(current, lambda model: self.agent(model, 1))
         learner.sit_down(self._env(*pool, seed, None if callable(teacher) else teacher), seed)
-        for update in stretch.updates:
+        for update in interval.updates:
             if imitate:
                 how = (
-                    stretch.scheduled(imitate.learning_rate, update),
+                    interval.scheduled(imitate.learning_rate, update),
                     imitate.epochs,
                     imitate.minibatch,
                 )
@@ -76,7 +91,7 @@ class Ppo:
                 )
             else:
                 schedules = ppo.learning_rate, ppo.entropy, ppo.clip_range
-                learner.update(*(stretch.scheduled(values, update) for values in schedules))
+                learner.update(*(interval.scheduled(values, update) for values in schedules))
             current.take_weights(self.model().tensors)
             figures = learner.logger.name_to_value.items()
             yield self.update_size, {k: v for k, v in figures if k != "train/n_updates"}
@@ -84,12 +99,12 @@ class Ppo:
 
     def model(self) -> Model:
         network = self._network
-        shape = network if isinstance(network, Shape) else OwnNetwork(network.written)
-        return self._task.model(shape, self._learner.policy.network.tensors())
+        shape = network if isinstance(network, PolicyShape) else CustomNetwork(network.written)
+        return self._task.model(shape, self._learner.policy.network.tensors(), self._graph)
 
-    def agent(self, model: Model, temperature: float = 0) -> PolicyAgent | OwnAgent:
+    def agent(self, model: Model, temperature: float = 0) -> PolicyAgent | CustomAgent:
         network, partner = self._network, self._task.partner
-        if isinstance(network, Shape):
+        if isinstance(network, PolicyShape):
             return PolicyAgent(model, temperature, partner)
         return network_agent(network, model=model, temperature=temperature, partner=partner)
 
@@ -107,7 +122,7 @@ class Ppo:
 
     def check_saved(self, saved: Model) -> None:
         live, loaded = self._learner.policy.network, self.agent(saved)
-        if isinstance(live, OwnModule) and isinstance(loaded, OwnAgent):
+        if isinstance(live, CustomModule) and isinstance(loaded, CustomAgent):
             check_saved_network(live, loaded, self._probe)
 
     def _env(
@@ -128,4 +143,5 @@ class Ppo:
             observation_version=self._version,
             hidden=self._settings.critic_sees_cards,
             teacher=teacher,
+            network=self._network if isinstance(self._network, UserClass) else None,
         )

@@ -13,14 +13,17 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from chicago_agents.algorithms.ppo.hidden import HIDDEN_SIZE, write_hidden
+from chicago_agents.algorithms.ppo.network_inputs import NetworkInputs
 from chicago_agents.algorithms.ppo.networks import NetworkPolicy
 from chicago_agents.algorithms.ppo.teacher import Teacher
+from chicago_agents.base.batches import Batch
 from chicago_agents.envs.sb3_env import SB3VecEnv
 from chicago_agents.envs.single_seat import SingleSeatGames
-from chicago_agents.models.shapes import Shape
+from chicago_agents.networks.shapes import PolicyShape
 from chicago_agents.plugins.classes import UserClass
 from chicago_agents.scripted.basic import Basic
-from chicago_env.cards.layout import BOUND, SIZES
+from chicago_env.cards.layout import BOUND
+from chicago_env.cards.state import ACTIONS
 
 _DECISIONS_A_GAME = 64  # roughly
 
@@ -29,11 +32,18 @@ class TrainingEnv(SB3VecEnv):
     """Adds the critic's hidden features and a teacher's moves, and scales rewards in points."""
 
     def __init__(
-        self, *args: Any, reward: str, hidden: bool, teacher: Any = None, **settings: Any
+        self,
+        *args: Any,
+        reward: str,
+        hidden: bool,
+        teacher: Any = None,
+        network: UserClass | None = None,
+        **settings: Any,
     ) -> None:
         super().__init__(*args, reward=reward, **settings)
-        rules, version = self.groups[0][0].rules, self.groups[0][0].observation_version
-        features = SIZES[version] + HIDDEN_SIZE
+        rules, self.version = self.groups[0][0].rules, self.groups[0][0].observation_version
+        self._inputs = NetworkInputs(network, self.version)
+        features = self._inputs.size + HIDDEN_SIZE
         self.observation_space = gymnasium.spaces.Box(-BOUND, BOUND, (features,), np.float32)
         self._hidden = hidden
         stakes = (rules.rounds or 0) * (rules.chicago_points + rules.last_trick_points)
@@ -47,10 +57,14 @@ class TrainingEnv(SB3VecEnv):
         """New games, each played some way in, so that no rollout holds only first rounds."""
         super().reset()
         basic = Basic()
-        for tables, _ in self.groups:
-            for played in range(1, _DECISIONS_A_GAME):
+        for group, (tables, _) in enumerate(self.groups):
+            for played in range(1, min(_DECISIONS_A_GAME, len(tables.rows))):
                 rows = np.flatnonzero(tables.rows % _DECISIONS_A_GAME >= played)
-                outcome = tables.step(rows, basic.choose(tables.knowledge(rows)))
+                if self._teachers:
+                    self._teachers[group].watch(rows)
+                outcome = tables.step(
+                    rows, basic.actions(Batch(tables.knowledge(rows), tables.rules))
+                )
                 tables.begin(rows[outcome.terminated | outcome.truncated])
         return self.observe_all()
 
@@ -66,6 +80,8 @@ class TrainingEnv(SB3VecEnv):
 
     def observe(self, tables: SingleSeatGames, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         observations, masks = tables.observe(rows)
+        if self._inputs.needs_the_lab and len(rows):
+            observations = self._inputs.flat(Batch(tables.knowledge(rows), tables.rules))
         hidden = np.zeros((len(rows), HIDDEN_SIZE), np.float32)
         if self._hidden:
             write_hidden(tables.arena.games, rows, tables.seats, hidden)
@@ -100,12 +116,12 @@ class Learner(MaskablePPO):
     env: TrainingEnv
 
     def __init__(
-        self, env: TrainingEnv, shape: Shape | UserClass, call_entropy: float, **settings: Any
+        self, env: TrainingEnv, shape: PolicyShape | UserClass, call_entropy: float, **settings: Any
     ) -> None:
         super().__init__(
             NetworkPolicy,
             env,
-            policy_kwargs={"shape": shape, "call_entropy": call_entropy},
+            policy_kwargs={"shape": shape, "version": env.version, "call_entropy": call_entropy},
             rollout_buffer_class=FlatBuffer,
             **settings,
         )
@@ -131,21 +147,25 @@ class Learner(MaskablePPO):
         self.rollout_buffer.actions[:, :, 0] = self.env.lessons
         self.env.lessons.clear()
         batches = (b for _ in range(epochs) for b in self.rollout_buffer.get(minibatch))
-        lessons = ((b.observations, b.action_masks, b.actions[:, 0], b.returns) for b in batches)
+        one_hot = torch.eye(ACTIONS, device=self.device)
+        lessons = (
+            (b.observations, b.action_masks, one_hot[b.actions[:, 0].long()], b.returns)
+            for b in batches
+        )
         self._learn_moves(learning_rate, lessons)
 
     def imitate_recorded(
         self, recorded: Sequence[np.ndarray], learning_rate: float, epochs: int, minibatch: int
     ) -> None:
-        """Learn from observations, masks and actions. They hold no rewards for the critic."""
-        observations, masks, actions = (torch.tensor(c, device=self.device) for c in recorded)
+        """Learn from observations, masks and probabilities. They hold no rewards for the critic."""
+        observations, masks, targets = (torch.tensor(c, device=self.device) for c in recorded)
         features = torch.nn.functional.pad(observations, (0, HIDDEN_SIZE))
-        parts = max(len(actions) // minibatch, 1)
+        parts = max(len(targets) // minibatch, 1)
         batches = (
-            r for _ in range(epochs) for r in torch.randperm(len(actions)).tensor_split(parts)
+            r for _ in range(epochs) for r in torch.randperm(len(targets)).tensor_split(parts)
         )
         self._learn_moves(
-            learning_rate, ((features[r], masks[r], actions[r], None) for r in batches)
+            learning_rate, ((features[r], masks[r], targets[r], None) for r in batches)
         )
 
     def _learn_moves(self, learning_rate: float, lessons: Iterable[tuple[Any, ...]]) -> None:
@@ -153,9 +173,9 @@ class Learner(MaskablePPO):
         self._update_learning_rate(self.policy.optimizer)
         self.policy.set_training_mode(True)
         losses, agreement = [], []
-        for features, masks, actions, returns in lessons:
-            log_chances, values = self.policy.log_chances(features, masks)
-            loss = total = torch.nn.functional.nll_loss(log_chances, actions.long())
+        for features, masks, targets, returns in lessons:
+            log_probabilities, values = self.policy.log_probabilities(features, masks)
+            loss = total = -(targets * log_probabilities).sum(dim=1).mean()
             if returns is not None:
                 total = loss + self.vf_coef * torch.nn.functional.mse_loss(values[:, 0], returns)
             self.policy.optimizer.zero_grad()
@@ -163,7 +183,9 @@ class Learner(MaskablePPO):
             torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
             self.policy.optimizer.step()
             losses.append(loss.item())
-            agreement.append((log_chances.argmax(dim=1) == actions).float().mean().item())
+            agreement.append(
+                (log_probabilities.argmax(dim=1) == targets.argmax(dim=1)).float().mean().item()
+            )
         self.logger.record("imitation/loss", np.mean(losses))
         self.logger.record("imitation/agreement", np.mean(agreement))
 

@@ -1,5 +1,7 @@
 """Reading the solved tables from compiled code."""
 
+from typing import Any, TypeAlias
+
 import numpy as np
 
 from chicago_agents.estimates.draws.classes import (
@@ -11,7 +13,7 @@ from chicago_agents.estimates.draws.classes import (
     means_after_draw,
     set_number,
 )
-from chicago_env.cards.state import MAX_DRAWS
+from chicago_env.cards.state import MAX_DRAWS, Public
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import record_at, scratch_record
 
@@ -20,17 +22,18 @@ from chicago_env.jit.intrinsics import record_at, scratch_record
 # chance of the last trick, the chance of all five, and the worth at each draw without and with
 # the right to call.
 POKER_TABLES = 5
-LAST_TRICK_CHANCE, CHICAGO_CHANCE, _WORTH = range(3)
-BLOCK = _WORTH + 2 * MAX_DRAWS
+LAST_TRICK_CHANCE, CHICAGO_CHANCE, _POINTS = range(3)
+BLOCK = _POINTS + 2 * MAX_DRAWS
 
 # The addresses of the index of classes and of the first table.
 ODDS = np.dtype([("index", "i8"), ("tables", "i8")], align=True)
+Odds: TypeAlias = Any
 MEANS = np.dtype([("means", "f4", SUBSETS)], align=True)
 _TABLE = np.dtype([("sums", "f4", CLASSES)], align=True)
 
 
 @inlined
-def position_of(public: Struct, seat: int) -> int:
+def position_of(public: Public, seat: int) -> int:
     """0 for the seat to the dealer's left."""
     return seat - public.dealer - 1 + (public.players if seat <= public.dealer else 0)
 
@@ -41,23 +44,23 @@ def position_table(position: int, kind: int) -> int:
 
 
 @inlined
-def worth_table(position: int, calling: bool, draw: int) -> int:
-    return position_table(position, _WORTH + MAX_DRAWS * calling + draw - 1)
+def points_table(position: int, calling: bool, draw: int) -> int:
+    return position_table(position, _POINTS + MAX_DRAWS * calling + draw - 1)
 
 
 @inlined
-def table_at(odds: Struct, table: int) -> np.ndarray:
+def table_at(odds: Odds, table: int) -> np.ndarray:
     return record_at(odds.tables + 4 * CLASSES * table, _TABLE).sums
 
 
 @inlined
-def class_of(odds: Struct, hand: int) -> int:
+def class_of(odds: Odds, hand: int) -> int:
     """Where a table holds its quantity for this very hand."""
     return record_at(odds.index, INDEX).class_of[set_number(hand)]
 
 
 @compiled
-def discard_worths(odds: Struct, table: int, hand: int, out: Struct) -> int:
+def expected_points(odds: Odds, table: int, hand: int, out: Struct) -> int:
     """Fill a `MEANS` record by discard action, and return the best action."""
     kept = scratch_record(KEPT)
     find_kept(record_at(odds.index, INDEX), hand, kept)

@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from chicago_agents.base.compiled import POLICY, decide
+from chicago_agents.base.compiled import ANSWER, POLICY, decide
 from chicago_agents.base.customs import answer_of, as_discard
 from chicago_agents.base.per_rules import PerRulesAgent, Prepared, settings_for
 from chicago_agents.estimates.draws.lookup import (
     MEANS,
     ODDS,
-    discard_worths,
+    Odds,
+    expected_points,
+    points_table,
     position_of,
-    worth_table,
 )
-from chicago_agents.estimates.draws.worth import odds_tables
+from chicago_agents.estimates.draws.tables import odds_tables
 from chicago_agents.scripted.heuristic.agent import Heuristic
 from chicago_env.cards.core import may_call
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.state import DISCARD, KEEP, KNOWLEDGE, OPEN
+from chicago_env.cards.state import DISCARD, KEEP, KNOWLEDGE, OPEN, PLAY, Knowledge
 from chicago_env.jit import Struct, addressable, compiled
 from chicago_env.jit.intrinsics import record_at, scratch_record
 
@@ -24,23 +25,37 @@ _SETTINGS = np.dtype([("odds", ODDS), ("partner", POLICY)], align=True)
 
 
 @compiled
-def weigh_discards(know: Struct, odds: Struct, out: Struct) -> int:
+def weigh_discards(know: Knowledge, odds: Odds, out: Struct) -> int:
     public = know.public
-    table = worth_table(position_of(public, know.seat), may_call(public, know.seat), public.draw)
-    return discard_worths(odds, table, know.own.hand, out)
+    table = points_table(position_of(public, know.seat), may_call(public, know.seat), public.draw)
+    return expected_points(odds, table, know.own.hand, out)
 
 
 @addressable
-def odds_policy(know: Struct, directory: int, key: int) -> int:
+def odds_policy(know: Knowledge, directory: int, key: int) -> int:
     settings = record_at(settings_for(directory, know.public), _SETTINGS)
     if know.public.phase == DISCARD:
         return weigh_discards(know, settings.odds, scratch_record(MEANS))
     if know.public.phase == OPEN:
-        drawing, worths = scratch_record(KNOWLEDGE), scratch_record(MEANS)
+        drawing, points = scratch_record(KNOWLEDGE), scratch_record(MEANS)
         refusal = as_discard(know, drawing)
-        weigh_discards(drawing, settings.odds, worths)
-        return answer_of(worths.means[refusal] > worths.means[KEEP])
+        weigh_discards(drawing, settings.odds, points)
+        return answer_of(points.means[refusal] > points.means[KEEP])
     return decide(settings.partner, know, key)
+
+
+@addressable
+def discard_values(know: Knowledge, directory: int, answer: int) -> int:
+    """What each discard should add to the lead over the average rival in this round."""
+    settings, points = (
+        record_at(settings_for(directory, know.public), _SETTINGS),
+        scratch_record(MEANS),
+    )
+    if know.public.phase == DISCARD:
+        weigh_discards(know, settings.odds, points)
+        for action in range(PLAY):
+            record_at(answer, ANSWER).by_action[action] = points.means[action]
+    return directory
 
 
 class SolvedDraws(PerRulesAgent):

@@ -61,9 +61,9 @@ class Solver:
         _best_means(table, self._kept, np.empty(SUBSETS, np.float32), best)
         return best
 
-    def solve(self, worth_after_draws: list[np.ndarray]) -> list[np.ndarray]:
+    def solve(self, points_after_draws: list[np.ndarray]) -> list[np.ndarray]:
         """A table for each draw: what the hand earns right after it, and from the later draws."""
-        tables = [self.table(worth_after_draws[-1])]
-        for worth in reversed(worth_after_draws[:-1]):
+        tables = [self.table(points_after_draws[-1])]
+        for worth in reversed(points_after_draws[:-1]):
             tables.insert(0, self.table(worth + self.before_draw(tables[0])))
         return tables

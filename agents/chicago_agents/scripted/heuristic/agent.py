@@ -10,16 +10,16 @@ from chicago_agents.scripted.heuristic.style import DISCARD_STYLES, STYLE, TRICK
 from chicago_agents.scripted.heuristic.tricks import choose_card
 from chicago_env.cards.core import play_action
 from chicago_env.cards.sets import slots_of_cards
-from chicago_env.cards.state import CALL, CHICAGO, CHOICE, DISCARD, KNOWLEDGE, OPEN, PASS
+from chicago_env.cards.state import CALL, CHICAGO, CHOICE, DISCARD, KNOWLEDGE, OPEN, PASS, Knowledge
 from chicago_env.checks import one_of
-from chicago_env.jit import Struct, addressable
+from chicago_env.jit import addressable
 from chicago_env.jit.intrinsics import record_at, scratch_record
 
 MAX_BOLDNESS = 1000
 
 
 @addressable
-def heuristic_policy(know: Struct, settings: int, key: int) -> int:
+def heuristic_policy(know: Knowledge, settings: int, key: int) -> int:
     style, hand = record_at(settings, STYLE), know.own.hand
     if know.public.phase == DISCARD:
         return slots_of_cards(hand, ~choose_kept(know, style.discards))

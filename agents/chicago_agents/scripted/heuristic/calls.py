@@ -11,12 +11,13 @@ from chicago_agents.scripted.heuristic.counting import (
 )
 from chicago_env.cards.core import first_leader
 from chicago_env.cards.sets import ACE, QUEEN, higher_in_suit, suit_of
+from chicago_env.cards.state import Knowledge, RulesRecord
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import count_bits, highest_bit, scratch_record
 
 
 @inlined
-def _stoppers(know: Struct, count: Struct) -> float:
+def _stoppers(know: Knowledge, count: Struct) -> float:
     """How many cards the rivals hold that would take a trick, if the safest is always led next."""
     hand, rivals = know.own.hand, know.public.players - 1
     total, counted = 0.0, 0
@@ -43,7 +44,7 @@ def _stoppers(know: Struct, count: Struct) -> float:
 
 
 @inlined
-def _chance_of_all_five(know: Struct) -> float:
+def _chance_of_all_five(know: Knowledge) -> float:
     public, count = know.public, scratch_record(COUNT)
     count_cards(know, count)
     chance = chance_of_none(1.1 * _stoppers(know, count))
@@ -57,13 +58,13 @@ def _chance_of_all_five(know: Struct) -> float:
 
 
 @inlined
-def _distance(rules: Struct, score: int) -> float:
+def _distance(rules: RulesRecord, score: int) -> float:
     """The points still needed. The last few come slowly to a player who may not draw."""
     return rules.target - score + (3.0 if score >= rules.no_draw_from else 0.0)
 
 
 @inlined
-def _standing(rules: Struct, mine: int, theirs: int) -> float:
+def _standing(rules: RulesRecord, mine: int, theirs: int) -> float:
     if rules.rounds:  # played for points, each of which counts alike
         return mine - theirs
     if max(mine, theirs) >= rules.target:
@@ -74,7 +75,7 @@ def _standing(rules: Struct, mine: int, theirs: int) -> float:
 
 
 @compiled
-def should_call(know: Struct, boldness: float) -> bool:
+def should_call(know: Knowledge, boldness: float) -> bool:
     public, rules = know.public, know.public.rules
     chance = _chance_of_all_five(know)
     if chance * boldness < 0.1:

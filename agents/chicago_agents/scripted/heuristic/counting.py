@@ -5,7 +5,7 @@ import numpy as np
 from chicago_env.cards.core import left_of
 from chicago_env.cards.knowledge import unseen_cards
 from chicago_env.cards.sets import ACE, CLUBS, KING, QUEEN
-from chicago_env.cards.state import MAX_PLAYERS
+from chicago_env.cards.state import MAX_PLAYERS, Knowledge, Public
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import count_bits
 
@@ -35,7 +35,7 @@ def weight(cards: int, bias: float) -> float:
 
 
 @inlined
-def _bias(public: Struct, rival: int) -> float:
+def _bias(public: Public, rival: int) -> float:
     """A card that a rival kept at the last draw, and that made no announced hand, is a high one."""
     if public.locked[rival]:
         return 0.0
@@ -46,7 +46,7 @@ def _bias(public: Struct, rival: int) -> float:
 
 
 @compiled
-def count_cards(know: Struct, count: Struct) -> None:
+def count_cards(know: Knowledge, count: Struct) -> None:
     """Fill in a `COUNT`. It takes each rival to have yet to play to this trick."""
     public, seat = know.public, know.seat
     for rival in range(public.players - 1):

@@ -11,15 +11,15 @@ from chicago_env.cards.hands import (
     strength,
 )
 from chicago_env.cards.sets import ACE, JACK, KING, QUEEN, suit_of
-from chicago_env.cards.state import NOBODY
-from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.cards.state import NOBODY, Knowledge
+from chicago_env.jit import compiled, inlined
 from chicago_env.jit.intrinsics import count_bits, highest_bit
 
 _SEVEN, _EIGHT, _TEN = 5, 6, 8
 
 
 @inlined
-def _best_rival_claim(know: Struct) -> int:
+def _best_rival_claim(know: Knowledge) -> int:
     """The category that beat this seat at the last scoring, unless it has been broken up since."""
     public = know.public
     last = public.scorings - 1
@@ -30,7 +30,7 @@ def _best_rival_claim(know: Struct) -> int:
 
 
 @inlined
-def _is_worth_keeping(know: Struct, category: int, made: int) -> bool:
+def _is_worth_keeping(know: Knowledge, category: int, made: int) -> bool:
     """Whether a made hand is worth more than the high cards that could replace it."""
     public, rules = know.public, know.public.rules
     last_draw, claim = public.draw == rules.draws, _best_rival_claim(know)
@@ -52,7 +52,7 @@ def _is_worth_keeping(know: Struct, category: int, made: int) -> bool:
 
 
 @inlined
-def _trick_cards(know: Struct) -> int:
+def _trick_cards(know: Knowledge) -> int:
     """High cards; and with a call in mind, those that an ace would clear the way for."""
     public, hand = know.public, know.own.hand
     kept = hand & ranks_from(QUEEN if public.draw == public.rules.draws else KING)
@@ -65,7 +65,7 @@ def _trick_cards(know: Struct) -> int:
 
 
 @compiled
-def choose_kept(know: Struct, style: int) -> int:
+def choose_kept(know: Knowledge, style: int) -> int:
     """The cards to keep."""
     hand, rules = know.own.hand, know.public.rules
     category = category_of(strength(hand))

@@ -11,7 +11,7 @@ from chicago_agents.scripted.heuristic.counting import (
 from chicago_agents.scripted.heuristic.style import GREEDY, PATIENT
 from chicago_env.cards.core import beating, playable
 from chicago_env.cards.sets import higher_in_suit, slots_of_cards, suit_of
-from chicago_env.cards.state import HAND_SIZE, NOBODY
+from chicago_env.cards.state import HAND_SIZE, NOBODY, Knowledge
 from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import count_bits, highest_bit, lowest_bit, scratch_record
 
@@ -36,7 +36,7 @@ _THREAT_LEFT = np.array([0.0, 0.35, 0.6, 0.75, 0.9, 1.0])
 
 
 @inlined
-def _size_up(know: Struct, count: Struct, plan: Struct) -> None:
+def _size_up(know: Knowledge, count: Struct, plan: Struct) -> None:
     hand, rivals = know.own.hand, know.public.players - 1
     rival_cards = rivals * count_bits(hand)
     for suit in range(4):
@@ -79,7 +79,7 @@ def _look_ahead(plan: Struct, held: int) -> None:
 
 
 @compiled
-def _for_the_last_trick(know: Struct, count: Struct) -> int:
+def _for_the_last_trick(know: Knowledge, count: Struct) -> int:
     public, hand, plan = know.public, know.own.hand, scratch_record(_PLAN)
     held, to_come = count_bits(hand), public.players - 1 - public.on_table
     _size_up(know, count, plan)
@@ -102,7 +102,7 @@ def _for_the_last_trick(know: Struct, count: Struct) -> int:
 
 
 @inlined
-def _safest_lead(know: Struct, count: Struct) -> int:
+def _safest_lead(know: Knowledge, count: Struct) -> int:
     """The top card of the suit where it is safest. Sure winners strip rivals of their guards."""
     least, choice = np.inf, 0
     for suit in range(4):
@@ -117,7 +117,7 @@ def _safest_lead(know: Struct, count: Struct) -> int:
 
 
 @inlined
-def _for_every_trick(know: Struct, count: Struct) -> int:
+def _for_every_trick(know: Knowledge, count: Struct) -> int:
     public, hand = know.public, know.own.hand
     if public.on_table == 0:
         return _safest_lead(know, count)
@@ -128,7 +128,7 @@ def _for_every_trick(know: Struct, count: Struct) -> int:
 
 
 @inlined
-def _against_a_call(know: Struct, count: Struct) -> int:
+def _against_a_call(know: Knowledge, count: Struct) -> int:
     """One trick sinks the caller: take any, and else keep a stopper in each suit that it holds."""
     public, hand = know.public, know.own.hand
     options = playable(public, hand)
@@ -141,7 +141,7 @@ def _against_a_call(know: Struct, count: Struct) -> int:
 
 
 @compiled
-def choose_card(know: Struct, style: int) -> int:
+def choose_card(know: Knowledge, style: int) -> int:
     public, count = know.public, scratch_record(COUNT)
     count_cards(know, count)
     if public.caller != NOBODY and public.caller != know.seat:

@@ -1,1 +1,0 @@
-"""Networks that estimate each move's value, over the exact odds."""

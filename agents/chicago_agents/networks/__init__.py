@@ -1,0 +1,1 @@
+"""Each architecture as one torch module, and one compiled evaluator for them all."""

@@ -1,0 +1,1 @@
+"""Trained models in forms that run outside the lab."""

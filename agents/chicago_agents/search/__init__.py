@@ -1,0 +1,1 @@
+"""Judging moves by playing the round out."""

@@ -1,0 +1,96 @@
+"""What each move leads to, found by playing the round out in many games that fit a question."""
+
+import numpy as np
+
+from chicago_agents.base.compiled import CompiledPolicy
+from chicago_agents.base.playing import finish_round
+from chicago_agents.estimates.winning import win_chance
+from chicago_agents.models.values import EVALUATION, VALUE_MODEL, value_after_draw
+from chicago_agents.search.rollout import ROLLOUT, roll_out
+from chicago_env.cards import core
+from chicago_env.cards.knowledge import copy_knowledge
+from chicago_env.cards.state import (
+    CALL_STAKE,
+    FINAL_HAND,
+    GAME,
+    GAME_OVER,
+    HAND_SIZE,
+    KNOWLEDGE,
+    LAST_TRICK,
+    MAX_PLAYERS,
+    NOBODY,
+    Public,
+)
+from chicago_env.jit import Struct, compiled, inlined, released
+from chicago_env.jit.intrinsics import copy_record, count_bits, record_at, scratch_record
+from chicago_env.rng import subkey
+
+# How a round ended for the seat that asks.
+OUTCOME = np.dtype(
+    [
+        ("chance", "f8"),
+        ("later", "f8"),  # the chance after any further rounds
+        ("scores", "i8", MAX_PLAYERS),
+        *((name, "?") for name in ("wins", "loses", "barred", "last_trick", "final_hand")),
+        *((name, "?") for name in ("call_made", "call_failed")),
+    ],
+    align=True,
+)
+_DRAWS_AT_A_TABLE = 4
+
+
+@inlined
+def _describe(public: Public, seat: int, out: Struct) -> None:
+    for other in range(public.players):
+        out.scores[other] = public.scores[other]
+    out.wins, out.loses = public.winner == seat, public.winner not in (NOBODY, seat)
+    out.barred = public.phase != GAME_OVER and public.scores[seat] >= public.rules.no_draw_from
+    out.last_trick = public.awarded_to[LAST_TRICK] == seat
+    out.final_hand = public.awarded_to[FINAL_HAND] == seat
+    settled = public.awarded_to[CALL_STAKE] != NOBODY
+    out.call_made = settled and public.best_seat == public.caller
+    out.call_failed = settled and public.best_seat != public.caller
+
+
+@released
+def play_out(
+    games: np.ndarray, action: int, policy: CompiledPolicy, root: int, further: int, out: np.ndarray
+) -> int:
+    """Fill an `OUTCOME` for each game, and count the rounds. `policy` is the networks'."""
+    model, trial = record_at(policy.settings, VALUE_MODEL).estimates.winning, scratch_record(GAME)
+    public, rounds, rollout = trial.public, 0, scratch_record(ROLLOUT)
+    copy_record(rollout.winning, model)
+    copy_record(rollout.own, policy)
+    copy_record(rollout.rivals, policy)
+    rollout.for_points = False
+    for row in range(len(games)):
+        seat, key = games[row].public.turn + 0, subkey(root, games[row].key)
+        out[row].chance = roll_out(games[row], action, rollout, key, trial)
+        trial.key, first = key, public.round + 0
+        _describe(public, seat, out[row])
+        while public.phase != GAME_OVER and public.round < first + further:
+            core.deal(trial)
+            finish_round(trial, seat, policy, policy, subkey(trial.key, -public.round))
+        out[row].later = win_chance(model, public, seat)
+        rounds += 1 + public.round - first
+    return rounds
+
+
+@compiled
+def judge_discards(
+    games: np.ndarray, policy: CompiledPolicy, root: int, chances: np.ndarray
+) -> float:
+    """The networks' own mean chance after each discard. It gives what a point is worth."""
+    champion, unit = record_at(policy.settings, VALUE_MODEL), 0.0
+    know, work = scratch_record(KNOWLEDGE), scratch_record(EVALUATION)
+    for row in range(len(games)):
+        game, key = games[row], subkey(root, row)
+        copy_knowledge(game, game.public.turn + 0, know)
+        pool = game.stock if count_bits(game.stock) >= HAND_SIZE else game.stock | game.pile
+        for action in range(len(chances)):
+            for draw in range(_DRAWS_AT_A_TABLE):
+                value = value_after_draw(know, champion, action, pool, subkey(key, draw), work)
+                chance = work.win_chance + work.point_value * value
+                chances[action] += chance / (_DRAWS_AT_A_TABLE * len(games))
+        unit += work.point_value / len(games)
+    return unit
