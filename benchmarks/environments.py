@@ -1,7 +1,7 @@
 """How fast the environments are, beside other libraries in the same run.
 
     pip install ".[benchmark]"
-    python benchmarks/environments.py [peers] [threads] [bots] [startup] [sizes]
+    python benchmarks/environments.py [peers] [threads] [bots] [sizes]
 
 With no part named, it runs them all. The libraries play different games, so all is compared per
 decision: random legal play, with an observation and a mask for every decision. The contestants
@@ -14,8 +14,6 @@ import functools
 import itertools
 import platform
 import statistics
-import subprocess
-import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -173,19 +171,6 @@ def bots(seconds: float) -> None:
         race({"basic against basic, two players": basic_against_basic}, seconds, "games")
 
 
-def startup(_seconds: float) -> None:
-    for make in (
-        "env = chicago_env.cards_env(); env.reset(); env.last(); env.step(0)",
-        "env = chicago_env.BatchEnv(); env.reset(); env.step(env.sample_actions())",
-    ):
-        times = []
-        for _ in range(4):
-            start = time.perf_counter()
-            subprocess.run([sys.executable, "-c", f"import chicago_env; {make}"], check=True)
-            times.append(time.perf_counter() - start)
-        print(f"a whole process, {statistics.median(times[1:]):.2f} s: {make}")
-
-
 def sizes(_seconds: float) -> None:
     """Every size is timed over the same steps: the first round of its games."""
     batch(1, mixing=1)
@@ -210,7 +195,6 @@ PARTS = {
     "peers": beside_peers,
     "threads": threads,
     "bots": bots,
-    "startup": startup,
     "sizes": sizes,
 }
 

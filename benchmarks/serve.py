@@ -56,6 +56,9 @@ class Player:
             time.sleep(0.01)
             self._poll()
 
+    def hint(self) -> dict[str, Any]:
+        return self._ask(f"{self._game}/hint", at=self._state["at"])
+
     def move(self) -> float:
         offers = [offer["move"] for offer in self._state["question"]["moves"]]
         move = self._chance.choice([move for move in offers if move != "chicago"])

@@ -23,13 +23,16 @@ Struct: TypeAlias = Any
 MAX_INPUTS = 4096
 
 
-def _compiler(**options: Any) -> Callable[[Function], Function]:
-    return lambda function: compile_lazily(function, {"error_model": "numpy", **options})
+def _compiler(cold: bool = False, **options: Any) -> Callable[[Function], Function]:
+    return lambda function: compile_lazily(function, {"error_model": "numpy", **options}, cold)
 
 
 compiled = _compiler()
 # For small, hot functions that LLVM would otherwise leave as calls.
 inlined = _compiler(forceinline=True)
+# For large functions that Python calls and that run only briefly. They compile in a third of
+# the time, since their callees are not inlined. Other threads run meanwhile.
+cold = _compiler(cold=True, nogil=True)
 # For functions that let other threads run meanwhile.
 released = _compiler(nogil=True)
 # Marks the functions that other compiled code calls through their address.

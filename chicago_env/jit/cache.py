@@ -1,10 +1,14 @@
-"""What cached work is keyed on: every source file that it can reach."""
+"""What cached work is keyed on, and the locks that keep two processes from both doing it."""
 
+import contextlib
 import functools
 import hashlib
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+
+from chicago_env.files import cache_folder
 
 _OWN_IMPORT = re.compile(r"^from (chicago_[\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 # The back end is imported on a condition, which that pattern misses. So all of this folder counts.
@@ -34,3 +38,15 @@ def source_fingerprint(module: str) -> str:
             waiting.extend(_read(name)[1])
     sources = "".join(_read(name)[0] for name in sorted(reached))
     return hashlib.sha256(_JIT + sources.encode()).hexdigest()
+
+
+@contextlib.contextmanager
+def cache_lock(name: str, seconds: float = 60) -> Iterator[bool]:
+    """Whether the lock was got. The block runs anyway, as its holder may have been suspended."""
+    import filelock
+
+    lock = filelock.FileLock(cache_folder().absolute() / "locks" / name)
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):  # a timeout, or a cache that cannot be written
+            stack.enter_context(lock.acquire(timeout=seconds))
+        yield lock.is_locked

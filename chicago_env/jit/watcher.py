@@ -1,10 +1,12 @@
-"""What happens around each compilation: a line in the log, and a pause in garbage collection."""
+"""What happens around each compilation: a log line, helpers, and no garbage collection."""
 
 import gc
 import logging
 from typing import Any
 
 from numba.core import event  # Numba's documented event API
+
+from chicago_env.jit.helper import start_helpers
 
 
 class Watcher(event.Listener):
@@ -21,6 +23,7 @@ class Watcher(event.Listener):
         # The collector would go through Numba's growing heap again and again.
         self._outermost, self._collecting = started.data, gc.isenabled()
         gc.disable()
+        start_helpers()
         if (folder := module.rpartition(".")[0]) not in self._named:
             self._named.add(folder)
             logging.getLogger(__package__).info("Compiling %s for its first use", folder)

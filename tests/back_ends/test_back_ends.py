@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from chicago_agents.beliefs.opponent_model import fitted_tendencies
+from chicago_agents.estimates.draws.tables import odds_tables
+from chicago_env import Rules
 from support.transcript import transcript
 
 # One process runs them all, since it must compile everything. Most are for two players, whose
@@ -47,7 +48,7 @@ def python(*arguments, **environment):
 
 @pytest.mark.slow
 def test_the_plain_back_end_passes_the_property_tests_and_plays_the_same_games():
-    fitted_tendencies(4)  # unoptimised code would be slow to build them
+    odds_tables(Rules(), 4)  # unoptimised code would be slow to build them
     tests = [
         test
         for path, names in ON_PLAIN.items()

@@ -1,10 +1,14 @@
 """The compile cache, and what importing the package costs."""
 
+import contextlib
 import importlib
 import os
+import signal
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
 
 from chicago_env.cards import sets
@@ -77,10 +81,94 @@ def test_a_folder_that_cannot_be_written_only_costs_time(folder):
 @pytest.mark.slow
 def test_workers_that_start_at_once_share_the_cache(folder):
     command = [sys.executable, "-c", "from chicago_probe_outer import outer; print(outer(10))"]
+    command[-1] += "; print(len(outer.stats.cache_hits))"
     workers = [subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) for _ in range(3)]
-    assert [int(worker.communicate(timeout=300)[0]) for worker in workers] == [22] * 3
+    printed = sorted(worker.communicate(timeout=300)[0].split() for worker in workers)
+    assert printed == [[b"22", b"0"], [b"22", b"1"], [b"22", b"1"]]  # only one of them compiled
     assert start_afresh() == (22, True)
     assert len(list((folder / "cache" / "compiled").iterdir())) == 2
+
+
+HELPED = """
+import time
+from pathlib import Path
+import joblib, psutil
+from chicago_env.jit.helper import meanwhile
+from chicago_probe_jobs import compile_and_linger
+from chicago_probe_inner import inner
+from chicago_probe_outer import outer
+
+joblib.cpu_count = lambda: {cores}
+with meanwhile(compile_and_linger), meanwhile(compile_and_linger):
+    inner(1)
+    helpers = [child.pid for child in psutil.Process().children()]
+    while helpers and not Path("compiled").exists():
+        time.sleep(0.05)
+    print(outer(10), bool(outer.stats.cache_hits), *helpers, flush=True)
+    time.sleep({seconds})
+assert not psutil.Process().children()
+"""
+JOBS = """
+import time
+from pathlib import Path
+from chicago_probe_outer import outer
+def compile_and_linger():
+    outer(10)
+    Path("compiled").touch()
+    time.sleep(300)
+"""
+
+
+@contextlib.contextmanager
+def helped(folder, cores=2, seconds=0):
+    """A script without a `__main__` guard: its process, its results, and its helpers' ids."""
+    (folder / "chicago_probe_jobs.py").write_text(JOBS)
+    (folder / "script.py").write_text(HELPED.format(cores=cores, seconds=seconds))
+    with subprocess.Popen([sys.executable, "script.py"], cwd=folder, stdout=subprocess.PIPE) as run:
+        value, from_cache, *helpers = run.stdout.readline().decode().split()
+        yield run, (int(value), from_cache == "True"), list(map(int, helpers))
+
+
+@pytest.mark.slow
+def test_a_helper_compiles_for_each_spare_core_and_only_while_something_is_missing(folder):
+    for count in (1, 0):
+        with helped(folder) as (run, results, helpers):
+            assert (results, len(helpers), run.wait(60)) == ((22, True), count, 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lacking", ["a second core", "a cache"])
+def test_no_helper_starts_where_it_could_not_help(folder, lacking):
+    if lacking == "a cache":
+        (folder / "cache").write_text("a file in its place stops even root")
+    with helped(folder, cores=1 if lacking == "a second core" else 2) as (run, results, helpers):
+        assert (results, helpers, run.wait(60)) == ((22, False), [], 0)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_a_helper_ends_with_its_parent(folder, name):
+    with helped(folder, seconds=300) as (run, _, (pid,)):
+        helper = psutil.Process(pid)
+        run.send_signal(getattr(signal, name))
+    deadline = time.monotonic() + 30
+    with contextlib.suppress(psutil.NoSuchProcess):
+        while helper.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+
+def test_a_lock_that_is_never_freed_only_costs_time(folder):
+    with cache.cache_lock("entry") as first, cache.cache_lock("entry", seconds=0.01) as second:
+        assert (first, second) == (True, False)
+    with cache.cache_lock("entry", seconds=0) as later:
+        assert later
+
+
+def test_cold_code_gives_the_same_and_is_cached(folder):
+    (folder / "chicago_probe_outer.py").write_text(OUTER.replace("compiled", "cold"))
+    assert [start_afresh(), start_afresh()] == [(22, False), (22, True)]
 
 
 def test_playing_imports_neither_torch_nor_a_drawing_library():

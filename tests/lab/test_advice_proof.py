@@ -7,14 +7,13 @@ import numpy as np
 import pytest
 
 from chicago_agents import make
-from chicago_agents.beliefs.opponent_model import opponent_model_for
 from chicago_env import Rules, cards_env, hand_category
 from chicago_env.cards.hands import CATEGORIES
 from chicago_env.cards.notation import CARDS
 from chicago_env.cards.view import view_of
 from chicago_lab import advise
 from chicago_lab.analysis.games import witnesses
-from chicago_lab.analysis.proof import witness
+from chicago_lab.analysis.proof import fits_random_play, witness
 from chicago_lab.analysis.question import Table, questions_of
 from support.command import chicago
 from support.positions import dealt, play, to_move
@@ -130,13 +129,26 @@ def test_a_card_that_came_back_after_a_reshuffle_is_no_contradiction(name):
 @pytest.mark.parametrize("players", [2, 4])
 def test_every_game_that_advice_is_tried_in_holds_all_the_facts(players):
     chance, rules = random.Random(1), RULES["club"]
-    bot, habits = make("heuristic"), opponent_model_for(rules, players)
+    bot = make("heuristic")
     for view in some_views(rules, players, seed=7, count=8):
         table = partly(stated(view), chance)
         as_played = not Table(**table).tells_of_rivals
-        games = witnesses(asked(view.hand, table, rules), as_played, bot.policy, habits, 0, 300)
+        games = witnesses(asked(view.hand, table, rules), rules, as_played, bot.policy, 0, 300)
         for row in range(0, 300, 10):
             assert_holds(games, row, view, table)
+
+
+@pytest.mark.parametrize(
+    ("table", "fits"),
+    [
+        ({}, True),
+        ({"call": True, "scores": [20, 35]}, True),
+        ({"draw": 3, "discarded": "3c 4d 9h"}, True),
+        ({"draw": 2, "discarded": "As 3c"}, False),
+    ],
+)
+def test_random_play_proves_simple_questions_and_no_impossible_one(table, fits):
+    assert fits_random_play(asked("As Kd 7c 7h 2s", table, Rules())) == fits
 
 
 def a_higher_hand_than_the_scores_allow(view, table):
@@ -296,8 +308,8 @@ def test_a_held_discard_needs_draws_that_empty_the_stock():
 )
 def test_scores_left_out_are_worked_out(table, rules, scores):
     rules = Rules.preset(rules.pop("preset", "standard"), **rules)
-    policy, habits = make("heuristic").policy, opponent_model_for(rules, 2)
-    games = witnesses(asked(HAND, table, rules), False, policy, habits, 0, 300)
+    policy = make("heuristic").policy
+    games = witnesses(asked(HAND, table, rules), rules, False, policy, 0, 300)
     assert np.unique(games["public"]["scores"][:, :2], axis=0).tolist() == [list(scores)]
 
 

@@ -53,7 +53,7 @@ _RANK_GROUP = np.array([0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 3, 3, 4])
 
 TENDENCIES = np.dtype(
     [
-        ("discards", "f4", (_DISCARD_CASES, 2)),  # by case: the chance to keep and to discard
+        ("discards", "f4", (_DISCARD_CASES, 2)),  # by case: the probability to keep and to discard
         ("plays", "f4", _PLAY_CASES),  # by case: a card's weight among the legal ones
     ],
     align=True,
@@ -76,17 +76,17 @@ def _discard_case(hand: int, out: int, card: int, category: int, last_draw: bool
 
 
 @compiled
-def discard_chance(
+def discard_probability(
     tendencies: Tendencies, hand: int, category: int, out: int, last_draw: bool
 ) -> float:
-    chance, rest = 1.0, hand
+    probability, rest = 1.0, hand
     for _ in range(HAND_SIZE):
         card = lowest_bit(rest)
         rest &= rest - 1
-        chance *= tendencies.discards[
+        probability *= tendencies.discards[
             _discard_case(hand, out, card, category, last_draw), (out >> card) & 1
         ]
-    return chance
+    return probability
 
 
 @inlined
@@ -97,7 +97,7 @@ def role_of(public: Public, seat: int) -> int:
 
 @inlined
 def _options(hand: int, best: int) -> tuple[int, int]:
-    """The options when `best` tops the trick, and 0 to lead, 1 to follow or 2 to throw."""
+    """The legal cards when `best` tops the trick, and 0 if it leads, 1 if it follows, else 2."""
     if best == NOBODY:
         return hand, 0
     return (hand & suit_of(best), 1) if hand & suit_of(best) else (hand, 2)
@@ -113,8 +113,8 @@ def _play_case(hand: int, best: int, role: int, card: int) -> int:
 
 
 @compiled
-def play_chance(tendencies: Tendencies, hand: int, best: int, role: int, card: int) -> float:
-    """The chance that `card` is played from `hand` when `best` tops the trick (NOBODY to lead)."""
+def play_probability(tendencies: Tendencies, hand: int, best: int, role: int, card: int) -> float:
+    """That `card` is played from `hand` when `best` tops the trick, or is NOBODY at a lead."""
     options = _options(hand, best)[0]
     if options & (options - 1) == 0:
         return 1.0
@@ -129,29 +129,29 @@ def play_chance(tendencies: Tendencies, hand: int, best: int, role: int, card: i
 
 @addressable
 def _weigh(know: Knowledge, clues_at: int, guess_at: int) -> int:
-    """The function of the `OPPONENT_MODEL`."""
+    """Set a guessed history's weight to the likelihood of the seat's discards and cards."""
     clues, guess = record_at(clues_at, CLUES), record_at(guess_at, SEAT_HISTORY)
     tendencies = record_at(record_at(clues.opponent_model, OPPONENT_MODEL).tables, TENDENCIES)
-    public, seat, chance, hand = know.public, guess.seat, 1.0, guess.cards[IN, 0]
+    public, seat, probability, hand = know.public, guess.seat, 1.0, guess.cards[IN, 0]
     for draw in range(0 if public.locked[seat] else MAX_DRAWS):
         if public.drawn[seat, draw] >= 0:
             out, last = guess.cards[OUT, draw + 1], draw + 1 == public.rules.draws
             category = category_of(guess.strengths[draw - 1] if draw else strength(hand))
-            chance *= discard_chance(tendencies, hand, category, out, last)
+            probability *= discard_probability(tendencies, hand, category, out, last)
             hand = hand ^ out | guess.cards[IN, draw + 1]
     for trick in range(count_bits(clues.played[seat])):
         card = clues.plays[seat, trick]
-        chance *= play_chance(
+        probability *= play_probability(
             tendencies, hand, clues.faced[seat, trick], role_of(public, seat), card
         )
         hand ^= 1 << card
-    guess.weight = chance
+    guess.weight = probability
     return seat  # nothing reads it, but a function that is called by address gives a number
 
 
 @inlined
-def _note_play(tendencies: Tendencies, know: Knowledge, card: int, seen: np.ndarray) -> None:
-    """One AdaGrad step on the logarithms of the cards' weights."""
+def _note_play(tendencies: Tendencies, know: Knowledge, card: int, squares: np.ndarray) -> None:
+    """One AdaGrad step on the logarithms of the cards' weights. `squares` sums squared errors."""
     public, hand = know.public, know.own.hand
     best, role = public.best_card if public.on_table else NOBODY, role_of(public, know.seat)
     options = _options(hand, best)[0]
@@ -160,16 +160,16 @@ def _note_play(tendencies: Tendencies, know: Knowledge, card: int, seen: np.ndar
         options &= options - 1
         case, error = (
             _play_case(hand, best, role, other),
-            (other == card) - play_chance(tendencies, hand, best, role, other),
+            (other == card) - play_probability(tendencies, hand, best, role, other),
         )
-        seen[case] += error * error
-        tendencies.plays[case] *= np.exp(0.3 * error / np.sqrt(seen[case]))
+        squares[case] += error * error
+        tendencies.plays[case] *= np.exp(0.3 * error / np.sqrt(squares[case]))
 
 
 @compiled
-def _watch(
+def _fit(
     tendencies: Tendencies,
-    seen: np.ndarray,
+    squares: np.ndarray,
     rules: RulesRecord,
     players: int,
     styles: np.ndarray,
@@ -208,19 +208,19 @@ def _watch(
                     tendencies,
                     know,
                     lowest_bit(cards_in_slots(hand, 1 << (action - PLAY))),
-                    seen,
+                    squares,
                 )
             core.apply(game, action)
 
 
-def _build(players: int, report: Report) -> Arrays:
+def fit_tables(players: int, report: Report) -> Arrays:
     rules, tendencies = Rules(), np.ones(1, TENDENCIES)
     bots = [Basic(), Heuristic(), SolvedDraws()]
     for bot in bots:
         bot.check_game(rules, players)
     report(0.5)
-    styles, seen = np.array([bot.policy for bot in bots], POLICY), np.ones(_PLAY_CASES)
-    _watch(tendencies[0], seen, rules_record(rules), players, styles, root_key(0, "tendencies"))
+    styles, squares = np.array([bot.policy for bot in bots], POLICY), np.ones(_PLAY_CASES)
+    _fit(tendencies[0], squares, rules_record(rules), players, styles, root_key(0, "tendencies"))
     tendencies["discards"] /= tendencies["discards"].sum(axis=2, keepdims=True)
     return {"tables": tendencies.view(np.float32)}
 
@@ -228,7 +228,7 @@ def _build(players: int, report: Report) -> Arrays:
 @functools.cache
 def fitted_tendencies(players: int) -> np.ndarray:
     """An array of one `TENDENCIES` record. Play differs little between rules, so it serves all."""
-    return cached_arrays("opponent model", _build, players)["tables"].view(TENDENCIES)
+    return cached_arrays("opponent model", fit_tables, players)["tables"].view(TENDENCIES)
 
 
 @functools.cache

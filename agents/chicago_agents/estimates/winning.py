@@ -1,7 +1,7 @@
 """The chance of winning the game from the scores between two rounds.
 
 It is a softmax over the seats, fitted for each set of rules to games between `heuristic` bots. A
-model of values brings its own corrections.
+value network may add a learned correction.
 """
 
 import functools
@@ -13,12 +13,7 @@ from chicago_agents.base.compiled import CompiledPolicy
 from chicago_agents.base.customs import after_choice
 from chicago_agents.base.playing import finish_round
 from chicago_agents.estimates.cache import Arrays, Report, cached_arrays
-from chicago_agents.estimates.corrections import (
-    CORRECTIONS,
-    STANDING,
-    correction,
-    write_standing,
-)
+from chicago_agents.estimates.corrections import CORRECTIONS, STANDING, correction, write_standing
 from chicago_agents.estimates.draws.lookup import position_of
 from chicago_agents.scripted.heuristic.agent import Heuristic
 from chicago_env.cards import core
@@ -38,23 +33,26 @@ from chicago_env.jit import Struct, compiled, inlined
 from chicago_env.jit.intrinsics import record_at, scratch_record
 from chicago_env.rng import root_key, subkey
 
-_TERMS = 18
+_FEATURES = 18
 _STATES = 200_000
 # Keeps one game from filling the sample under rules that make games very long.
 _STATES_OF_A_GAME = 200
 _RIDGE = 1.0
-_REMEMBERED = 1024
+_MEMO_SIZE = 1024
 
-# With the addresses of a `CORRECTIONS` and a `MEMO` record, or 0. Threads must not share a memo.
-WIN_MODEL = np.dtype([("weights", "f8", _TERMS), ("corrections", "i8"), ("memo", "i8")], align=True)
+# `corrections` and `memo` are the addresses of a `CORRECTIONS` and a `MEMO` record, or 0 for none.
+# Threads must not share a memo.
+WIN_MODEL = np.dtype(
+    [("weights", "f8", _FEATURES), ("corrections", "i8"), ("memo", "i8")], align=True
+)
 WinModel: TypeAlias = Any
-MEMO = np.dtype([("keys", "i8", _REMEMBERED), ("chances", "f8", _REMEMBERED)], align=True)
-_STATE = np.dtype([("terms", "f8", (MAX_PLAYERS, _TERMS)), ("winner", "i8")], align=True)
+MEMO = np.dtype([("keys", "i8", _MEMO_SIZE), ("chances", "f8", _MEMO_SIZE)], align=True)
+_STATE = np.dtype([("features", "f8", (MAX_PLAYERS, _FEATURES)), ("winner", "i8")], align=True)
 
 
 @inlined
 def _describe(public: Public, who: int, points: int, state: Struct) -> None:
-    """Each seat's terms for the next round, if seat `who` had `points` more."""
+    """Each seat's features for the next round, if seat `who` had `points` more."""
     rules, players = public.rules, public.players
     top = 0
     for seat in range(players):
@@ -68,30 +66,30 @@ def _describe(public: Public, who: int, points: int, state: Struct) -> None:
         calling, locked = score >= rules.chicago_minimum, score >= rules.no_draw_from
         position = position_of(public, seat)
         leads_next, deals_next = position == 1, position == 0
-        terms = state.terms
-        terms[seat, 0], terms[seat, 1] = share, share * abs(share)
-        terms[seat, 2], terms[seat, 3] = share * urgency, share * abs(share) * urgency
-        terms[seat, 4], terms[seat, 5] = calling, calling * progress
-        terms[seat, 6], terms[seat, 7] = locked, locked / need
-        terms[seat, 8] = need <= rules.last_trick_points
-        terms[seat, 9] = need <= rules.last_trick_points + rules.hand_points[2]
-        terms[seat, 10] = calling and need <= rules.chicago_points + rules.hand_points[2]
-        terms[seat, 11], terms[seat, 12] = leads_next, leads_next * urgency
-        terms[seat, 13], terms[seat, 14] = deals_next, deals_next * urgency
-        terms[seat, 15] = 1 / need
-        terms[seat, 16] = not locked and score + rules.last_trick_points >= rules.no_draw_from
-        terms[seat, 17] = not locked and need <= 2 * rules.last_trick_points
+        features = state.features
+        features[seat, 0], features[seat, 1] = share, share * abs(share)
+        features[seat, 2], features[seat, 3] = share * urgency, share * abs(share) * urgency
+        features[seat, 4], features[seat, 5] = calling, calling * progress
+        features[seat, 6], features[seat, 7] = locked, locked / need
+        features[seat, 8] = need <= rules.last_trick_points
+        features[seat, 9] = need <= rules.last_trick_points + rules.hand_points[2]
+        features[seat, 10] = calling and need <= rules.chicago_points + rules.hand_points[2]
+        features[seat, 11], features[seat, 12] = leads_next, leads_next * urgency
+        features[seat, 13], features[seat, 14] = deals_next, deals_next * urgency
+        features[seat, 15] = 1 / need
+        features[seat, 16] = not locked and score + rules.last_trick_points >= rules.no_draw_from
+        features[seat, 17] = not locked and need <= 2 * rules.last_trick_points
 
 
 @compiled
-def _work_out(model: WinModel, public: Public, seat: int, who: int, points: int) -> float:
+def _predict(model: WinModel, public: Public, seat: int, who: int, points: int) -> float:
     state = scratch_record(_STATE)
     _describe(public, who, points, state)
     own = total = 0.0
     for other in range(public.players):
         logit = 0.0
-        for term in range(_TERMS):
-            logit += model.weights[term] * state.terms[other, term]
+        for feature in range(_FEATURES):
+            logit += model.weights[feature] * state.features[other, feature]
         odds = np.exp(min(max(logit, -300.0), 300.0))
         own, total = odds if other == seat else own, total + odds
     if not model.corrections:
@@ -109,13 +107,13 @@ def chance_after(model: WinModel, public: Public, seat: int, who: int, points: i
     if public.scores[who] + points >= public.rules.target and not public.rules.win_at_round_end:
         return 1.0 if who == seat else 0.0
     if not model.memo:
-        return _work_out(model, public, seat, who, points)
+        return _predict(model, public, seat, who, points)
     key = subkey(seat + 0, public.dealer + 0)
     for other in range(public.players):
         key = subkey(key, public.scores[other] + (points if other == who else 0))
-    memo, place = record_at(model.memo, MEMO), key & (_REMEMBERED - 1)
+    memo, place = record_at(model.memo, MEMO), key & (_MEMO_SIZE - 1)
     if memo.keys[place] != key:
-        memo.keys[place], memo.chances[place] = key, _work_out(model, public, seat, who, points)
+        memo.keys[place], memo.chances[place] = key, _predict(model, public, seat, who, points)
     return memo.chances[place]
 
 
@@ -168,28 +166,29 @@ def _products(left: np.ndarray, right: np.ndarray) -> Any:
     return sum(left[row : row + 512].T @ right[row : row + 512] for row in range(0, len(left), 512))
 
 
-def _fit(terms: np.ndarray, winners: np.ndarray) -> np.ndarray:
+def _fit(features: np.ndarray, winners: np.ndarray) -> np.ndarray:
     """Newton's method on the penalised likelihood, which is concave."""
-    weights = np.zeros(_TERMS)
-    won = terms[np.arange(len(terms)), winners].sum(axis=0)
-    flat = terms.reshape(-1, _TERMS)
+    weights = np.zeros(_FEATURES)
+    won = features[np.arange(len(features)), winners].sum(axis=0)
+    flat = features.reshape(-1, _FEATURES)
     for _ in range(7):
-        logits = terms @ weights
+        logits = features @ weights
         chances = np.exp(logits - logits.max(axis=1, keepdims=True))
-        weighted = terms * (chances / chances.sum(axis=1, keepdims=True))[..., None]
+        weighted = features * (chances / chances.sum(axis=1, keepdims=True))[..., None]
         expected = weighted.sum(axis=1)
-        curvature = _products(weighted.reshape(-1, _TERMS), flat) - _products(expected, expected)
+        curvature = _products(weighted.reshape(-1, _FEATURES), flat) - _products(expected, expected)
         slope = won - expected.sum(axis=0) - _RIDGE * weights
-        weights += np.linalg.solve(curvature + _RIDGE * np.eye(_TERMS), slope)
+        weights += np.linalg.solve(curvature + _RIDGE * np.eye(_FEATURES), slope)
     return weights.round(4)  # hides the last bits, which vary with the BLAS library
 
 
-def _build(rules: Rules, players: int, report: Report) -> Arrays:
+def fit_weights(rules: Rules, players: int, report: Report) -> Arrays:
     states, bot = np.zeros(_STATES, _STATE), Heuristic()
     _play_games(states, rules_record(rules), players, bot.policy, root_key(0, "win model"))
     report(0.5)
     states = states[states["winner"] != NOBODY]
-    return {"weights": _fit(np.ascontiguousarray(states["terms"][:, :players]), states["winner"])}
+    features = np.ascontiguousarray(states["features"][:, :players])
+    return {"weights": _fit(features, states["winner"])}
 
 
 def refuse_rounds(rules: Rules) -> None:
@@ -205,5 +204,5 @@ def refuse_rounds(rules: Rules) -> None:
 def win_model(rules: Rules, players: int) -> np.void:
     """A `WIN_MODEL` record."""
     refuse_rounds(rules)
-    weights = cached_arrays("chances of winning", _build, rules, players)["weights"]
+    weights = cached_arrays("chances of winning", fit_weights, rules, players)["weights"]
     return np.array([(weights, 0, 0)], WIN_MODEL)[0]

@@ -7,9 +7,9 @@ import numpy as np
 from chicago_agents.base.compiled import compiled_policy
 from chicago_agents.base.customs import as_discard
 from chicago_agents.estimates.corrections import packed
-from chicago_agents.estimates.draws.tables import odds_tables
+from chicago_agents.estimates.draws.tables import odds_tables, refuse_small_games
 from chicago_agents.estimates.forced_wins import candidate_actions
-from chicago_agents.estimates.winning import MEMO, chance_after_choice, win_model
+from chicago_agents.estimates.winning import MEMO, chance_after_choice, refuse_rounds, win_model
 from chicago_agents.features.moves import (
     MOVE_FEATURES,
     write_call_features,
@@ -45,6 +45,7 @@ from chicago_env.cards.state import (
     Knowledge,
 )
 from chicago_env.jit import addressable, compiled, inlined
+from chicago_env.jit.helper import meanwhile
 from chicago_env.jit.intrinsics import (
     address_of,
     call_policy,
@@ -79,6 +80,7 @@ EVALUATION = np.dtype(
         *((name, "f4", MOVE_FEATURES) for name in ("call_features", "hand_features")),
         ("draw_weights", "f4", MOVE_FEATURES),
         ("refusal", "i8"),  # the discard that stands for refusing an open card, or 0
+        ("just_drawn", "i8"),  # whether `_evaluate` is asked about a new hand, not about moves
         ("scores", SCORES),  # the moves' values, up to a constant that they share
     ],
     align=True,
@@ -95,7 +97,7 @@ def position_in(work: Evaluation) -> Position:
 def _evaluate(know: Knowledge, model_address: int, work_address: int) -> int:
     model, work = record_at(model_address, VALUE_MODEL), record_at(work_address, EVALUATION)
     phase, values, estimates = know.public.phase, work.scores.by_action, model.estimates
-    if phase == CHOICE:  # the chance of winning settles this, with no network
+    if phase == CHOICE and not work.just_drawn:  # the chance of winning alone settles this
         work.win_chance, work.point_value = 0, USUAL_POINT_VALUE
         for action in (SCORE, RESET):
             values[action] = (
@@ -105,16 +107,21 @@ def _evaluate(know: Knowledge, model_address: int, work_address: int) -> int:
         # An open card is put to the network as a draw with that card in hand.
         shown = scratch_record(KNOWLEDGE)
         copy_record(shown, know)
-        work.refusal = as_discard(know, shown) if phase == OPEN else 0
+        work.refusal = as_discard(know, shown) if phase == OPEN and not work.just_drawn else 0
         write_position(shown, estimates, position_in(work))
         program = model.trick
-        if shown.public.phase == DISCARD:
+        if work.just_drawn:
+            write_hand_features(shown, estimates.odds, work.hand_features)
+            program = model.hand
+        elif shown.public.phase == DISCARD:
             write_discard_features(shown, estimates.odds, work.discard_features)
             program = model.discard
         elif phase == CALL:
             write_call_features(position_in(work), work.call_features)
             program, values[PASS] = model.call, 0
         run(program, work_address)
+        if work.just_drawn:
+            return KEEP
         if phase == OPEN:
             values[TAKE], values[REFUSE] = values[KEEP], values[work.refusal]
     legal = actions_open(know)
@@ -126,9 +133,14 @@ def _evaluate(know: Knowledge, model_address: int, work_address: int) -> int:
     return best
 
 
+def evaluator_address() -> int:
+    return policy_address(_evaluate, KNOWLEDGE)
+
+
 @inlined
 def evaluate(know: Knowledge, model: ValueModel, work: Evaluation) -> int:
     """Fill an `EVALUATION` for the seat to move, and return its best action."""
+    work.just_drawn = False
     return call_policy(model.evaluate, know, address_of(model), address_of(work))
 
 
@@ -167,9 +179,8 @@ def value_after_draw(
         core.exchange(game, action)
     first_hand = game.seats[know.seat].poker_hand
     settle_draw(game, know.seat, model, after)
-    write_position(after, model.estimates, position_in(work))
-    write_hand_features(after, model.estimates.odds, work.hand_features)
-    run(model.hand, address_of(work))
+    work.just_drawn = True
+    call_policy(model.evaluate, after, address_of(model), address_of(work))
     value = 0.0
     for feature in range(MOVE_FEATURES):
         value += work.draw_weights[feature] * work.hand_features[feature]
@@ -194,10 +205,14 @@ class SeatedValues:
         corrects: bool = True,
         forced_wins: bool = True,
     ) -> None:
-        odds, tables = odds_tables(rules, players)
+        refuse_small_games(rules)
+        refuse_rounds(rules)
+        with meanwhile(odds_tables, rules, players):
+            address, winning = evaluator_address(), win_model(rules, players)
+            odds, tables = odds_tables(rules, players)
         self._records, self._kept = np.zeros(1, VALUE_MODEL), [weights, tables]
         self.record = record = self._records[0]
-        record["estimates"], record["forced_wins"] = (odds, win_model(rules, players)), forced_wins
+        record["estimates"], record["forced_wins"] = (odds, winning), forced_wins
         if corrects and (learned := weights.under("chances")):
             self._point_to("corrections", packed(learned, rules, players))
         draw_weights = {"draw_weights": ("draw_weights", 0)}
@@ -208,12 +223,12 @@ class SeatedValues:
             ("hand", draw_weights),
         ):
             record[name] = program_for(weights, EVALUATION, **outputs)
-        record["evaluate"] = policy_address(_evaluate, KNOWLEDGE)
+        record["evaluate"] = address
         record["softmax"] = (compiled_policy(_write_scores, self._records), temperature, True)
         self.policy = compiled_policy(softmax_policy, self._records)
 
     def for_one_thread(self) -> "SeatedValues":
-        """Let it remember chances of winning, of which every move of a round asks the same few."""
+        """Cache chances of winning, as a round's moves ask for the same few. Not thread-safe."""
         self._point_to("memo", np.zeros(1, MEMO))
         return self
 

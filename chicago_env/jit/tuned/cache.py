@@ -34,14 +34,14 @@ class SourceKeyedCache:
     def cache_path(self) -> Path:
         return cache_folder() / "compiled"
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
+    def path(self, signature: Any, codegen: Any) -> Path:
         arguments = tuple(getattr(signature, "args", signature))
         tools = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK)
         key = repr((self._sources, self._options, arguments, codegen.magic_tuple(), tools))
         return self.cache_path / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
-        payload = read_checked(self._path(signature, target_context.codegen()))
+        payload = read_checked(self.path(signature, target_context.codegen()))
         if payload is None:
             return None
         # Numba would load all that it needs to compile, which takes a third of a second.
@@ -51,7 +51,7 @@ class SourceKeyedCache:
     def save_overload(self, signature: Any, result: Any) -> None:
         if not result.library.has_dynamic_globals:
             payload = serialize.dumps(self._reduce(result))
-            write_checked(self._path(signature, result.codegen), payload)
+            write_checked(self.path(signature, result.codegen), payload)
 
     _reduce = staticmethod(compiler.CompileResult._reduce)
     _restore = staticmethod(compiler.CompileResult._rebuild)

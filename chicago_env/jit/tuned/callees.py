@@ -7,12 +7,13 @@ caller. Here only the function that Python calls pays for that, once, for all th
 from typing import Any
 
 from llvmlite import binding
-from numba.core import codegen, compiler
+from numba.core import compiler
 
 from chicago_env.jit.tuned.cache import SourceKeyedCache
+from chicago_env.jit.tuned.pipeline import LeanCompiler, LeanLibrary
 
 
-class _Unfinished(codegen.JITCodeLibrary):
+class _Unfinished(LeanLibrary):
     def _optimize_final_module(self) -> None:
         pass
 
@@ -29,10 +30,11 @@ def _callable(context: Any, library: Any, *described: Any) -> Any:
     )
 
 
-class CalleeCompiler(compiler.Compiler):
+class CalleeCompiler(LeanCompiler):
+    library = _Unfinished
+
     def compile_extra(self, function: Any) -> Any:
         context = self.state.targetctx
-        self.state.library = _Unfinished(context.codegen(), function.__qualname__)
         self.state.flags.no_compile = True
         made = super().compile_extra(function)
         made.library.finalize()

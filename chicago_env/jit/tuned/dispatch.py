@@ -1,14 +1,18 @@
 """Numba's dispatcher, changed to compile less."""
 
+import contextlib
 import functools
+import os
 from collections.abc import Callable
 from typing import Any
 
 from numba import types
 from numba.core.registry import CPUDispatcher
 
+from chicago_env.jit.cache import cache_lock
 from chicago_env.jit.tuned.cache import SourceKeyedCache
 from chicago_env.jit.tuned.callees import CalleeCache, CalleeCompiler
+from chicago_env.jit.tuned.pipeline import ColdCompiler, LeanCompiler
 
 
 def _widened(kind: Any) -> Any:
@@ -33,9 +37,16 @@ class _Callee(CPUDispatcher):
 class Dispatcher(CPUDispatcher):
     """A function as Python calls it, kept in the disk cache. Compiled callers get its twin."""
 
-    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
-        super().__init__(function, targetoptions=options)
+    def __init__(self, function: Any, options: dict[str, Any], cold: bool = False) -> None:
+        pipeline = ColdCompiler if cold else LeanCompiler
+        super().__init__(function, targetoptions=options, pipeline_class=pipeline)
         self._cache = SourceKeyedCache(function, options)
+
+    def compile(self, signature: Any) -> Any:
+        """If another process is compiling the same, wait for its result."""
+        path = self._cache.path(signature, self.targetctx.codegen())
+        with contextlib.nullcontext() if os.access(path, os.R_OK) else cache_lock(path.name):
+            return super().compile(signature)
 
     def add_overload(self, result: Any) -> None:
         super().add_overload(result)
@@ -52,5 +63,5 @@ class Dispatcher(CPUDispatcher):
         return types.Dispatcher(self._twin)
 
 
-def compile_lazily(function: Callable[..., Any], options: dict[str, Any]) -> Any:
-    return Dispatcher(function, {"nopython": True, "no_cfunc_wrapper": True, **options})
+def compile_lazily(function: Callable[..., Any], options: dict[str, Any], cold: bool) -> Any:
+    return Dispatcher(function, {"nopython": True, "no_cfunc_wrapper": True, **options}, cold)

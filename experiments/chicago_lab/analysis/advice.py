@@ -9,17 +9,21 @@ import numpy as np
 from chicago_agents.beliefs.opponent_model import opponent_model_for
 from chicago_agents.bots.champion import Champion
 from chicago_agents.estimates.draws.exact import draw_odds
+from chicago_agents.estimates.draws.tables import odds_tables
 from chicago_agents.models.values import SeatedValues
 from chicago_env.cards.hands import hand_category
 from chicago_env.cards.notation import CARDS, names_of
 from chicago_env.cards.rules import Rules, RulesLike, as_rules, has_full_size
+from chicago_env.cards.state import GAME, HAND_SIZE
 from chicago_env.cards.view import View, knowledge_in, view_of
 from chicago_env.hidden.sampler import sampled_games
+from chicago_env.jit.helper import meanwhile
 from chicago_env.records import Record
 from chicago_env.rng import root_key
 from chicago_lab.analysis.chances import chances_of_discards, outcomes_of_moves
 from chicago_lab.analysis.games import assumption, witnesses
-from chicago_lab.analysis.proof import witness
+from chicago_lab.analysis.playouts import OUTCOME, judge_discards, play_out
+from chicago_lab.analysis.proof import fits_random_play, witness
 from chicago_lab.analysis.question import Cards, Table, questions_of
 from chicago_lab.analysis.reasons import keeping_discards, reason
 from chicago_lab.play.saved import SavedGame, load_game
@@ -28,6 +32,15 @@ _GAMES = 4000
 _KEY = root_key(0, "advice")
 
 
+def _compile_the_champion() -> None:
+    """All that advice needs once it has found games that fit."""
+    champion, no_games = Champion().seated(Rules(), 2), np.zeros(0, GAME)
+    play_out(no_games, 0, champion.policy, 0, 0, np.zeros(0, OUTCOME))
+    judge_discards(no_games, champion.policy, 0, np.zeros(0))
+    draw_odds(CARDS[:HAND_SIZE])
+
+
+@meanwhile(_compile_the_champion)
 def advise(
     cards: Cards | None = None,
     *,
@@ -54,13 +67,15 @@ def advise(
             "advice needs 52 cards, hands of five and no 'rounds'; try 'chicago solve'"
         )
     if view:
-        champion, players = Champion().seated(game_rules, len(view.scores)), len(view.scores)
-        games = sampled_games(view, _GAMES, _KEY, opponent_model_for(game_rules, players))
+        games = sampled_games(view, _GAMES, _KEY, opponent_model_for(game_rules, len(view.scores)))
+        champion = Champion().seated(game_rules, len(view.scores))
         gone = view.discarded
     else:
         questions = questions_of(cards or (), described, game_rules)
         question = questions[0]
-        witness(questions)  # a refusal need not wait for the champion's tables
+        if described.tells_of_rivals or not fits_random_play(questions):
+            witness(questions)  # a refusal need not wait for the champion's tables
+        odds_tables(game_rules, int(question["players"]))  # while the network is being compiled
         champion = Champion().seated(game_rules, int(question["players"]))
         games = games_that_fit(questions, described, game_rules, champion)
         view = view_of(games, 0, question["seat"], game_rules)
@@ -114,10 +129,7 @@ def _view_at_the_end(source: Record | str | os.PathLike[str]) -> View:
 def games_that_fit(
     questions: np.ndarray, table: Table, rules: Rules, champion: SeatedValues, key: int = _KEY
 ) -> np.ndarray:
-    opponent_model = opponent_model_for(rules, int(questions[0]["players"]))
-    return witnesses(
-        questions, not table.tells_of_rivals, champion.policy, opponent_model, key, _GAMES
-    )
+    return witnesses(questions, rules, not table.tells_of_rivals, champion.policy, key, _GAMES)
 
 
 def _others(

@@ -29,7 +29,8 @@ _FURTHER, _ROUNDS = 8, 20_000
 # Whole games that look for a truncation, if it is at most so many rounds off. Where one may come,
 # the checks get so many times the rounds.
 _WHOLE_GAMES, _FARTHEST_LIMIT, _LIMIT_EFFORT = 200, 300, 3
-# How far its log odds may be off: at all scores, by a seat's score, and from there on outwards.
+# Prior standard deviations of the error in the champion's log odds: one error for all scores, one
+# for each score of a seat, and one for each step away from the median score.
 _OFF_EVERYWHERE, _OFF_AT_A_SCORE, _OFF_FROM_A_SCORE = 0.12, 0.05, 0.025
 
 
@@ -51,24 +52,24 @@ def _shuffled(games: np.ndarray) -> np.ndarray:
 
 
 def score_corrector(checks: np.ndarray) -> Callable[[np.ndarray], None]:
-    """What mends the `chance` of outcomes, by what followed such scores `later` in the checks.
+    """A function that corrects outcomes' `chance` by how like scores fared `later` in the checks.
 
     It is a ridge regression, so moves that leave like scores share their luck and keep their order.
     """
     marks = [(np.unique(scores), np.median(scores)) for scores in checks["scores"].T]
 
     def slopes(outcomes: np.ndarray) -> np.ndarray:
-        terms = [np.full((len(outcomes), 1), _OFF_EVERYWHERE)]
+        features = [np.full((len(outcomes), 1), _OFF_EVERYWHERE)]
         for scores, (seen, middle) in zip(outcomes["scores"].T[..., None], marks, strict=True):
             beyond = (scores >= seen[1:]) != (middle >= seen[1:])
             steps = _OFF_FROM_A_SCORE * np.diff(seen) ** 0.5
-            terms += [_OFF_AT_A_SCORE * (scores == seen), steps * beyond]
-        return np.hstack(terms)
+            features += [_OFF_AT_A_SCORE * (scores == seen), steps * beyond]
+        return np.hstack(features)
 
     spread, errors = checks["chance"] * (1 - checks["chance"]), checks["later"] - checks["chance"]
-    terms, noise = slopes(checks), max(errors @ errors, 1e-9) / max(spread.sum(), 1e-9)
-    products = np.einsum("ij,ik->jk", terms * spread[:, None], terms)
-    shifts = np.linalg.solve(products + noise * np.eye(len(products)), errors @ terms)
+    features, noise = slopes(checks), max(errors @ errors, 1e-9) / max(spread.sum(), 1e-9)
+    products = np.einsum("ij,ik->jk", features * spread[:, None], features)
+    shifts = np.linalg.solve(products + noise * np.eye(len(products)), errors @ features)
 
     def correct(outcomes: np.ndarray) -> None:
         odds = outcomes["chance"] * np.exp((slopes(outcomes) * shifts).sum(axis=1))
@@ -118,13 +119,16 @@ def outcomes_of_moves(
 def chances_of_discards(
     games: np.ndarray, natural: list[int], champion: SeatedValues
 ) -> tuple[np.ndarray, float, list[np.ndarray]]:
-    """With what a point is worth, and the outcomes. The best of the `natural` is played in full.
+    """Each discard's chance of winning, what a point adds to it, and each discard's outcomes.
 
-    The networks rank close discards more steadily, and play-outs correct them where they err.
+    The networks rank close discards more steadily, and play-outs correct them where they err. The
+    best of the `natural` discards gets as many play-outs as the favourites.
     """
     games, judged = _shuffled(games), np.zeros(PLAY)
-    unit = judge_discards(games[:_STEADY_GAMES], champion.policy, _KEY, judged)
-    outcomes = _each(lambda action: _played(games[:_FIRST_GAMES], action, champion)[0], range(PLAY))
+    with ThreadPoolExecutor(1) as thread:
+        judge = thread.submit(judge_discards, games[:_STEADY_GAMES], champion.policy, _KEY, judged)
+        outcomes = _each(lambda a: _played(games[:_FIRST_GAMES], a, champion)[0], range(PLAY))
+    point_value = judge.result()
     guesses = judged, np.array([one["chance"].mean() for one in outcomes])
     firsts = {int(a) for g in guesses for a in np.argsort(-g, kind="stable")[:_BEST_OF_EACH]}
     best = sorted({*firsts, max(natural, key=judged.__getitem__)})
@@ -161,4 +165,4 @@ def chances_of_discards(
     # The networks get their way within the doubt, and ever less of it beyond.
     chances = means - misses * np.minimum(doubts / np.maximum(abs(misses), 1e-9), 1) ** 2
     sure = np.array([one["chance"].min() == 1 for one in outcomes])
-    return np.where(sure, 1, np.minimum(chances, _ALMOST_SURE)), unit, outcomes
+    return np.where(sure, 1, np.minimum(chances, _ALMOST_SURE)), point_value, outcomes

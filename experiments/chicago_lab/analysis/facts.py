@@ -1,8 +1,9 @@
 """What a person has said of their table, as a record that compiled code can hold a game against."""
 
+from typing import Any, TypeAlias
+
 import numpy as np
 
-from chicago_agents.base.compiled import CompiledPolicy
 from chicago_env.cards import core
 from chicago_env.cards.state import (
     HAND_SIZE,
@@ -15,7 +16,7 @@ from chicago_env.cards.state import (
     Game,
 )
 from chicago_env.hidden.history import UNSTATED
-from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.jit import cold, compiled, inlined
 from chicago_env.jit.intrinsics import count_bits
 
 QUESTION = np.dtype(
@@ -43,10 +44,20 @@ QUESTION = np.dtype(
     ],
     align=True,
 )
+Question: TypeAlias = Any
 
 
 @compiled
-def lay_out_plays(question: Struct, game: Game) -> None:
+def highest(values: np.ndarray) -> int:
+    """`values.max()`, which takes Numba seconds to compile."""
+    found = values[0] + 0
+    for index in range(len(values)):
+        found = max(found, values[index] + 0)
+    return found
+
+
+@cold
+def lay_out_plays(question: Question, game: Game) -> None:
     """Make the question's call and plays, which gives each card its seat. It spoils the hands."""
     public = game.public
     public.phase, public.caller = TRICK, question.caller
@@ -58,12 +69,12 @@ def lay_out_plays(question: Struct, game: Game) -> None:
 
 
 @inlined
-def _discards_hold(question: Struct, own: CompiledPolicy) -> bool:
+def _discards_hold(question: Question, discards: np.ndarray) -> bool:
     once = twice = total = 0
     for draw in range(MAX_DRAWS):
-        twice |= once & own.discards[draw]
-        once |= own.discards[draw]
-        total += count_bits(own.discards[draw])
+        twice |= once & discards[draw]
+        once |= discards[draw]
+        total += count_bits(discards[draw])
     for index in range(question.discard_count):
         card = 1 << question.discards[index]
         if not once & card:
@@ -73,13 +84,13 @@ def _discards_hold(question: Struct, own: CompiledPolicy) -> bool:
 
 
 @compiled
-def facts_hold(question: Struct, game: Game) -> bool:
+def facts_hold(question: Question, game: Game) -> bool:
     """Whether a game stands at the moment asked about, and all that was said is true of it."""
     public, own = game.public, game.seats[question.seat]
     holds = public.phase == question.phase and public.caller == question.caller
     holds &= public.turn == question.seat or public.phase == TRICK  # there the plays settle it
     holds &= public.draw == min(question.draws_made + 1, public.rules.draws)
-    holds &= question.hand & ~own.poker_hand == 0 and _discards_hold(question, own)
+    holds &= question.hand & ~own.poker_hand == 0 and _discards_hold(question, own.discards)
     for seat in range(question.players):
         holds &= public.scores[seat] == question.scores[seat] or not question.has_scores
         for draw in range(MAX_DRAWS):

@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from chicago_agents.beliefs.opponent_model import opponent_model_for
+from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import GAME
 from chicago_env.rng import subkey, subkeys
-from chicago_lab.analysis.guesses import ANY, ORDINARY, UNTOLD_SHOW
+from chicago_lab.analysis.guesses import ANY, LIKELY, ORDINARY, UNTOLD_SHOW
 from chicago_lab.analysis.proof import witness
 from chicago_lab.analysis.witnesses import (
-    any_witnesses,
-    likely_witnesses,
+    played_witnesses,
+    sampled_witnesses,
     untold_strong_hand,
     untold_tie,
 )
@@ -19,26 +21,19 @@ _ENOUGH = 200  # games, below which less likely ones are looked for as well
 
 
 def witnesses(
-    questions: np.ndarray,
-    as_played: bool,
-    policy: np.void,
-    opponent_model: int,
-    key: int,
-    count: int,
+    questions: np.ndarray, rules: Rules, as_played: bool, policy: np.void, key: int, count: int
 ) -> np.ndarray:
     """`count` games that fit, the likeliest kinds first. Rounds `as_played` need no sampling."""
     games, found = np.zeros(count, GAME), 0
     if as_played:
-        found = likely_witnesses(questions, policy, 0, key, _ROUNDS_A_GAME * count, games)
-    if found < _ENOUGH:
-        key = subkey(key, -1)
-        found += likely_witnesses(questions, policy, opponent_model, key, _OUTLINES, games[found:])
-    if found < _ENOUGH:
-        key = subkey(key, -1)
-        found += any_witnesses(questions, ORDINARY, opponent_model, key, _OUTLINES, games[found:])
-    for reach in (UNTOLD_SHOW, ANY):
-        key = subkey(key, -1)
-        found = found or any_witnesses(questions, reach, opponent_model, key, _OUTLINES, games)
+        found = played_witnesses(questions, policy, key, _ROUNDS_A_GAME * count, games)
+    for reach in (LIKELY, ORDINARY, UNTOLD_SHOW, ANY):
+        rare = reach > ORDINARY  # these are looked for only if nothing else fits
+        if found < _ENOUGH or rare:
+            key = subkey(key, -1)
+        if found < (1 if rare else _ENOUGH):
+            model, free = opponent_model_for(rules, int(questions[0]["players"])), games[found:]
+            found += sampled_witnesses(questions, reach, policy, model, key, _OUTLINES, free)
     different = games[:found] if found else witness(questions)
     # A game that has to serve several times gets other cards to come each time.
     games = different[np.arange(count) % len(different)]

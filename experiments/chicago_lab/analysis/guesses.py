@@ -1,16 +1,14 @@
 """The record of an outline, and the random choices that fill it in."""
 
+from typing import Any, TypeAlias
+
 import numpy as np
 
 from chicago_env.cards.sets import DECK, random_card
-from chicago_env.cards.state import (
-    HAND_SIZE,
-    KNOWLEDGE,
-    MAX_DRAWS,
-    MAX_PLAYERS,
-)
-from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.cards.state import HAND_SIZE, KNOWLEDGE, MAX_DRAWS, MAX_PLAYERS
+from chicago_env.jit import compiled, inlined
 from chicago_env.rng import below, subkey
+from chicago_lab.analysis.facts import Question
 
 # How far a guess may go. LIKELY leaves the scorers to the cards. ORDINARY is any round without an
 # event that the asker would surely have told of. UNTOLD_SHOW lets a rival break up an announced
@@ -31,31 +29,32 @@ OUTLINE = np.dtype(
     ],
     align=True,
 )
+Outline: TypeAlias = Any
 
 
 @inlined
-def next_key(outline: Struct) -> int:
+def next_key(outline: Outline) -> int:
     outline.key = subkey(outline.key, 0)
     return outline.key
 
 
 @inlined
-def roll(outline: Struct, sides: int) -> int:
+def roll(outline: Outline, sides: int) -> int:
     return below(next_key(outline), sides)
 
 
 @inlined
-def coin(outline: Struct) -> bool:
+def coin(outline: Outline) -> bool:
     return roll(outline, 2) == 1
 
 
 @inlined
-def any_count(outline: Struct) -> int:
+def any_count(outline: Outline) -> int:
     return outline.fewest + roll(outline, 1 + outline.most - outline.fewest)
 
 
 @compiled
-def unnamed_card(question: Struct, preferred: int, outline: Struct) -> int:
+def unnamed_card(question: Question, preferred: int, outline: Outline) -> int:
     """A card that neither the asker nor the outline has yet put anywhere."""
     know, named = outline.know, question.hand | question.seen
     for index in range(question.discard_count):

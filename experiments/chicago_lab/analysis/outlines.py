@@ -26,13 +26,14 @@ from chicago_env.cards.state import (
     Public,
 )
 from chicago_env.hidden.history import UNSTATED
-from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.jit import compiled, inlined
 from chicago_env.jit.intrinsics import clear_record, count_bits, scratch_record
-from chicago_lab.analysis.facts import lay_out_plays
+from chicago_lab.analysis.facts import Question, highest, lay_out_plays
 from chicago_lab.analysis.guesses import (
     ANY,
     LIKELY,
     UNTOLD_SHOW,
+    Outline,
     any_count,
     coin,
     next_key,
@@ -46,7 +47,7 @@ _TRIES_AT_SCORERS, _TRIES_AT_OWN_DRAWS = 100, 500
 
 
 @inlined
-def set_up_without_scores(question: Struct, key: int, game: Game) -> None:
+def set_up_without_scores(question: Question, key: int, game: Game) -> None:
     """A game that the scores cannot steer: nobody is barred or wins, and anybody may call."""
     core.set_up(game, question.rules, question.players, key)
     game.public.dealer, rules = question.dealer, game.public.rules
@@ -54,7 +55,7 @@ def set_up_without_scores(question: Struct, key: int, game: Game) -> None:
 
 
 @compiled
-def set_up_with_scores(question: Struct, outline: Struct, key: int, game: Game) -> bool:
+def set_up_with_scores(question: Question, outline: Outline, key: int, game: Game) -> bool:
     """The game before its deal, given the round's `gains`. False if no round starts like that."""
     rules, public, possible = question.rules, game.public, True
     core.set_up(game, rules, question.players, key)
@@ -85,7 +86,7 @@ def _would_have_ended(public: Public) -> bool:
 
 
 @compiled
-def _write_facts(question: Struct, know: Knowledge) -> None:
+def _write_facts(question: Question, know: Knowledge) -> None:
     game = scratch_record(GAME)
     public = game.public
     set_up_without_scores(question, 0, game)
@@ -104,21 +105,22 @@ def _write_facts(question: Struct, know: Knowledge) -> None:
 
 
 @inlined
-def _guess_locks(question: Struct, outline: Struct) -> None:
+def _guess_locks(question: Question, outline: Outline) -> None:
     """A seat that is past the 46 rule's threshold now may have passed it in this round."""
     public = outline.know.public
     for seat in range(question.players):
         score = question.scores[seat] if question.has_scores else question.even_score
-        drew = question.drawn[seat].max() > 0 or seat in (question.scorers[0], question.scorers[1])
+        drew = highest(question.drawn[seat]) > 0
+        drew |= seat in (question.scorers[0], question.scorers[1])
         drew |= seat == question.seat and (question.phase == DISCARD or question.discard_count > 0)
         past = score >= question.rules.no_draw_from
         public.locked[seat] = past and not drew and (public.scorings == 0 or coin(outline))
 
 
 @compiled
-def _guess_scorer(question: Struct, scoring: int, outline: Struct) -> bool:
+def _guess_scorer(question: Question, scoring: int, outline: Outline) -> bool:
     """Pick who scored with what, or that nobody did. False if the announcements say otherwise."""
-    public, best = outline.know.public, max(question.announced[scoring].max(), 0)
+    public, best = outline.know.public, max(highest(question.announced[scoring]), 0)
     category = PAIR
     while category < ROYAL_FLUSH and roll(outline, 5) < 3:
         category += 1
@@ -138,7 +140,7 @@ def _guess_scorer(question: Struct, scoring: int, outline: Struct) -> bool:
 
 
 @compiled
-def _guess_scorings(question: Struct, picks_scorers: bool, outline: Struct) -> bool:
+def _guess_scorings(question: Question, picks_scorers: bool, outline: Outline) -> bool:
     public, rules, resets = outline.know.public, question.rules, False
     public.resets = 0
     for seat in range(question.players):
@@ -171,7 +173,7 @@ def _guess_scorings(question: Struct, picks_scorers: bool, outline: Struct) -> b
 
 
 @compiled
-def begin_outline(question: Struct, reach: int, key: int, outline: Struct) -> bool:
+def begin_outline(question: Question, reach: int, key: int, outline: Outline) -> bool:
     """All of an outline but the rivals' draws. False if this guess came to nothing."""
     clear_record(outline)
     outline.key, outline.reach, outline.most = key, reach, 3
@@ -190,7 +192,8 @@ def begin_outline(question: Struct, reach: int, key: int, outline: Struct) -> bo
     if not found:
         return False
     # Low cards would seldom make the hands that the asker announced.
-    usual = reach == LIKELY and outline.know.public.announced[:, question.seat].max() <= 0
+    claims = outline.know.public.announced
+    usual = reach == LIKELY and max(claims[0, question.seat], claims[1, question.seat]) <= 0
     in_order = reach != LIKELY and roll(outline, 3) == 0  # many list discards as they went
     for _ in range(_TRIES_AT_OWN_DRAWS):
         found = guess_own_discards(question, usual, in_order, outline)
@@ -200,7 +203,7 @@ def begin_outline(question: Struct, reach: int, key: int, outline: Struct) -> bo
 
 
 @inlined
-def _guess_show(question: Struct, scoring: int, seat: int, outline: Struct) -> bool:
+def _guess_show(question: Question, scoring: int, seat: int, outline: Outline) -> bool:
     """Have a scorer keep its hand or break it up, and draw a number of cards to match."""
     know, public, draw = outline.know, outline.know.public, scoring + 1
     count, kickers = public.drawn[seat, draw] + 0, _KICKERS[public.announced[scoring, seat]]
@@ -226,7 +229,7 @@ def _guess_show(question: Struct, scoring: int, seat: int, outline: Struct) -> b
 
 
 @compiled
-def finish_outline(question: Struct, draft: Struct, outline: Struct) -> bool:
+def finish_outline(question: Question, draft: Game, outline: Outline) -> bool:
     """Add the rivals' draws. A LIKELY outline takes those not told from the `draft` round."""
     public = outline.know.public
     for seat in range(question.players):
@@ -238,7 +241,7 @@ def finish_outline(question: Struct, draft: Struct, outline: Struct) -> bool:
                 count = 0 if public.locked[seat] else any_count(outline)
             public.drawn[seat, draw] = count
     for scoring in range(public.scorings):
-        best, scorer = public.announced[scoring].max(), public.awarded_to[scoring]
+        best, scorer = highest(public.announced[scoring]), public.awarded_to[scoring]
         for seat in range(question.players):
             may_score = scorer == UNSTATED and public.announced[scoring, seat] == best > 0
             scores = scorer == seat or (may_score and (outline.reach == LIKELY or coin(outline)))

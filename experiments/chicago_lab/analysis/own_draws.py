@@ -3,15 +3,12 @@
 from chicago_env.cards import core
 from chicago_env.cards.hands import category_of, strength
 from chicago_env.cards.sets import DECK, JACK, random_card, ranks_held
-from chicago_env.cards.state import (
-    HAND_SIZE,
-    MAX_DRAWS,
-    Knowledge,
-)
+from chicago_env.cards.state import HAND_SIZE, MAX_DRAWS, Knowledge
 from chicago_env.hidden.history import UNSTATED
-from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.jit import compiled, inlined
 from chicago_env.jit.intrinsics import count_bits, highest_bit, lowest_bit
-from chicago_lab.analysis.guesses import any_count, coin, next_key, roll, unnamed_card
+from chicago_lab.analysis.facts import Question
+from chicago_lab.analysis.guesses import Outline, any_count, coin, next_key, roll, unnamed_card
 
 _LOW_CARDS = (1 << 4 * JACK) - 1
 _USUAL_DISCARDS = 2
@@ -19,7 +16,7 @@ _UNKNOWN_CARD = -1
 
 
 @compiled
-def _guess_own_counts(question: Struct, usual: bool, outline: Struct) -> int:
+def _guess_own_counts(question: Question, usual: bool, outline: Outline) -> int:
     """How many cards the asker drew, and which open cards they refused. Gives how many went."""
     public, seat, made = outline.know.public, question.seat, question.draws_made
     from_the_list = question.has_all_discards and question.drawn[seat, 0] == UNSTATED
@@ -43,7 +40,7 @@ def _guess_own_counts(question: Struct, usual: bool, outline: Struct) -> int:
 
 
 @inlined
-def came_back(question: Struct) -> int:
+def came_back(question: Question) -> int:
     """The asker's discards that were seen again, which only a reshuffle explains."""
     elsewhere, back = question.hand | question.seen, 0
     for index in range(question.discard_count):
@@ -61,7 +58,7 @@ def _first_place_of(know: Knowledge, draw: int) -> int:
 
 
 @compiled
-def _order_discards(question: Struct, total: int, outline: Struct) -> None:
+def _order_discards(question: Question, total: int, outline: Outline) -> None:
     """Fill `gone` at random, but mostly put a card where the facts suggest that it went.
 
     One of their own shown hand went right after the show. One that came back went early, unless
@@ -96,7 +93,7 @@ def _order_discards(question: Struct, total: int, outline: Struct) -> None:
 
 
 @compiled
-def guess_own_discards(question: Struct, usual: bool, in_order: bool, outline: Struct) -> bool:
+def guess_own_discards(question: Question, usual: bool, in_order: bool, outline: Outline) -> bool:
     """Share the discards out among the draws. Those not told are low cards, if `usual`."""
     know, gone, seat = outline.know, outline.gone, question.seat
     total, told = _guess_own_counts(question, usual, outline), question.discard_count
@@ -130,7 +127,7 @@ def guess_own_discards(question: Struct, usual: bool, in_order: bool, outline: S
 
 
 @compiled
-def guess_own_hands(question: Struct, outline: Struct) -> bool:
+def guess_own_hands(question: Question, outline: Outline) -> bool:
     """Work back from the hand to the deal. Gives whether those hands make the asker's claims."""
     public, seat = outline.know.public, question.seat
     hand = outline.hands[question.draws_made] = question.hand

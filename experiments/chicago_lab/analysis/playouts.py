@@ -1,10 +1,12 @@
 """What each move leads to, found by playing the round out in many games that fit a question."""
 
+from typing import Any, TypeAlias
+
 import numpy as np
 
 from chicago_agents.base.compiled import CompiledPolicy
 from chicago_agents.base.playing import finish_round
-from chicago_agents.estimates.winning import win_chance
+from chicago_agents.estimates.winning import MEMO, win_chance
 from chicago_agents.models.values import EVALUATION, VALUE_MODEL, value_after_draw
 from chicago_agents.search.rollout import ROLLOUT, roll_out
 from chicago_env.cards import core
@@ -21,8 +23,15 @@ from chicago_env.cards.state import (
     NOBODY,
     Public,
 )
-from chicago_env.jit import Struct, compiled, inlined, released
-from chicago_env.jit.intrinsics import copy_record, count_bits, record_at, scratch_record
+from chicago_env.jit import cold, inlined, released
+from chicago_env.jit.intrinsics import (
+    address_of,
+    clear_record,
+    copy_record,
+    count_bits,
+    record_at,
+    scratch_record,
+)
 from chicago_env.rng import subkey
 
 # How a round ended for the seat that asks.
@@ -36,11 +45,12 @@ OUTCOME = np.dtype(
     ],
     align=True,
 )
+Outcome: TypeAlias = Any
 _DRAWS_AT_A_TABLE = 4
 
 
 @inlined
-def _describe(public: Public, seat: int, out: Struct) -> None:
+def _describe(public: Public, seat: int, out: Outcome) -> None:
     for other in range(public.players):
         out.scores[other] = public.scores[other]
     out.wins, out.loses = public.winner == seat, public.winner not in (NOBODY, seat)
@@ -56,12 +66,17 @@ def _describe(public: Public, seat: int, out: Struct) -> None:
 def play_out(
     games: np.ndarray, action: int, policy: CompiledPolicy, root: int, further: int, out: np.ndarray
 ) -> int:
-    """Fill an `OUTCOME` for each game, and count the rounds. `policy` is the networks'."""
-    model, trial = record_at(policy.settings, VALUE_MODEL).estimates.winning, scratch_record(GAME)
-    public, rounds, rollout = trial.public, 0, scratch_record(ROLLOUT)
-    copy_record(rollout.winning, model)
-    copy_record(rollout.own, policy)
-    copy_record(rollout.rivals, policy)
+    """Fill an `OUTCOME` for each game, and count the rounds. `policy` is a value network's."""
+    model, memo = scratch_record(VALUE_MODEL), scratch_record(MEMO)
+    # A copy of the model, since each thread needs a memo of its own for the chances of winning.
+    copy_record(model, record_at(policy.settings, VALUE_MODEL))
+    clear_record(memo)
+    winning, trial, rollout = model.estimates.winning, scratch_record(GAME), scratch_record(ROLLOUT)
+    public, rounds, own, winning.memo = trial.public, 0, rollout.own, address_of(memo)
+    own.function = policy.function
+    own.settings = model.softmax.scorer.settings = address_of(model)
+    copy_record(rollout.winning, winning)
+    copy_record(rollout.rivals, own)
     rollout.for_points = False
     for row in range(len(games)):
         seat, key = games[row].public.turn + 0, subkey(root, games[row].key)
@@ -70,18 +85,18 @@ def play_out(
         _describe(public, seat, out[row])
         while public.phase != GAME_OVER and public.round < first + further:
             core.deal(trial)
-            finish_round(trial, seat, policy, policy, subkey(trial.key, -public.round))
-        out[row].later = win_chance(model, public, seat)
+            finish_round(trial, seat, own, own, subkey(trial.key, -public.round))
+        out[row].later = win_chance(winning, public, seat)
         rounds += 1 + public.round - first
     return rounds
 
 
-@compiled
+@cold
 def judge_discards(
     games: np.ndarray, policy: CompiledPolicy, root: int, chances: np.ndarray
 ) -> float:
-    """The networks' own mean chance after each discard. It gives what a point is worth."""
-    champion, unit = record_at(policy.settings, VALUE_MODEL), 0.0
+    """Add the network's mean chance of winning after each discard, and return what a point adds."""
+    champion, point_value = record_at(policy.settings, VALUE_MODEL), 0.0
     know, work = scratch_record(KNOWLEDGE), scratch_record(EVALUATION)
     for row in range(len(games)):
         game, key = games[row], subkey(root, row)
@@ -92,5 +107,5 @@ def judge_discards(
                 value = value_after_draw(know, champion, action, pool, subkey(key, draw), work)
                 chance = work.win_chance + work.point_value * value
                 chances[action] += chance / (_DRAWS_AT_A_TABLE * len(games))
-        unit += work.point_value / len(games)
-    return unit
+        point_value += work.point_value / len(games)
+    return point_value

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chicago_agents.scripted.random import Random
 from chicago_env.cards.hands import CATEGORIES
 from chicago_env.cards.notation import CARDS, names_of
 from chicago_env.cards.state import CALL, DISCARD, GAME, NOBODY
@@ -12,9 +13,9 @@ from chicago_env.hidden.history import UNSTATED
 from chicago_env.rng import root_key, subkey
 from chicago_lab.analysis.guesses import ANY
 from chicago_lab.analysis.own_draws import came_back
-from chicago_lab.analysis.witnesses import any_witnesses
+from chicago_lab.analysis.witnesses import played_witnesses, sampled_witnesses
 
-_KEY = root_key(0, "witness")
+_KEY, _RANDOM = root_key(0, "witness"), Random()
 # Outlines to try. A search that fails uses them all, so a refusal begins with short ones.
 _SEARCHES = (50, 400, 3000, 20_000)
 _TRIES_AT_A_CLASH = 2000
@@ -25,6 +26,11 @@ class Fact(NamedTuple):
     field: str  # of a `QUESTION`
     seat: int
     words: str
+
+
+def fits_random_play(questions: np.ndarray) -> bool:
+    """A proof for most simple questions, which takes far less compiling than `witness`."""
+    return played_witnesses(questions, _RANDOM.policy, _KEY, _SEARCHES[1], np.zeros(1, GAME)) > 0
 
 
 def witness(questions: np.ndarray) -> np.ndarray:
@@ -43,11 +49,11 @@ def witness(questions: np.ndarray) -> np.ndarray:
 
 
 def _search(questions: np.ndarray, kept: Collection[Fact], tries: int) -> np.ndarray:
-    games, fewer = np.zeros(1, GAME), questions.copy()
+    games, fewer, key = np.zeros(1, GAME), questions.copy(), subkey(_KEY, tries)
     for fact in _facts_in(questions[0]):
         if fact not in kept:
             _forget(fewer, fact)
-    return games[: any_witnesses(fewer, ANY, 0, subkey(_KEY, tries), tries, games)]
+    return games[: sampled_witnesses(fewer, ANY, _RANDOM.policy, 0, key, tries, games)]
 
 
 def _fewest_that_fail(questions: np.ndarray, facts: list[Fact], tries: int) -> list[Fact]:

@@ -7,8 +7,6 @@ logistic regression carries their results over to all play-outs.
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, logit
 
 # The priors' standard deviations, in log odds: for the level, for the weight of the champion's
 # estimate, for a seat's score over the range seen, and for each step up in the asker's.
@@ -36,6 +34,9 @@ def no_later_win(outcomes: np.ndarray) -> None:
 
 def limit_corrector(whole_games: np.ndarray, seat: int) -> Callable[[np.ndarray], None]:
     """What replaces the `chance` of outcomes by how often `seat` won from such scores in time."""
+    from scipy.optimize import minimize  # slow to import, and seldom needed
+    from scipy.special import expit, logit
+
     checks = whole_games[_undecided(whole_games)]
     won = checks["later"] == 1
     if not won.any():
@@ -43,7 +44,7 @@ def limit_corrector(whole_games: np.ndarray, seat: int) -> Callable[[np.ndarray]
     middle, spread = checks["scores"].mean(axis=0), np.ptp(checks["scores"], axis=0) + 1
     steps = np.unique(checks["scores"][:, seat])[1:]
 
-    def terms_of(outcomes: np.ndarray) -> np.ndarray:
+    def features_of(outcomes: np.ndarray) -> np.ndarray:
         return np.column_stack(
             [
                 np.full(len(outcomes), _LEVEL),
@@ -53,18 +54,18 @@ def limit_corrector(whole_games: np.ndarray, seat: int) -> Callable[[np.ndarray]
             ]
         )
 
-    terms, rows = np.unique(terms_of(checks), axis=0, return_inverse=True)
+    features, rows = np.unique(features_of(checks), axis=0, return_inverse=True)
     games, wins = np.bincount(rows.ravel()), np.bincount(rows.ravel(), won)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = terms @ weights
+        odds = features @ weights
         value = games @ np.logaddexp(0, odds) - wins @ odds + weights @ weights / 2
-        return value, (games * expit(odds) - wins) @ terms + weights
+        return value, (games * expit(odds) - wins) @ features + weights
 
-    weights = minimize(loss, np.zeros(terms.shape[1]), jac=True, method="L-BFGS-B").x
+    weights = minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B").x
 
     def correct(outcomes: np.ndarray) -> None:
-        later = expit((terms_of(outcomes) * weights).sum(axis=1))
+        later = expit((features_of(outcomes) * weights).sum(axis=1))
         outcomes["chance"] = np.where(_undecided(outcomes), later, outcomes["wins"])
 
     return correct

@@ -24,11 +24,11 @@ from chicago_env.cards.state import (
 )
 from chicago_env.hidden.retrace import move_made
 from chicago_env.hidden.sampler import CHAIN, next_game, start_chain
-from chicago_env.jit import Struct, compiled, inlined
+from chicago_env.jit import cold, compiled, inlined
 from chicago_env.jit.intrinsics import lowest_bit, scratch_record
 from chicago_env.rng import subkey
-from chicago_lab.analysis.facts import facts_hold
-from chicago_lab.analysis.guesses import ANY, LIKELY, OUTLINE
+from chicago_lab.analysis.facts import Question, facts_hold, highest
+from chicago_lab.analysis.guesses import ANY, LIKELY, OUTLINE, Outline
 from chicago_lab.analysis.outlines import (
     begin_outline,
     finish_outline,
@@ -40,7 +40,7 @@ _SAMPLES_OF_AN_OUTLINE = 8
 
 
 @compiled
-def _replay(draft: Struct, game: Game) -> bool:
+def _replay(draft: Game, game: Game) -> bool:
     """Deal the draft's cards in a game that is set up, and make its moves if they are legal."""
     public = game.public
     for place in range(draft.taken):
@@ -58,12 +58,12 @@ def _replay(draft: Struct, game: Game) -> bool:
     return False
 
 
-@compiled
-def untold_tie(question: Struct, public: Public) -> int:
+@cold
+def untold_tie(question: Question, public: Public) -> int:
     """The best category that tied exactly without both announcements being told, or 0."""
     found = 0
     for scoring in range(public.scorings):
-        best, told = public.announced[scoring].max() + 0, 0
+        best, told = highest(public.announced[scoring]), 0
         for seat in range(public.players):
             told += question.announced[scoring, seat] == best
         if public.awarded_to[scoring] == NOBODY and told < 2:
@@ -71,8 +71,8 @@ def untold_tie(question: Struct, public: Public) -> int:
     return found
 
 
-@compiled
-def untold_strong_hand(question: Struct, public: Public) -> bool:
+@cold
+def untold_strong_hand(question: Question, public: Public) -> bool:
     """Whether the asker scored with a straight or better that they neither told of nor hold."""
     found, held = False, category_of(strength(question.hand))
     for scoring in range(public.scorings):
@@ -84,7 +84,7 @@ def untold_strong_hand(question: Struct, public: Public) -> bool:
 
 
 @compiled
-def _is_witness(question: Struct, outline: Struct, draft: Struct, key: int, game: Game) -> bool:
+def _is_witness(question: Question, outline: Outline, draft: Game, key: int, game: Game) -> bool:
     """Fill `game` from a draft, and judge it."""
     set_up_without_scores(question, key, game)
     if not _replay(draft, game):
@@ -104,7 +104,7 @@ def _is_witness(question: Struct, outline: Struct, draft: Struct, key: int, game
 
 
 @inlined
-def _deal_draft(question: Struct, outline: Struct, key: int, game: Game) -> None:
+def _deal_draft(question: Question, outline: Outline, key: int, game: Game) -> None:
     """Deal the asker the outline's first hand, and keep their later cards out of the stock."""
     public, stock, own, seat = game.public, DECK, outline.hands[0], question.dealer
     core.set_up(game, question.rules, question.players, key)
@@ -125,7 +125,7 @@ def _deal_draft(question: Struct, outline: Struct, key: int, game: Game) -> None
 
 @compiled
 def _play_draft(
-    question: Struct, outline: Struct, policy: CompiledPolicy, key: int, game: Game
+    question: Question, outline: Outline, policy: CompiledPolicy, key: int, game: Game
 ) -> None:
     """The draws up to the question: the asker's from the outline, and the rivals' by `policy`."""
     public = game.public
@@ -151,7 +151,7 @@ def _play_draft(
 
 @compiled
 def _sample(
-    question: Struct, outline: Struct, opponent_model: int, key: int, games: np.ndarray
+    question: Question, outline: Outline, opponent_model: int, key: int, games: np.ndarray
 ) -> int:
     chain, draft, count = scratch_record(CHAIN), scratch_record(GAME), 0
     if start_chain(outline.know, opponent_model, False, key, 1, chain):
@@ -162,41 +162,44 @@ def _sample(
     return count
 
 
-@compiled
-def likely_witnesses(
-    questions: np.ndarray,
-    policy: CompiledPolicy,
-    opponent_model: int,
-    root: int,
-    tries: int,
-    games: np.ndarray,
+@cold
+def played_witnesses(
+    questions: np.ndarray, policy: CompiledPolicy, root: int, tries: int, games: np.ndarray
 ) -> int:
-    """Fill `games` from rounds that `policy` plays, as far as they go, and give their number.
+    """Fill `games` with rounds that fit just as `policy` plays them, and give their number.
 
-    With `opponent_model`, such a round only tells how many cards rivals draw, and their cards are
-    sampled to fit. Without, it has to fit as it is.
+    It stands apart from `sampled_witnesses` so that a simple question never compiles the sampler.
     """
     outline, draft, count = scratch_record(OUTLINE), scratch_record(GAME), 0
     for attempt in range(tries):
         question, key = questions[attempt % len(questions)], subkey(root, attempt)
         if count < len(games) and begin_outline(question, LIKELY, subkey(key, 0), outline):
             _play_draft(question, outline, policy, subkey(key, 1), draft)
-            if not opponent_model:
-                count += _is_witness(question, outline, draft, subkey(key, 2), games[count])
-            elif finish_outline(question, draft, outline):
-                count += _sample(question, outline, opponent_model, subkey(key, 2), games[count:])
+            count += _is_witness(question, outline, draft, subkey(key, 2), games[count])
     return count
 
 
-@compiled
-def any_witnesses(
-    questions: np.ndarray, reach: int, opponent_model: int, root: int, tries: int, games: np.ndarray
+@cold
+def sampled_witnesses(
+    questions: np.ndarray,
+    reach: int,
+    policy: CompiledPolicy,
+    opponent_model: int,
+    root: int,
+    tries: int,
+    games: np.ndarray,
 ) -> int:
-    """Fill `games` from random outlines, as far as they go, and give their number."""
-    outline, no_draft, count = scratch_record(OUTLINE), scratch_record(GAME), 0
+    """Fill `games` by sampling the rivals' cards for random outlines, and give their number.
+
+    Only the reach LIKELY uses `policy`: a round that it plays tells how many cards rivals draw.
+    """
+    outline, draft, count = scratch_record(OUTLINE), scratch_record(GAME), 0
     for attempt in range(tries):
         question, key = questions[attempt % len(questions)], subkey(root, attempt)
-        begun = count < len(games) and begin_outline(question, reach, subkey(key, 0), outline)
-        if begun and finish_outline(question, no_draft, outline):
-            count += _sample(question, outline, opponent_model, subkey(key, 1), games[count:])
+        if count < len(games) and begin_outline(question, reach, subkey(key, 0), outline):
+            if reach == LIKELY:
+                _play_draft(question, outline, policy, subkey(key, 1), draft)
+            if finish_outline(question, draft, outline):
+                key = subkey(key, 2 if reach == LIKELY else 1)
+                count += _sample(question, outline, opponent_model, key, games[count:])
     return count

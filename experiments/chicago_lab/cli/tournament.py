@@ -99,10 +99,12 @@ def command(
     json: Annotated[bool, _switch("--json", "Print the results as one JSON object.")] = False,
 ) -> None:
     """Find out which agent is better, by how much, and why."""
+    from chicago_env.jit.helper import meanwhile
     from chicago_lab.runs.tournament import play_into
     from chicago_lab.terminal.standings import print_results
     from chicago_lab.tournaments.execution import Execution
     from chicago_lab.tournaments.plan import Plan
+    from chicago_lab.tournaments.run import rehearse
     from chicago_lab.tournaments.settings import checked_settings
     from chicago_lab.tournaments.store import stored_settings
 
@@ -132,7 +134,7 @@ def command(
         typed = {key for key, source in sources.items() if source and source.name != "DEFAULT"}
         typed |= {key for key in ("rules", "sequential") if fields[key]}
         fields = stored_settings(out.expanduser()) | {key: fields[key] for key in typed}
-    with stdout_to_stderr():
+    with stdout_to_stderr(), meanwhile(rehearse, game):
         plan = Plan(checked_settings(**fields))
         with _working_folder(out) as folder:
             played = play_into(plan, folder, how, report=out is not None)

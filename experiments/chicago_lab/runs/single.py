@@ -8,11 +8,12 @@ from typing import Any
 
 from chicago_agents.registry.resolve import resolve
 from chicago_agents.registry.stored import stored_agent
+from chicago_env.jit.helper import meanwhile
 from chicago_lab.configs.experiment import Experiment
 from chicago_lab.configs.schema import TRAINED
 from chicago_lab.storage.training import TRAINING_FILE
 from chicago_lab.tournaments.execution import Execution
-from chicago_lab.tournaments.run import TournamentStopped, play_tournament
+from chicago_lab.tournaments.run import TournamentStopped, play_tournament, rehearse
 
 _IN_SELECTION = (
     f"That game was a checkpoint's test, where {TRAINED} plays with its train.partner. "
@@ -40,7 +41,7 @@ def run_single(experiment: Experiment, folder: Path, how: Execution) -> dict[str
                 print(f"Training in {folder}", file=sys.stderr)
             from chicago_lab.runs.trainer import train  # TensorBoard is slow to import
 
-            with _advising(_IN_SELECTION):
+            with _advising(_IN_SELECTION), meanwhile(rehearse, experiment.config.game):
                 train(experiment, folder, how)
         trained = stored_agent(resolve, folder, partner=experiment.agent(settings.partner))
     closing = experiment.tournament(trained)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from chicago_env.jit.helper import meanwhile
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import claim_folder
 from chicago_lab.storage.training import RUN_FILE
 from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.plan import Plan
-from chicago_lab.tournaments.run import Played, explaining_stops, play_tournament
+from chicago_lab.tournaments.run import Played, explaining_stops, play_tournament, rehearse
 from chicago_lab.tournaments.settings import checked_settings
 
 
@@ -46,9 +47,10 @@ def tournament(
     `anchor`. Without `out` nothing is written. A plug-in's fault raises `TournamentStopped`.
     """
     how = Execution(resume, accept_changes, workers, ray, batch_size, progress)
-    plan = Plan(checked_settings(agents=agents, **settings))
-    if out is not None:
-        return play_into(plan, out, how).results
-    if resume or plan.settings.records:
-        raise ValueError(f"{'resume' if resume else 'records'} needs a folder: give `out` too")
-    return play_tournament(plan, None, how).results
+    with meanwhile(rehearse, str(settings.get("game", "cards"))):
+        plan = Plan(checked_settings(agents=agents, **settings))
+        if out is not None:
+            return play_into(plan, out, how).results
+        if resume or plan.settings.records:
+            raise ValueError(f"{'resume' if resume else 'records'} needs a folder: give `out` too")
+        return play_tournament(plan, None, how).results

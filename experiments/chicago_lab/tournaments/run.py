@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from chicago_agents.estimates.draws.tables import odds_tables
 from chicago_agents.plugins.errors import PluginError
 from chicago_env.records import Record
 from chicago_lab.progress import show_progress
@@ -20,7 +21,7 @@ from chicago_lab.tournaments.execution import IN_PROCESS, Execution
 from chicago_lab.tournaments.pacing import Pacer
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.results import results_of, seconds_per_move
-from chicago_lab.tournaments.settings import TournamentSettings
+from chicago_lab.tournaments.settings import TournamentSettings, checked_settings
 from chicago_lab.tournaments.stopping import Stopping
 from chicago_lab.tournaments.store import Store
 from chicago_lab.tournaments.tally import Tally
@@ -104,6 +105,14 @@ def _needs_watching(plan: Plan, how: Execution) -> bool:
         return plan.settings.forfeit
     named = not any(plugin.is_live for plugin in plan.plugins)
     return named and (plan.settings.forfeit or how.isolate)
+
+
+def rehearse(game: str) -> None:
+    """A job for `meanwhile`: compile the arena, and the solver that the slowest agents need."""
+    plan = Plan(checked_settings(agents=["basic", "basic"], game=game, games=2, records=1))
+    Dealer(plan, recording=True).play(range(2))
+    if plan.cards:
+        odds_tables(plan.rules, plan.players)
 
 
 def _play(run: _Run, how: Execution) -> None:

@@ -19,8 +19,8 @@ from chicago_env.jit.intrinsics import record_at, scratch_record
 
 # The first tables hold the chances of at least a pair, a pair of tens, two pair, three of a kind
 # and a straight. Each position, counted from the dealer's left, then has a block of its own: the
-# chance of the last trick, the chance of all five, and the worth at each draw without and with
-# the right to call.
+# chance of the last trick, the chance of all five, and the expected points at each draw without
+# and with the right to call.
 POKER_TABLES = 5
 LAST_TRICK_CHANCE, CHICAGO_CHANCE, _POINTS = range(3)
 BLOCK = _POINTS + 2 * MAX_DRAWS

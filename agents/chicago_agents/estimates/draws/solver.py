@@ -64,6 +64,6 @@ class Solver:
     def solve(self, points_after_draws: list[np.ndarray]) -> list[np.ndarray]:
         """A table for each draw: what the hand earns right after it, and from the later draws."""
         tables = [self.table(points_after_draws[-1])]
-        for worth in reversed(points_after_draws[:-1]):
-            tables.insert(0, self.table(worth + self.before_draw(tables[0])))
+        for points in reversed(points_after_draws[:-1]):
+            tables.insert(0, self.table(points + self.before_draw(tables[0])))
         return tables

@@ -1,4 +1,4 @@
-"""What each hand is worth at each draw, in points of lead over the average rival.
+"""Each hand's expected points at each draw, as a lead over the average rival.
 
 Played rounds show how strong rivals are at each scoring and how each hand fares in the tricks.
 The draws are solved against that, and then once more against rivals who draw by the solution.
@@ -22,7 +22,7 @@ from chicago_agents.estimates.draws.lookup import (
     position_of,
 )
 from chicago_agents.estimates.draws.solver import Solver
-from chicago_agents.estimates.draws.trick_model import fitted_chances, terms_of
+from chicago_agents.estimates.draws.trick_model import features_of, fitted_weights, probabilities
 from chicago_agents.scripted.basic import Basic
 from chicago_env.cards import core
 from chicago_env.cards.hands import hand_strength, strength
@@ -47,6 +47,7 @@ _ROUNDS = 100_000
 # One discard in this many is random, so that the trick model sees odd hands too.
 _EXPLORATION = 16
 _LEAST_HANDS = ("2c2d3h4s5c", "TcTd2h3s4c", "2c2d3h3s4c", "2c2d2h3s4c", "Ac2d3h4s5c")
+_OUTCOMES = ("took_last_trick", "made_call")
 
 # One played round, by position.
 _ROUND = np.dtype(
@@ -92,9 +93,9 @@ def _play_rounds(
                 position_of(public, public.turn),
                 public.draw,
             )
-            luck = subkey(key, -2 - game.taken - 128 * draw)
-            if luck >> 44 & (_EXPLORATION - 1) == 0:
-                action = below(luck, PLAY)
+            random_bits = subkey(key, -2 - game.taken - 128 * draw)
+            if random_bits >> 44 & (_EXPLORATION - 1) == 0:
+                action = below(random_bits, PLAY)
             elif odds.tables:
                 table = points_table(position, key >> position & 1 == 1, draw)
                 action = expected_points(odds, table, own.hand, means)
@@ -107,10 +108,10 @@ def _play_rounds(
         out.took_last_trick[position_of(public, _takes_tricks(game, -players, policy))] = 1
 
 
-def _scoring_points(rules: Rules, strengths: np.ndarray, played: np.ndarray) -> np.ndarray:
-    """What hands of these strengths gain at a scoring, given all seats' strengths in play."""
-    players = played.shape[1]
-    rivals = np.sort([np.delete(played, seat, 1).max(1) for seat in range(players)], axis=None)
+def _scoring_points(
+    rules: Rules, players: int, strengths: np.ndarray, rivals: np.ndarray
+) -> np.ndarray:
+    """Expected points at a scoring, given a sorted sample of the best rival's strength."""
     points = np.array([0, *rules.hand_points])
     lost_above = np.append(np.cumsum(points[rivals >> 26][::-1])[::-1], 0)
     won = points[strengths >> 26] * np.searchsorted(rivals, strengths, "left")
@@ -121,7 +122,7 @@ def _scoring_points(rules: Rules, strengths: np.ndarray, played: np.ndarray) -> 
 def _final_points(
     rules: Rules, players: int, last_trick: np.ndarray, all_five: np.ndarray, hand: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The worth of final hands without the right to call, and with it."""
+    """The expected points of final hands without the right to call, and with it."""
     passing = rules.last_trick_points * (last_trick - (1 - last_trick) / (players - 1)) + hand
     made = rules.chicago_points + rules.last_trick_points * rules.chicago_adds_last_trick
     calling = all_five * (made + hand * rules.chicago_scores_hand)
@@ -133,36 +134,56 @@ def _odds_record(tables: np.ndarray | None) -> np.void:
     return np.array([addresses], ODDS)[0]
 
 
-def _build(rules: Rules, players: int, report: Report) -> Arrays:
-    solver, basic = Solver(), Basic()
+def _observe(rules: Rules, players: int, tables: np.ndarray | None) -> Arrays:
+    """The statistics of rounds that are drawn by `tables`, or without any by `basic`."""
+    rounds, basic = np.zeros(_ROUNDS, _ROUND), Basic()
+    root = root_key(int(tables is not None), "odds tables")
+    _play_rounds(rounds, rules_record(rules), players, basic.policy, _odds_record(tables), root)
+    found = {}
+    for draw in range(rules.draws):
+        played = rounds["strengths"][:, draw, :players]
+        rivals = [np.delete(played, seat, 1).max(1) for seat in range(players)]
+        found[f"rivals {draw}"] = np.array(np.unique(rivals, return_counts=True), np.int32)
+    for position in range(players):
+        features = features_of(rounds["hands"][:, position].copy())
+        for outcome in _OUTCOMES:
+            found[f"{outcome} {position}"] = fitted_weights(features, rounds[outcome][:, position])
+    return found
+
+
+def _solve(rules: Rules, players: int, statistics: Arrays, report: Report) -> np.ndarray:
+    solver = Solver()
     strengths = np.array([strength(hand) for hand in solver.hands.tolist()])
-    terms = terms_of(solver.hands)
+    features = features_of(solver.hands)
     tables = np.zeros((lookup.POKER_TABLES + lookup.BLOCK * players, CLASSES), np.float32)
     for table, least in enumerate(_LEAST_HANDS):
         tables[table] = solver.table(strengths >= hand_strength(least))
-
-    for stage, rivals in enumerate([_odds_record(None), _odds_record(tables)]):
-        rounds, root = np.zeros(_ROUNDS, _ROUND), root_key(stage, "odds tables")
-        _play_rounds(rounds, rules_record(rules), players, basic.policy, rivals, root)
-        *scorings, final_hand = (
-            _scoring_points(rules, strengths, rounds["strengths"][:, draw, :players])
-            for draw in range(rules.draws)
+    *scorings, final_hand = (
+        _scoring_points(rules, players, strengths, np.repeat(*statistics[f"rivals {draw}"]))
+        for draw in range(rules.draws)
+    )
+    for position in range(players):
+        last_trick, all_five = (
+            probabilities(statistics[f"{outcome} {position}"], features) for outcome in _OUTCOMES
         )
-        for position in range(players):
-            played = terms_of(rounds["hands"][:, position].copy())
-            last_trick, all_five = (
-                fitted_chances(played, rounds[outcome][:, position], terms)
-                for outcome in ("took_last_trick", "made_call")
-            )
-            block = lookup.POKER_TABLES + lookup.BLOCK * position
-            tables[block + lookup.LAST_TRICK_CHANCE] = solver.table(last_trick)
-            tables[block + lookup.CHICAGO_CHANCE] = solver.table(all_five)
-            finals = _final_points(rules, players, last_trick, all_five, final_hand)
-            for calling, final in enumerate(finals):
-                first = points_table(position, bool(calling), 1)
-                tables[first : first + rules.draws] = solver.solve([*scorings, final])
-            report((stage * players + position + 1) / (2 * players))
-    return {"tables": tables}
+        block = lookup.POKER_TABLES + lookup.BLOCK * position
+        tables[block + lookup.LAST_TRICK_CHANCE] = solver.table(last_trick)
+        tables[block + lookup.CHICAGO_CHANCE] = solver.table(all_five)
+        finals = _final_points(rules, players, last_trick, all_five, final_hand)
+        for calling, final in enumerate(finals):
+            first = points_table(position, bool(calling), 1)
+            tables[first : first + rules.draws] = solver.solve([*scorings, final])
+        report((position + 1) / players)
+    return tables
+
+
+def fit_statistics(rules: Rules, players: int, report: Report) -> Arrays:
+    return _observe(rules, players, _solve(rules, players, _observe(rules, players, None), report))
+
+
+def _build(rules: Rules, players: int, report: Report) -> Arrays:
+    statistics = cached_arrays("statistics of rounds", fit_statistics, rules, players)
+    return {"tables": _solve(rules, players, statistics, report)}
 
 
 @functools.lru_cache(maxsize=12)
@@ -170,15 +191,25 @@ def _tables(rules: Rules, players: int) -> np.ndarray:
     return cached_arrays("draw tables", _build, rules, players)["tables"]
 
 
-def odds_tables(rules: Rules, players: int) -> tuple[np.void, np.ndarray]:
-    """An `ODDS` record, and the tables that must be kept alive while it is used."""
+def refuse_small_games(rules: Rules) -> None:
     if not has_full_size(rules):
         raise ValueError(
             "odds, champion and search's discards rest on tables for 52 cards and hands of five; "
             "these rules can be played by random, basic, heuristic, a model from ppo, or "
             "search(discards=sampled, goal=points)"
         )
-    one_round = Rules(
+
+
+def odds_tables(rules: Rules, players: int) -> tuple[np.void, np.ndarray]:
+    """An `ODDS` record, and the tables that must be kept alive while it is used."""
+    refuse_small_games(rules)
+    tables = _tables(one_round(rules), players)
+    return _odds_record(tables), tables
+
+
+def one_round(rules: Rules) -> Rules:
+    """Only the rules that the tables depend on, so that games which agree on those share them."""
+    return Rules(
         draws=rules.draws,
         hand_points=rules.hand_points,
         last_trick_points=rules.last_trick_points,
@@ -190,5 +221,3 @@ def odds_tables(rules: Rules, players: int) -> tuple[np.void, np.ndarray]:
         chicago_minimum=None,
         win_at_round_end=True,
     )
-    tables = _tables(one_round, players)
-    return _odds_record(tables), tables

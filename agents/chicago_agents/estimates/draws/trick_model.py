@@ -7,14 +7,14 @@ from chicago_env.cards.state import HAND_SIZE
 from chicago_env.jit import compiled
 from chicago_env.jit.intrinsics import count_bits, lowest_bit
 
-# Each card has two terms: its rank at its place in its suit, and at its place in the hand.
-_TERMS = 2 * HAND_SIZE
+# Each card has two one-hot features: its rank by its place in its suit, and by that in the hand.
+_FEATURES = 2 * HAND_SIZE
 _WEIGHTS = 13 * (HAND_SIZE * HAND_SIZE + HAND_SIZE)
 _EPOCHS = 3
 
 
 @compiled
-def _write_terms(hands: np.ndarray, terms: np.ndarray) -> None:
+def _write_features(hands: np.ndarray, features: np.ndarray) -> None:
     for row in range(len(hands)):
         hand = rest = hands[row]
         for slot in range(HAND_SIZE):
@@ -24,35 +24,39 @@ def _write_terms(hands: np.ndarray, terms: np.ndarray) -> None:
                 count_bits(hand & suit_of(card)),
                 count_bits(hand & higher_in_suit(card)),
             )
-            terms[row, slot] = 13 * (HAND_SIZE * length + higher) + (card >> 2)
-            terms[row, HAND_SIZE + slot] = 13 * slot + (card >> 2)
+            features[row, slot] = 13 * (HAND_SIZE * length + higher) + (card >> 2)
+            features[row, HAND_SIZE + slot] = 13 * slot + (card >> 2)
 
 
-def terms_of(hands: np.ndarray) -> np.ndarray:
-    terms = np.empty((len(hands), _TERMS), np.int16)  # slow to compile, so it is made here
-    _write_terms(hands, terms)
-    return terms
+def features_of(hands: np.ndarray) -> np.ndarray:
+    """For each hand, the indices of its features that are 1."""
+    features = np.empty((len(hands), _FEATURES), np.int16)  # Numba is slow to compile `np.empty`
+    _write_features(hands, features)
+    return features
 
 
 @compiled
 def _descend(
-    terms: np.ndarray, outcomes: np.ndarray, weights: np.ndarray, seen: np.ndarray
+    features: np.ndarray, outcomes: np.ndarray, weights: np.ndarray, seen: np.ndarray
 ) -> None:
     """AdaGrad, whose steps stay large for the rare long suits."""
     for epoch in range(_EPOCHS):
-        for row in range(len(terms)):
+        for row in range(len(features)):
             logit = 0.0
-            for term in range(_TERMS):
-                logit += weights[terms[row, term]]
+            for feature in range(_FEATURES):
+                logit += weights[features[row, feature]]
             error = outcomes[row] - 1 / (1 + np.exp(-logit))
-            for term in range(_TERMS):
-                at = terms[row, term]
+            for feature in range(_FEATURES):
+                at = features[row, feature]
                 seen[at] += error * error
                 weights[at] += 0.4 / 3**epoch * error / np.sqrt(seen[at])
 
 
-def fitted_chances(played: np.ndarray, outcomes: np.ndarray, asked: np.ndarray) -> np.ndarray:
-    """The chance of success for the hands `asked`. Both sets of hands come as `terms_of`."""
+def fitted_weights(features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
     weights = np.zeros(_WEIGHTS)
-    _descend(played, np.ascontiguousarray(outcomes), weights, np.ones(_WEIGHTS))
-    return 1 / (1 + np.exp(-weights[asked].sum(axis=1)))
+    _descend(features, np.ascontiguousarray(outcomes), weights, np.ones(_WEIGHTS))
+    return weights
+
+
+def probabilities(weights: np.ndarray, features: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-weights[features].sum(axis=1)))

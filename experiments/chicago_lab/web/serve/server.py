@@ -12,7 +12,9 @@ import filelock
 import psutil
 import uvicorn
 
+from chicago_agents.models.values import evaluator_address
 from chicago_env.checks import whole_number
+from chicago_env.jit.helper import meanwhile
 from chicago_env.records.events import printable
 from chicago_lab.play.match import Match, new_game
 from chicago_lab.web.serve.access import EVERYWHERE, LOOPBACK, Gate, kept_secret
@@ -55,7 +57,8 @@ def listening(menu: Menu, folder: Path, host: str | None, port: int | None) -> I
     if host is not None and not (host := host.strip().strip("[]")):
         raise ValueError("--host needs an address of this machine, or 0.0.0.0 for all of them")
     # This refuses rules that seat nobody, and compiles the core before any visitor waits for it.
-    Match(new_game(["random"], "cards", 2, next(iter(menu.rules.values())), 0, 0)[0])
+    with meanwhile(evaluator_address):  # a start on what the first rival and the hints will need
+        Match(new_game(["random"], "cards", 2, next(iter(menu.rules.values())), 0, 0)[0])
     with _listener(host or LOOPBACK, port) as listener, _claimed(folder):
         secret = None if host is None else kept_secret(folder)
         link = f"http://{_public_name(host or LOOPBACK)}:{listener.getsockname()[1]}/"

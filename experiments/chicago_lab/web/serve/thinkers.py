@@ -1,7 +1,6 @@
 """The worker processes, which keep a slow or crashing agent from stalling other games."""
 
 import asyncio
-import contextlib
 import time
 from collections.abc import Callable
 from typing import Any
@@ -89,11 +88,13 @@ class Thinkers:
         return objection
 
     async def warm_up(self) -> None:
-        """Get ready for the table that is offered first, while the person is still choosing."""
+        """Compile the first rival on offer and the hints, side by side, before anybody asks."""
         rules = next(iter(self._menu.rules.values()))
-        with contextlib.suppress(Exception):  # it is reported if it recurs in a game
-            await self.get_ready(next(iter(self._menu.agents)), rules, 2)
-            await self.ask(Thinker.warm_up_adviser, (rules, 2))
+        await asyncio.gather(
+            self.get_ready(next(iter(self._menu.agents)), rules, 2),
+            self.ask(Thinker.warm_up_adviser, (rules, 2)),
+            return_exceptions=True,  # an error is reported if it recurs in a game
+        )
 
     def close(self) -> None:
         for process in (*self._idle, *self._busy):

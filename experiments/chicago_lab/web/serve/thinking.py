@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 
 from chicago_agents.base.agent import Agent
+from chicago_agents.base.compiled import VALUES, CompiledAgent
 from chicago_env.cards.rules import Rules
+from chicago_env.cards.state import KNOWLEDGE
+from chicago_env.jit.intrinsics import policy_address
 from chicago_env.records.cards import LoggedCardGame
 from chicago_lab.play.bots import Bot, Opinion, adviser_for, check_game, is_compiled
 from chicago_lab.play.match import Match, advice
@@ -46,6 +49,10 @@ class Thinker:
         return None
 
     def warm_up_adviser(self, task: tuple[Rules, int]) -> None:
+        # Its values come first, since the rival's process is likely compiling the same moves.
+        for part in self._menu.adviser.parts():
+            if isinstance(part, CompiledAgent) and (values := part.function_for(VALUES)):
+                policy_address(values, KNOWLEDGE)
         rehearse(adviser_for(self._menu.adviser, *task), *task, advising=True)
 
     def move(self, task: tuple[str, SavedGame]) -> str:
