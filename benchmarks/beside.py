@@ -13,8 +13,8 @@ import tempfile
 from pathlib import Path
 
 TIMED = """
-import time
-import chicago_agents, chicago_env, chicago_lab
+import time, timeit
+import chicago_env, chicago_lab
 
 def batch_env(scale):
     games = chicago_env.BatchEnv(1024, seed=0)
@@ -38,9 +38,7 @@ def strong(scale):
 
 job = JOB
 job(1)
-started = time.perf_counter()
-job(100)
-print(time.perf_counter() - started)
+print(min(timeit.repeat(lambda: job(20), number=1, repeat=1 if job is strong else 12)))
 """
 JOBS = {
     "BatchEnv": "batch_env",
@@ -50,7 +48,7 @@ JOBS = {
     "ppo": "tournament('ppo', 60)",
     "champion": "tournament('champion', 30)",
     "champion-1": "tournament('champion(version=1)', 40)",
-    "search": "tournament('search', 2)",
+    "search": "tournament('search(samples=40)', 2)",
     "strong": "strong",
 }
 
@@ -74,7 +72,7 @@ def main():
         turns = [[seconds(one, job) for one in checkouts] for _ in range(arguments.turns)]
         own, other = map(min, zip(*turns, strict=True))
         print(
-            f"{job}: {own:.2f} s against {other:.2f} s, {other / own:.0%} of its speed", flush=True
+            f"{job}: {own:.3f} s against {other:.3f} s, {other / own:.0%} of its speed", flush=True
         )
 
 

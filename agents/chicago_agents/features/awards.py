@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.estimates.winning import WinModel, chance_after
-from chicago_agents.features.schema import Position
+from chicago_agents.features.schema import TABLE_INPUTS, Position, column_of
 from chicago_env.cards.core import left_of
 from chicago_env.cards.hands import PAIR, category_of, strength
 from chicago_env.cards.state import NOBODY, TRICK, Knowledge
@@ -14,6 +14,7 @@ from chicago_env.jit import compiled, inlined
 # Places in `award_values`, and in `rival_award_values`.
 _HAND, _THREE, _TRICK, _TRICK_AND_HAND, _MADE, _FAILED, _RIVAL_TRICK, _RIVAL_MADE = range(8)
 _RIVAL_SMALL, _RIVAL_TRICK_AND_SMALL, _RIVAL_FAILED = range(3)
+_RIVAL_AWARDS_AT = column_of(TABLE_INPUTS, "rival_award_values")
 _SMALL_AWARD = 2  # stands for a rival's final hand
 _FEW_POINTS = 5  # smaller awards are divided by this many, since one point can win the game
 _LEAST_CARD_SCALE, _USUAL_TRICK_VALUE = 0.2, 12
@@ -69,7 +70,8 @@ def _write_trick_value(know: Knowledge, hand: int, out: Position) -> None:
 
 
 @inlined
-def write_awards(know: Knowledge, model: WinModel, out: Position) -> None:
+def write_awards(know: Knowledge, model: WinModel, columns: int, out: Position) -> None:
+    """`columns` is how many of the table's inputs the network reads."""
     public, rules, seat, rival = know.public, know.public.rules, know.seat, _main_rival(know)
     chance = chance_after(model, public, seat, seat, 0)
     # Roughly what a point adds to that chance: most in an even game, and near the finish.
@@ -85,6 +87,8 @@ def write_awards(know: Knowledge, model: WinModel, out: Position) -> None:
         who = seat if place < _RIVAL_TRICK else rival
         value = _value_per_point(model, know, who, points, chance, point_value)
         out.table.award_values[place] = value
+    if columns <= _RIVAL_AWARDS_AT:  # they are costly, and an older model does not read them
+        return
     rival_awards: Any = (np.int64(_SMALL_AWARD), trick + _SMALL_AWARD, -call)
     for place, points in enumerate(rival_awards):
         value = _value_per_point(

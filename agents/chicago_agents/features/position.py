@@ -34,8 +34,9 @@ from chicago_env.jit.intrinsics import (
     scratch_record,
 )
 
-# What the inputs are worked out from, for one game's rules and number of players.
-ESTIMATES = np.dtype([("odds", ODDS), ("winning", WIN_MODEL)], align=True)
+# What the inputs are worked out from, for one game's rules and number of players; and how many of
+# the table's columns the network reads.
+ESTIMATES = np.dtype([("odds", ODDS), ("winning", WIN_MODEL), ("columns", "i8")], align=True)
 Estimates: TypeAlias = Any
 
 _OBSERVED_CARD, _OBSERVED_TABLE = columns(OBSERVED_CARD), columns(OBSERVED_TABLE)
@@ -96,4 +97,4 @@ def write_position(know: Knowledge, estimates: Estimates, position: Position) ->
         table.threats = count_bits(beating(public, unseen_cards(know))) / 6
     _write_hand(know, estimates.odds, table)
     write_cards(know, write_seats(know, table), offered, out.cards)
-    write_awards(know, estimates.winning, out)
+    write_awards(know, estimates.winning, estimates.columns, out)

@@ -212,7 +212,8 @@ class SeatedValues:
             odds, tables = odds_tables(rules, players)
         self._records, self._kept = np.zeros(1, VALUE_MODEL), [weights, tables]
         self.record = record = self._records[0]
-        record["estimates"], record["forced_wins"] = (odds, winning), forced_wins
+        (columns,) = weights.graph.input_shapes()["table"]
+        record["estimates"], record["forced_wins"] = (odds, winning, columns), forced_wins
         if corrects and (learned := weights.under("chances")):
             self._point_to("corrections", packed(learned, rules, players))
         draw_weights = {"draw_weights": ("draw_weights", 0)}
