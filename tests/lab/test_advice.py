@@ -91,7 +91,10 @@ def test_a_question_that_cannot_arise_is_refused(cards, options, message):
 @pytest.mark.slow
 def test_the_command(capfd):
     code, out, _ = chicago(capfd, "advise", "As Ah Ad 4c 2h", "--json")
-    assert code == 0 and json.loads(out)["moves"][0]["move"] == "discard 2h 4c"
+    # Whether to keep a kicker is closer than the play-outs can tell.
+    chances = {move["move"]: move["win_chance"] for move in json.loads(out)["moves"][:3]}
+    assert code == 0 and chances.keys() == {"discard 2h 4c", "discard 2h", "discard 4c"}
+    assert max(chances.values()) - chances["discard 2h 4c"] < 0.005
     code, out, _ = chicago(capfd, "advise", *["As", "Ah", "Ad", "4c", "2h", "--top", "32"])
     assert code == 0 and max(map(len, out.splitlines())) <= 80 and "discard 2h 4c Ad Ah As" in out
     code, out, _ = chicago(capfd, "advise", "AsKsQsJsAh", "--call", "--scores", "20,9")
