@@ -36,6 +36,9 @@ def strong(scale):
     short = {"train.steps": 2048, "tournament.games": 2} if scale == 1 else {}
     chicago_lab.run("strong", f"run-{time.time()}", overrides=short, workers=2)
 
+from chicago_agents.base.names import VERSIONS
+FIRST_SEARCH = f"search(samples=40{', version=1' * ('search' in VERSIONS)})"
+
 job = JOB
 job(1)
 print(min(timeit.repeat(lambda: job(20), number=1, repeat=1 if job is strong else 12)))
@@ -48,7 +51,7 @@ JOBS = {
     "ppo": "tournament('ppo', 60)",
     "champion": "tournament('champion', 30)",
     "champion-1": "tournament('champion(version=1)', 40)",
-    "search": "tournament('search(samples=40)', 2)",
+    "search-1": "tournament(FIRST_SEARCH, 2)",
     "strong": "strong",
 }
 

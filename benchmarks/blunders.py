@@ -17,8 +17,9 @@ import numpy as np
 
 from chicago_agents import make
 from chicago_agents.algorithms.policy_iteration import exploring_starts
+from chicago_agents.base.compiled import PROBABILITIES
 from chicago_agents.base.playing import finish_round, next_action
-from chicago_agents.beliefs.opponent_model import opponent_model_for
+from chicago_agents.beliefs.posterior import ROUGH, sampler_under
 from chicago_agents.search.lookahead import LOOKAHEAD, TALLY, estimate, leader, look_ahead
 from chicago_env import Rules, hand_category
 from chicago_env.cards import core
@@ -102,7 +103,7 @@ def cost_of(judge, agent, view, key):
     search, tally = np.zeros(1, LOOKAHEAD)[0], np.zeros(2, TALLY)
     search["rollout"] = judge.prepared(rules, players)[0]["search"]["rollout"]
     search["rollout"]["own"] = agent.policy_for(rules, players)
-    search["opponent_model"] = opponent_model_for(rules, players)
+    search["sampler"], _kept = sampler_under(judge.policy_for(rules, players, PROBABILITIES), ROUGH)
     search["samples"], move = SCREENING, agent.act(view)
     moves, made = {action: text for text, action in view.moves.items()}, view.action(move)
     left = look_ahead(know, search, sum(1 << action for action in moves), key, True, tally[0])
@@ -172,9 +173,7 @@ def advice(positions, seed):
         move = moves[chance.integers(1, len(moves)) if number % 2 else 0]
         asked, key = Table(**table), root_key(number, "whole games")
         champion = agent.seated(view.rules, len(view.scores))
-        games = games_that_fit(
-            questions_of(cards, asked, view.rules), asked, view.rules, champion, key
-        )
+        games = games_that_fit(questions_of(cards, asked, view.rules), asked, champion, key)
         action = view_of(games, 0, 0, view.rules).action(move["move"])
         for stage, count in enumerate(WHOLE_GAMES):
             won = share_won(games, action, champion.policy, subkey(key, stage), count)

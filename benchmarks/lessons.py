@@ -1,6 +1,6 @@
-"""What the champion teaches, how good the beliefs are, and what open cards would bring.
+"""What the champion teaches, and what open cards would bring.
 
-python benchmarks/lessons.py calls pairs lead lock beliefs searching open
+python benchmarks/lessons.py calls pairs lead lock searching open
 """
 
 import argparse
@@ -11,7 +11,6 @@ import numpy as np
 from chicago_agents import make
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.base.playing import finish_round, next_action
-from chicago_agents.beliefs.opponent_model import opponent_model_for
 from chicago_agents.estimates.winning import win_chance
 from chicago_env import Rules
 from chicago_env.cards import core
@@ -30,10 +29,7 @@ from chicago_env.cards.state import (
     LAST_TRICK,
     PASS,
     ROUND_OVER,
-    TRICK,
 )
-from chicago_env.cards.view import view_of
-from chicago_env.hidden.sampler import sampled_games
 from chicago_env.jit import compiled
 from chicago_env.jit.intrinsics import copy_record, count_bits, highest_bit, scratch_record
 from chicago_env.rng import root_key, subkey
@@ -192,27 +188,6 @@ def lock():
             print(f"{own} against {rival}: {percent(wins)}%")
 
 
-def beliefs():
-    """At the start of the tricks and after two: the share of rivals' cards that a sample has."""
-    for name, players in (("basic", 2), ("heuristic", 4), ("champion", 2), ("champion", 4)):
-        games = positions(name, players, TRICK, 5 * players * 800)
-        for tricks in (0, 2):
-            rows = np.flatnonzero(games["public"]["play_count"] == tricks * players)[:600]
-            seats = games["public"]["turn"][rows]
-            hits = np.zeros((2, len(rows)))
-            for index, row in enumerate(rows):
-                view = view_of(games, row, seats[index], RULES)
-                real = np.delete(games["seats"]["hand"][row, :players], seats[index])
-                for weighted, opponent_model in enumerate((0, opponent_model_for(RULES, players))):
-                    samples = sampled_games(view, 32, index, opponent_model)
-                    guessed = np.delete(samples["seats"]["hand"][:, :players], seats[index], axis=1)
-                    hits[weighted, index] = np.bitwise_count(guessed & real).mean() / (5 - tricks)
-            print(
-                f"{name}, {players} players, after {tricks} tricks: "
-                f"uniform {percent(hits[0])}%, weighted {percent(hits[1])}%"
-            )
-
-
 @compiled
 def compare(rules, searcher, networks, rivals, model, gains):
     """Seat 0 plays the networks' moves. Where the search differs, both moves are played out."""
@@ -283,9 +258,7 @@ def open_cards():
 
 
 if __name__ == "__main__":
-    lessons = {f.__name__: f for f in (calls, pairs, lead, lock, beliefs, searching)} | {
-        "open": open_cards
-    }
+    lessons = {f.__name__: f for f in (calls, pairs, lead, lock, searching)} | {"open": open_cards}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lessons", nargs="+", choices=list(lessons))
     for name in parser.parse_args().lessons:

@@ -10,7 +10,7 @@ import chicago_lab
 
 # No training or tuning used this seed.
 SEED = 20_261_225
-ROLLOUT = "search(beliefs=false, playout=basic, discards=basic, goal=points)"
+ROLLOUT = "search(beliefs=false, playout=basic, discards=basic, goal=points, version=1)"
 FIRST, SEATS = "champion(version=1)", (2, 3, 4)
 
 # The challenger, the rival whose copies fill the other seats, the seats, the games, and any preset.
@@ -20,7 +20,7 @@ MATCHES = {
     "presets": [
         ("champion", FIRST, n, 6000, name) for name in ("swedish", "swedish-club") for n in SEATS
     ],
-    "search": [("champion", "search", 2, 4000), *(("champion", "search", n, 3000) for n in (3, 4))],
+    "search": [("champion", "search(version=1)", n, 4000 if n == 2 else 3000) for n in (2, 3, 4)],
     "styles": [
         (ROLLOUT, "basic", 2, 1200),
         ("champion", ROLLOUT, 2, 4000),
@@ -32,8 +32,8 @@ MATCHES = {
         *((f"mixed({part}=champion)", "basic", 2, 24_000) for part in ("discard", "call", "trick")),
     ],
     "thinking": [
-        *((f"search({samples=})", "basic", 2, 2400) for samples in (8, 32, 200)),
-        ("search(samples=32, beliefs=false)", "basic", 2, 2400),
+        *((f"search({samples=}, version=1)", "basic", 2, 2400) for samples in (8, 32, 200)),
+        ("search(samples=32, beliefs=false, version=1)", "basic", 2, 2400),
     ],
 }
 

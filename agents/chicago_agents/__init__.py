@@ -13,7 +13,7 @@ _HOMES = {
     "SB3VecEnv": "envs.sb3_env",
     "draw_odds": "estimates.draws.exact",
     "export": "envs.export",
-    "sample_games": "beliefs.games",
+    "sample_games": "sampling",
     "to_torch": "portable.torch_module",
 }
 

@@ -1,13 +1,14 @@
 """A seat's knowledge in plain Python terms."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from chicago_env.cards.hands import CATEGORIES
-from chicago_env.cards.knowledge import actions_open, copy_knowledge
+from chicago_env.cards.knowledge import actions_open, copy_knowledge, hand_after
 from chicago_env.cards.layout import version_for
 from chicago_env.cards.moves import legal_action, named_moves
 from chicago_env.cards.notation import CARDS, names_of
@@ -28,7 +29,7 @@ from chicago_env.jit import compiled
 from chicago_env.jit.intrinsics import record_at
 
 Cards = tuple[str, ...]
-# A view does not show which cards came at which draw, so that tells no two views apart.
+# Views that differ only in `received` are equal, since released programs rely on that.
 SHOWN_BITS = field_bits(KNOWLEDGE)
 SHOWN_BITS.view(KNOWLEDGE)["own"]["filled"] = 0
 _HAND_SOURCES = (FIRST_HAND, SECOND_HAND, FINAL_HAND)
@@ -178,6 +179,13 @@ class View:
         """This seat's discards of this round, draw by draw."""
         draws = self._knowledge[0]["own"]["discards"].tolist()
         return tuple(card for cards in draws for card in names_of(cards))
+
+    @cached_property
+    def received(self) -> tuple[Cards, ...]:
+        """The cards that this seat was dealt, and then those that it took at each draw so far."""
+        know, draws = self._knowledge[0], len(self.drawn[self.seat])
+        hands = [hand_after(know, draw) for draw in range(draws + 1)]
+        return tuple(names_of(hand & ~before) for before, hand in pairwise([0, *hands]))
 
     @cached_property
     def drawn(self) -> tuple[tuple[int, ...], ...]:

@@ -77,10 +77,7 @@ OPPONENT_MODEL = np.dtype([("weigh", "i8"), ("tables", "i8")], align=True)
 # What follows from the knowledge alone, worked out once for all guesses.
 CLUES = np.dtype(
     [
-        (
-            "opponent_model",
-            "i8",
-        ),  # the address of the `OPPONENT_MODEL`, or 0 to weigh all guesses alike
+        ("opponent_model", "i8"),  # an `OPPONENT_MODEL`'s address, or 0 to weigh all guesses alike
         ("recall", "i8"),  # whether the seat remembers which of its cards came at which draw
         ("pinned", "i8"),  # cards seen in a known place
         ("played", "i8", MAX_PLAYERS),
@@ -294,8 +291,8 @@ def _stack(game: Game, place: int, step: int, cards: int) -> int:
 
 
 @compiled
-def replay(know: Knowledge, history: SeatHistory, key: int, game: Game) -> None:
-    """The game that a faultless history leads to. Cards still to come are drawn by `key`."""
+def deal_history(know: Knowledge, history: SeatHistory, key: int, game: Game) -> None:
+    """The round's first decision in a faultless history. Cards still to come are drawn by `key`."""
     public, players, seat = know.public, know.public.players, know.public.dealer
     rewind(public, key, game)
     for position in range(players):
@@ -303,14 +300,32 @@ def replay(know: Knowledge, history: SeatHistory, key: int, game: Game) -> None:
         _stack(game, position, players, history.seats[seat].cards[IN, 0])
     game.stacked = public.rules.hand_size * players
     core.deal(game)
+
+
+@inlined
+def next_move(know: Knowledge, history: SeatHistory, game: Game) -> int:
+    """The history's action in a game on its way to the view, or NOBODY once it is there."""
     now = game.public
+    return move_made(know.public, game, history.seats[now.turn].cards[OUT, now.draw])
+
+
+@compiled
+def make_move(history: SeatHistory, action: int, game: Game) -> None:
+    """Apply the `next_move`, with the cards that the history has it draw."""
+    cards, stage = history.seats[game.public.turn].cards, game.public.draw
+    if game.public.phase == DISCARD:
+        place, taken = _stack(game, game.taken + 0, 1, cards[REFUSED, stage]), cards[IN, stage]
+        place = _stack(game, place, 1, taken & game.stock)
+        game.stacked = _stack(game, place, 1, taken & ~game.stock)
+    core.apply(game, action)
+
+
+@compiled
+def replay(know: Knowledge, history: SeatHistory, key: int, game: Game) -> None:
+    """The game that a faultless history leads to."""
+    deal_history(know, history, key, game)
     while True:
-        cards, stage = history.seats[now.turn].cards, now.draw
-        action = move_made(public, game, cards[OUT, stage])
+        action = next_move(know, history, game)
         if action == NOBODY:
             return
-        if now.phase == DISCARD:
-            place, taken = _stack(game, game.taken + 0, 1, cards[REFUSED, stage]), cards[IN, stage]
-            place = _stack(game, place, 1, taken & game.stock)
-            game.stacked = _stack(game, place, 1, taken & ~game.stock)
-        core.apply(game, action)
+        make_move(history, action, game)

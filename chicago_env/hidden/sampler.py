@@ -53,7 +53,7 @@ _WHOLE_RANK, _WHOLE_RANK_OR_SUIT, _MEND_FROM_DECK, _MEND_WITHIN_SEAT = 7, 9, 10,
 
 
 @inlined
-def _next_key(chain: Chain) -> int:
+def next_key(chain: Chain) -> int:
     chain.key += 1
     return subkey(chain.key, chain.key >> 32)
 
@@ -89,15 +89,42 @@ def _swap(
     return touched
 
 
+@inlined
+def swap_from(know: Knowledge, chain: Chain, seat: int, stage: int, a: int, b: int) -> int:
+    """Let two cards that a seat holds trade their fates in the trial, from this draw on."""
+    cut = time_of(chain.clues, seat, stage)
+    return _swap(know, chain, _AFTER_RESHUFFLE, seat, cut, 1 << min(a, b), abs(a - b))
+
+
 @compiled
-def _propose(know: Knowledge, chain: Chain, repairing: bool) -> int:
+def trial_fits(know: Knowledge, chain: Chain, touched: int) -> bool:
+    """Whether the trial has no faults, given that it had none before these seats were changed."""
+    while touched:
+        guess = chain.trial.seats[lowest_bit(touched)]
+        judge(know, chain.clues, lowest_bit(touched), guess, True)
+        if guess.faults:
+            return False
+        touched &= touched - 1
+    return not table_faults(know, chain.clues, chain.trial)
+
+
+@inlined
+def end_trial(chain: Chain, touched: int, accepted: bool) -> None:
+    source, target = (chain.trial, chain.history) if accepted else (chain.history, chain.trial)
+    while touched:
+        copy_record(target.seats[lowest_bit(touched)], source.seats[lowest_bit(touched)])
+        touched &= touched - 1
+
+
+@compiled
+def propose(know: Knowledge, chain: Chain, repairing: bool) -> int:
     """Change the trial. Unless `repairing`, each change is as likely as the one that undoes it."""
     players, deck, cut = know.public.players, know.public.rules.deck, 0
     free = deck & ~chain.clues.pinned
-    choice = _next_key(chain)
+    choice = next_key(chain)
     kind, seat = (choice >> 44) & 15, below(choice, players)
     if seat == know.seat and not repairing and kind >= _REORDER_DEPARTURES:
-        seat = (seat + 1 + below(_next_key(chain), players - 1)) % players
+        seat = (seat + 1 + below(next_key(chain), players - 1)) % players
     guess, scope = chain.history.seats[seat], _EVERYWHERE
     first, second = (guess.hand if kind & 1 else guess.held) & free, free
     if _REORDER_ARRIVALS <= kind <= _REORDER_DEPARTURES:
@@ -120,7 +147,7 @@ def _propose(know: Knowledge, chain: Chain, repairing: bool) -> int:
     if not first:
         return 0
 
-    a, b = random_card(first, _next_key(chain)), random_card(second, _next_key(chain))
+    a, b = random_card(first, next_key(chain)), random_card(second, next_key(chain))
     lower, shift = 1 << min(a, b), abs(a - b)
     if kind in (_WHOLE_RANK, _WHOLE_RANK_OR_SUIT):
         # A whole rank or suit at once, since no single swap turns one pair or flush into another.
@@ -135,7 +162,7 @@ def _propose(know: Knowledge, chain: Chain, repairing: bool) -> int:
 @compiled
 def _step(know: Knowledge, chain: Chain, faults: int) -> int:
     """One step from a history with this many faults, giving the number afterwards."""
-    touched = rest = _propose(know, chain, faults > 0)
+    touched = rest = propose(know, chain, faults > 0)
     ratio, now = 1.0, 0
     while rest and (faults or not now):
         seat = lowest_bit(rest)
@@ -144,16 +171,13 @@ def _step(know: Knowledge, chain: Chain, faults: int) -> int:
         judge(know, chain.clues, seat, guess, faults == 0)
         now += guess.faults
         ratio *= guess.weight / chain.history.seats[seat].weight
-    luck = uniform(_next_key(chain))
+    luck = uniform(next_key(chain))
     if faults:
         now = table_faults(know, chain.clues, chain.trial)
         accepted = now <= faults or (now <= faults + 2 and luck < _UPHILL)
     else:
         accepted = not now and luck < ratio and not table_faults(know, chain.clues, chain.trial)
-    source, target = (chain.trial, chain.history) if accepted else (chain.history, chain.trial)
-    while touched:
-        copy_record(target.seats[lowest_bit(touched)], source.seats[lowest_bit(touched)])
-        touched &= touched - 1
+    end_trial(chain, touched, accepted)
     return now if accepted else faults
 
 
@@ -166,7 +190,7 @@ def _judge_all(know: Knowledge, chain: Chain, weigh: bool) -> int:
 
 
 @compiled
-def _walk(know: Knowledge, chain: Chain, steps: int) -> None:
+def walk(know: Knowledge, chain: Chain, steps: int) -> None:
     for _ in range(steps * (know.public.players - 1)):
         _step(know, chain, 0)
 
@@ -179,12 +203,12 @@ def start_chain(
     read_clues(know, opponent_model, recall, chain.clues)
     chain.key = subkey(key, 0)
     for _ in range(tries):
-        deal_at_random(know, _next_key(chain), chain.clues, chain.history)
+        deal_at_random(know, next_key(chain), chain.clues, chain.history)
         faults = _judge_all(know, chain, False)
         for _ in range(_STEPS_OF_A_TRY):
             if not faults:
                 _judge_all(know, chain, True)
-                _walk(know, chain, _BURN_IN)
+                walk(know, chain, _BURN_IN)
                 return True
             faults = _step(know, chain, faults)
     return False
@@ -193,8 +217,8 @@ def start_chain(
 @compiled
 def next_game(know: Knowledge, chain: Chain, game: Game) -> None:
     """Fill a `GAME` record with the next sample."""
-    _walk(know, chain, _THINNING)
-    replay(know, chain.history, _next_key(chain), game)
+    walk(know, chain, _THINNING)
+    replay(know, chain.history, next_key(chain), game)
 
 
 @compiled

@@ -2,7 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from chicago_env.jit.addresses import address_of, floats_at, record_at, scratch_record, value_at  # noqa: F401
+from chicago_env.jit.addresses import (  # noqa: F401
+    address_of,
+    call_with,
+    floats_at,
+    record_at,
+    scratch_record,
+    value_at,
+)
 from chicago_env.jit.backend import BACKEND
 
 if TYPE_CHECKING or BACKEND == "plain":

@@ -4,14 +4,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from chicago_agents.beliefs.opponent_model import opponent_model_for
+from chicago_agents.base.batches import Batch
 from chicago_agents.bots.champion import Champion
 from chicago_env import Rules
-from chicago_env.cards.view import view_of
-from chicago_env.hidden.sampler import sampled_games
+from chicago_env.cards.knowledge import knowledge_of
+from chicago_env.cards.state import CALL, CHICAGO, NOBODY
+from chicago_env.cards.view import knowledge_in, view_of
 from chicago_lab import advise
 from chicago_lab.analysis import chances as effort
 from chicago_lab.analysis.advice import games_that_fit
+from chicago_lab.analysis.games import believed
 from chicago_lab.analysis.playouts import OUTCOME
 from chicago_lab.analysis.question import Table, questions_of
 from support.command import chicago
@@ -151,7 +153,7 @@ def test_the_made_up_games_hold_all_that_was_said():
     }
     table = Table(players=3, shown={1: "9c 9d 4h 4s Kc"}, played="2c 9c Ac 5d", seat=0, **said)
     question = questions_of("As Kd 7d 7h", table, Rules())
-    games = games_that_fit(question, table, Rules(), Champion().seated(Rules(), 3))
+    games = games_that_fit(question, table, Champion().seated(Rules(), 3))
     assert len(games) > 500
     for view in (view_of(games, row, 0, Rules()) for row in range(0, len(games), 7)):
         assert (view.drawn[:2], view.hand) == (((1, 0, 2), (3, 2, 1)), ("7d", "7h", "Kd", "As"))
@@ -283,8 +285,9 @@ def test_a_record_s_chance_under_a_round_limit_is_that_of_whole_games(full_effor
     env = dealt("As Ks Qs Js Ah", "3d 4d 9c Ts Qd", rules=rules, scores=scores)
     view = play(env, *["keep"] * 6)
     best = advise(record=env.record())["moves"][-1]
-    games = sampled_games(view, 2000, 1, opponent_model_for(rules, 2))
-    whole = effort._played(games, view.action(best["move"]), champion.seated(rules, 2), 1, limit)[0]
+    seated = champion.seated(rules, 2)
+    games = believed(knowledge_in(view), seated.probabilities(), 1, 2000)
+    whole = effort._played(games, view.action(best["move"]), seated, 1, limit)[0]
     assert np.isin(whole["later"], (0, 1)).mean() < 0.95  # so the limit does matter here
     assert best["win_chance"] == pytest.approx((whole["later"] == 1).mean(), abs=0.035)
 
@@ -294,3 +297,33 @@ def test_a_record_s_round_counts_towards_the_limit():
     while (view := to_move(env)).round < 2 or view.phase != "trick":
         play(env, next(iter(view.moves)))
     assert set(chances(advise(record=env.record())).values()) == {0}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("move", ["chicago", "pass"])
+def test_a_rival_holds_a_hand_with_which_it_would_have_called_or_passed(move):
+    table = {"seat": 1, "scores": [20, 20]}
+    table |= {"caller": 0, "played": "Kd"} if move == "chicago" else {"call": True}
+    questions = questions_of("2c 3d 5h 7c 9d", Table(**table), Rules())
+    champion = Champion()
+    games = games_that_fit(questions, Table(**table), champion.seated(Rules(), 2))
+    asked = knowledge_of(games, np.arange(len(games)), np.zeros(len(games), int))
+    public, asked["own"]["hand"] = asked["public"], asked["own"]["poker_hand"]
+    public["phase"], public["turn"], public["caller"] = CALL, 0, NOBODY
+    for field in ("played", "play_count", "on_table", "best_card", "best_seat", "play_cards"):
+        public[field] = 0
+    calls = (champion.actions(Batch(asked, Rules())) == CHICAGO).mean()
+    assert calls > 0.75 if move == "chicago" else calls == 0
+
+
+@pytest.mark.slow
+def test_a_few_lucky_guesses_do_not_take_over_at_four_seats():
+    played = "As 7c Kh 3s Js 3c Ah Th 6s 6c 8c 6d"
+    table = Table(scores=[36, 7, 33, 27], dealer=3, caller=0, played=played)
+    games = games_that_fit(
+        questions_of("2s 5s", table, Rules()), table, Champion().seated(Rules(), 4)
+    )
+    _, counts = np.unique(
+        games["public"]["drawn"].reshape(len(games), -1), axis=0, return_counts=True
+    )
+    assert counts.max() < 0.1 * len(games)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from chicago_agents import make
+from chicago_agents.base.compiled import PROBABILITIES
 from chicago_env import Rules, cards_env, hand_category
 from chicago_env.cards.hands import CATEGORIES
 from chicago_env.cards.notation import CARDS
@@ -130,10 +131,11 @@ def test_a_card_that_came_back_after_a_reshuffle_is_no_contradiction(name):
 def test_every_game_that_advice_is_tried_in_holds_all_the_facts(players):
     chance, rules = random.Random(1), RULES["club"]
     bot = make("heuristic")
+    policies = bot.policy, bot.compiled(PROBABILITIES)
     for view in some_views(rules, players, seed=7, count=8):
         table = partly(stated(view), chance)
         as_played = not Table(**table).tells_of_rivals
-        games = witnesses(asked(view.hand, table, rules), rules, as_played, bot.policy, 0, 300)
+        games = witnesses(asked(view.hand, table, rules), as_played, *policies, 0, 300)
         for row in range(0, 300, 10):
             assert_holds(games, row, view, table)
 
@@ -308,8 +310,9 @@ def test_a_held_discard_needs_draws_that_empty_the_stock():
 )
 def test_scores_left_out_are_worked_out(table, rules, scores):
     rules = Rules.preset(rules.pop("preset", "standard"), **rules)
-    policy = make("heuristic").policy
-    games = witnesses(asked(HAND, table, rules), rules, False, policy, 0, 300)
+    bot = make("heuristic")
+    policies = bot.policy, bot.compiled(PROBABILITIES)
+    games = witnesses(asked(HAND, table, rules), False, *policies, 0, 300)
     assert np.unique(games["public"]["scores"][:, :2], axis=0).tolist() == [list(scores)]
 
 

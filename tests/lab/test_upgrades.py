@@ -8,7 +8,7 @@ import pytest
 
 import chicago_lab
 from chicago_agents.base.versions import CHANGES
-from chicago_agents.legacy.names import as_first_released
+from chicago_agents.legacy.names import as_released, as_stored
 from chicago_agents.models.model import load_model
 from chicago_agents.registry.resolve import resolve
 from chicago_lab.configs.reader import read_file
@@ -42,7 +42,7 @@ def stored(path):
 
 @pytest.mark.parametrize("name", FIRST_FINGERPRINTS)
 def test_the_first_releases_fingerprints_can_still_be_worked_out(name):
-    assert first_fingerprint(resolve(as_first_released(name))).startswith(FIRST_FINGERPRINTS[name])
+    assert first_fingerprint(resolve(as_released(name, 1))).startswith(FIRST_FINGERPRINTS[name])
 
 
 @pytest.mark.slow
@@ -111,14 +111,14 @@ def test_a_first_release_sweep_resumes_although_its_variants_have_gained_keys():
     [
         ("Champion", "Champion(version=1)"),
         ("champion(samples=8)", "champion(samples=8, version=1)"),
-        ("search(playout=ppo)", "search(playout=ppo(version=1))"),
+        ("search(playout=ppo)", "search(playout=ppo(version=1), version=1)"),
         ("a/b(partner=mixed(call=champion))", "a/b(partner=mixed(call=champion(version=1)))"),
         ("bot.py:Bot(partner=champion)", "bot.py:Bot(partner=champion)"),
         ("runs/champion", "runs/champion"),
     ],
 )
 def test_a_stored_name_means_the_agent_of_its_time(then, now):
-    assert as_first_released(then) == now
+    assert as_released(then, 1) == now
 
 
 @pytest.mark.slow
@@ -160,3 +160,26 @@ def test_a_stored_search_for_a_best_response_goes_on_with_its_champion():
 @pytest.mark.parametrize(("version", "rival"), [(1, "champion(version=1)"), (2, "champion")])
 def test_a_saved_game_goes_on_with_its_champion(version, rival):
     assert load_game(SAMPLES / f"records/saved-champion-game-v{version}.json").rivals == (rival,)
+
+
+@pytest.mark.parametrize(("version", "rival"), [(2, "search(version=1)"), (3, "search")])
+def test_a_saved_game_goes_on_with_its_search(version, rival):
+    assert load_game(SAMPLES / f"records/saved-search-game-v{version}.json").rivals == (rival,)
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_a_stored_run_and_its_tournament_go_on_with_their_search(capfd, version):
+    sample = SAMPLES / f"search-run-v{version}"
+    shutil.copytree(sample, "run", ignore=shutil.ignore_patterns("results.json"))
+    only_the_tournament = shutil.ignore_patterns("results.json", "run.json", "config.yaml")
+    shutil.copytree(sample, "tournament", ignore=only_the_tournament)
+    chicago_lab.run("run", resume=True)
+    assert chicago(capfd, "tournament", "--out", "tournament", "--resume").code == 0
+    for folder in ("run", "tournament"):
+        assert Path(folder, "games.csv").read_bytes() == (sample / "games.csv").read_bytes()
+    assert chicago_lab.reproduce(sample)["verdict"] == "identical"
+
+
+def test_a_released_models_partner_keeps_its_search():
+    meant = [as_stored("mixed(trick=search)", "model", version) for version in (3, 4)]
+    assert meant == ["mixed(trick=search(version=1))", "mixed(trick=search)"]

@@ -148,7 +148,11 @@ PLAYTHROUGHS = {
         rules=(None, HOUSE),
     ),
     "odds": agent("odds"),
-    "search": agent("search(samples=20)", games=24),
+    "search": agent("search(samples=20, version=1)", games=24),
+    "search under a policy": agent("search(samples=20)", games=12),
+    "best_response": lambda: totals(
+        ["best_response(target=heuristic, samples=16)", "heuristic"], 20, rules="tiny"
+    ),
     "ppo": agent("ppo(version=1)"),
     "champion": lambda: (
         agent("champion(version=1)")() + agent("champion(version=1, samples=16)", games=6)()

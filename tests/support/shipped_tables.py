@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from chicago_agents.beliefs.opponent_model import fit_tables
 from chicago_agents.estimates import cache
 from chicago_agents.estimates.draws.tables import fit_statistics, one_round
 from chicago_agents.estimates.winning import fit_weights
+from chicago_agents.legacy.opponent_model import fit_tables
 from chicago_env.cards.rules import PRESETS, Rules, has_full_size
 from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.files import write_atomically

@@ -41,6 +41,8 @@ class Agent(abc.ABC):
     name = "agent"
     # Whether it looks ahead, and so takes far longer over a move than a rule or a network does.
     searches = False
+    # Whether that search guesses the hidden cards by a policy, which released agents' do not.
+    samples_posterior = False
 
     @abc.abstractmethod
     def new_player(self, seed: int | None) -> Player:

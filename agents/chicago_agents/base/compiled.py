@@ -90,7 +90,7 @@ def _no_values(know: Knowledge, settings: int, address: int) -> int:
 
 
 @compiled
-def _decide_all(policy: CompiledPolicy, knowledge: np.ndarray, keys: np.ndarray) -> np.ndarray:
+def decide_all(policy: CompiledPolicy, knowledge: np.ndarray, keys: np.ndarray) -> np.ndarray:
     actions = np.empty(len(knowledge), np.int64)
     for row in range(len(knowledge)):
         actions[row] = decide(policy, knowledge[row], keys[row])
@@ -155,6 +155,12 @@ class CompiledAgent(Agent, Policy):
         self.check_game(rules, players)
         return self.compiled(question)
 
+    def probabilities_for_one_thread(
+        self, rules: Rules, players: int
+    ) -> tuple[CompiledPolicy, Any]:
+        """A `PROBABILITIES` policy that may keep a cache, and what must live as long as it."""
+        return self.policy_for(rules, players, PROBABILITIES), self
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_policies": {}}
 
@@ -172,7 +178,7 @@ class CompiledAgent(Agent, Policy):
     def actions(self, batch: Batch) -> np.ndarray:
         policy = self.policy_for(batch.rules, batch.players)
         self._decisions += 1
-        return _decide_all(policy, batch.knowledge, self._keys(self._decisions - 1, batch))
+        return decide_all(policy, batch.knowledge, self._keys(self._decisions - 1, batch))
 
     def probabilities(self, batch: Batch) -> np.ndarray:
         return super().probabilities(batch) if self.searches else self._ask(PROBABILITIES, batch)
@@ -196,7 +202,7 @@ class CompiledAgent(Agent, Policy):
         """How long these decisions take. They leave no trace on the agent's later choices."""
         policy, keys = self.policy, np.arange(len(knowledge))
         # The first call loads the code, which is not the agent's time.
-        _decide_all(policy, knowledge[:0], keys[:0])
+        decide_all(policy, knowledge[:0], keys[:0])
         started = time.perf_counter()
-        _decide_all(policy, knowledge, keys)
+        decide_all(policy, knowledge, keys)
         return time.perf_counter() - started

@@ -16,10 +16,11 @@ BUILT_INS = {
     "search": "bots.search:Search",
     "ppo": "bots.ppo:Ppo",
     "champion": "bots.champion:Champion",
+    "best_response": "bots.best_response:BestResponse",
     "mixed": "bots.mixed:NamedMixed",
 }
 # The latest of each that takes a `version`.
-VERSIONS = {"ppo": 2, "champion": 2}
+VERSIONS = {"ppo": 2, "champion": 2, "search": 2}
 
 _SETTING = re.compile(r"\s*([A-Za-z_]\w*)\s*=(.*)", re.DOTALL)
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|(?<==)\s*'[^']*'|[()\[\]{},]""")

@@ -46,15 +46,22 @@ class PerRulesAgent(CompiledAgent):
     @abc.abstractmethod
     def prepare(self, rules: Rules, players: int) -> Prepared: ...
 
-    def prepared(self, rules: Rules, players: int) -> np.ndarray:
-        """The settings record for a game, as an array of one."""
+    def _ready(self, rules: Rules, players: int) -> Prepared:
         ready = self._games.get((rules, players))
         if ready is None:
             ready = self._games[rules, players] = self.prepare(rules, players)
             # A policy that was handed out still points to the directory of the games before.
             self._earlier.append(self._policies)
             self._policies = {}
-        return ready[0]
+        return ready
+
+    def prepared(self, rules: Rules, players: int) -> np.ndarray:
+        """The settings record for a game, as an array of one."""
+        return self._ready(rules, players)[0]
+
+    def kept(self, rules: Rules, players: int) -> Any:
+        """What that record points to."""
+        return self._ready(rules, players)[1]
 
     def check_game(self, rules: Rules, players: int) -> None:
         self.prepared(rules, players)

@@ -1,1 +1,1 @@
-"""Which guesses at the hidden cards are likely, given how rivals tend to move."""
+"""The hidden cards' posterior, given one seat's knowledge and the rivals' policy."""

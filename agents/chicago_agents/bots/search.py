@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.base.agent import Resolve
-from chicago_agents.base.compiled import ANSWER, POLICY, CompiledAgent, decide
+from chicago_agents.base.compiled import ANSWER, POLICY, PROBABILITIES, CompiledAgent, decide
+from chicago_agents.base.names import VERSIONS
 from chicago_agents.base.per_rules import PerRulesAgent, Prepared, settings_for
 from chicago_agents.base.policy import POINTS, WIN_CHANCE
-from chicago_agents.beliefs.opponent_model import opponent_model_for
+from chicago_agents.beliefs.posterior import sampler_under
 from chicago_agents.estimates.winning import win_model
+from chicago_agents.legacy.opponent_model import opponent_model_for
 from chicago_agents.search.lookahead import (
     LOOKAHEAD,
     MAX_SAMPLES,
@@ -28,6 +30,8 @@ from chicago_env.jit.intrinsics import clear_record, record_at, scratch_record
 # A `discards` policy of zeros means that discards are searched too.
 _SETTINGS = np.dtype([("search", LOOKAHEAD), ("discards", POLICY)], align=True)
 _GOALS = {"game": WIN_CHANCE, "points": POINTS}
+# It meets rivals of every kind, so it takes them to depart often from the policy that it assumes.
+_SLIP_RATE = 0.2
 
 
 @addressable
@@ -67,10 +71,12 @@ class Search(PerRulesAgent):
     """Tries each call and card in sampled games, for the best chance of winning the game.
 
     samples: the most games that it samples for one move
-    beliefs: false samples hidden cards uniformly, not by how rivals tend to draw and play
+    beliefs: false samples hidden cards uniformly, not by how the rivals would draw, call and play
     playout: the agent that finishes the round for every seat
     discards: the agent that makes its discards, or `sampled` to search them too
     goal: game, or points for this round's lead alone
+    rivals: the agent that it takes its rivals to be, if not the playout one
+    version: 1 guesses the hidden cards by the scripted bots' habits, and ignores calls
     """
 
     name = "search"
@@ -87,6 +93,8 @@ class Search(PerRulesAgent):
         playout: str = "heuristic",
         discards: str = "odds",
         goal: str = "game",
+        rivals: str | None = None,
+        version: int = VERSIONS["search"],
     ) -> None:
         super().__init__(
             samples=whole_number("samples", samples, 1, MAX_SAMPLES),
@@ -100,20 +108,30 @@ class Search(PerRulesAgent):
             None if discards == "sampled" else compiled_part(resolve, "discards", discards)
         )
         self.value_unit = _GOALS[self.settings["goal"]]
+        self._version = whole_number("version", version, 1, VERSIONS["search"])
+        self.samples_posterior = self.settings["beliefs"] and self._version > 1
+        if rivals is not None and version == 1:
+            raise ValueError("search(version=1) takes no rivals; leave out one of the two")
+        self._rivals = self._playout if rivals is None else compiled_part(resolve, "rivals", rivals)
 
     def identity(self) -> dict[str, Any]:
-        return self.settings | {"playout": self._playout, "discards": self._discards}
+        later = {"version": self._version, "rivals": self._rivals} if self._version > 1 else {}
+        return self.settings | {"playout": self._playout, "discards": self._discards} | later
 
     def prepare(self, rules: Rules, players: int) -> Prepared:
-        settings = np.zeros(1, _SETTINGS)
+        settings, kept = np.zeros(1, _SETTINGS), None
         search, rollout = settings["search"], settings["search"]["rollout"]
-        rollout["own"] = rollout["rivals"] = self._playout.policy_for(rules, players)
+        rollout["own"] = self._playout.policy_for(rules, players)
+        rollout["rivals"] = self._rivals.policy_for(rules, players)
         search["samples"] = self.settings["samples"]
         rollout["for_points"] = self.settings["goal"] == "points"
-        if self.settings["beliefs"]:
+        if self.settings["beliefs"] and self._version == 1:
             search["opponent_model"] = opponent_model_for(rules, players)
+        elif self.samples_posterior and not self._rivals.searches:
+            rivals = self._rivals.policy_for(rules, players, PROBABILITIES)
+            search["sampler"], kept = sampler_under(rivals, _SLIP_RATE, rejuvenates=False)
         if self._discards is not None:
             settings["discards"] = self._discards.policy_for(rules, players)
         if self.settings["goal"] == "game":
             rollout["winning"] = win_model(rules, players)
-        return settings, None
+        return settings, kept

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.legacy.graphs import policy_graph, value_graph
-from chicago_agents.legacy.names import as_first_released
+from chicago_agents.legacy.names import as_stored
 from chicago_agents.networks.graph import Graph, Tensors, Weights
 from chicago_agents.networks.shapes import PolicyShape, ValueShape
 from chicago_env.cards.rules import Rules, stored_fields
@@ -39,8 +39,7 @@ def upgraded(tensors: Tensors, old: dict[str, Any]) -> tuple[Tensors, dict[str, 
     """A model of version 1, 2 or 3 as one of version 4."""
     new: dict[str, Any] = {"kind": "policy"} | old
     network = dict(old["network"])
-    if old["version"] < 3:
-        new["partner"] = as_first_released(str(old["partner"]))
+    new["partner"] = as_stored(str(old["partner"]), "model", old["version"])
     if new["kind"] == "policy":
         new["graph"] = policy_graph(PolicyShape(**network), tensors).stored()
     elif new["kind"] == "values":

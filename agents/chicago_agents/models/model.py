@@ -40,6 +40,8 @@ class Model:
     partner: str = "basic"  # its paths are relative to the model's folder
     more_rules: tuple[Rules, ...] = ()  # that it was also trained under
     graph: Graph = dataclasses.field(default_factory=lambda: Graph({}))  # of the lab's networks
+    # Whether its `samples` are guessed by the scripted bots' habits, as before version 4.
+    old_beliefs: bool = False
 
     def __post_init__(self) -> None:
         if isinstance(self.shape, CustomCode):
@@ -165,6 +167,7 @@ def load_model(path: Path) -> Model:
             str(description["partner"]),
             tuple(map(as_rules, description.get("more_rules", ()))),
             Graph(**description.get("graph", {"sizes": {}})),
+            old_beliefs=description["version"] < 4,
         )
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error

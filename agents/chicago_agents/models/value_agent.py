@@ -18,7 +18,8 @@ from chicago_agents.base.compiled import (
 from chicago_agents.base.lineup import Lineup
 from chicago_agents.base.per_rules import PerRulesAgent, Prepared, settings_for
 from chicago_agents.base.policy import WIN_CHANCE
-from chicago_agents.beliefs.opponent_model import opponent_model_for
+from chicago_agents.beliefs.posterior import ROUGH, sampler_under
+from chicago_agents.legacy.opponent_model import opponent_model_for
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import Model
 from chicago_agents.models.softmax import softmax_policy, softmax_probabilities
@@ -43,7 +44,7 @@ from chicago_agents.search.lookahead import (
     leader,
     look_ahead,
 )
-from chicago_env.cards.knowledge import actions_open, unseen_cards
+from chicago_env.cards.knowledge import actions_open, legal_masks, unseen_cards
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import ACTIONS, CHOICE, DISCARD, OPEN, PASS, ROUND_OVER, Knowledge
 from chicago_env.checks import whole_number
@@ -157,13 +158,15 @@ class ValueAgent(ModelAgent, PerRulesAgent):
         PerRulesAgent.__init__(self, samples=whole_number("samples", samples, 0, MAX_SAMPLES))
         assert isinstance(model.shape, ValueShape)
         self.shape, self.searches = model.shape, samples > 0
+        self.samples_posterior = self.searches and not model.old_beliefs
         if self.searches and temperature:
             raise ValueError("a search plays its best move; give samples or temperature, not both")
 
     def identity(self) -> dict[str, Any]:
         # These follow from the weights, and stored fingerprints lack them.
         implied = ("inputs_version", "forced_wins")
-        return {key: value for key, value in super().identity().items() if key not in implied}
+        found = {key: value for key, value in super().identity().items() if key not in implied}
+        return found | ({"beliefs": 2} if self.samples_posterior else {})
 
     def function_for(self, question: str) -> Callable[..., int]:
         action = _searching_policy if self.searches else _instant_policy
@@ -187,23 +190,56 @@ class ValueAgent(ModelAgent, PerRulesAgent):
         rollout["winning"] = seated.record["estimates"]["winning"]
         rollout["own"] = rollout["rivals"] = lineup.policy if self.partner else seated.policy
         settings["model"], search["samples"] = seated.record, self.settings["samples"]
-        if self.searches:
+        if self.samples_posterior:
+            search["sampler"] = self._sampler(seated, parts, rules, players)
+        elif self.searches:
             search["opponent_model"] = opponent_model_for(rules, players)
         return settings, (seated, lineup, parts)
 
+    def _sampler(
+        self, seated: SeatedValues, parts: list[CompiledAgent], rules: Rules, players: int
+    ) -> CompiledPolicy:
+        """Of the hidden cards, for rivals who play roughly as it does without a search."""
+        asked = [
+            seated.probabilities() if p is self else p.policy_for(rules, players, PROBABILITIES)
+            for p in parts
+        ]
+        lineup = Lineup([asked] * players)
+        sampler, beliefs = sampler_under(lineup.policy, ROUGH, rejuvenates=self.searches)
+        seated.keep((lineup, beliefs))
+        return sampler
+
     def policy_for(self, rules: Rules, players: int, question: str = ACTION) -> CompiledPolicy:
-        if question == VALUES:  # only sampling needs the opponent model, which takes time to fit
-            self.prepared(rules, players)["search"]["opponent_model"] = opponent_model_for(
-                rules, players
-            )
+        if question == VALUES and not self.searches:  # the sampler takes time to compile
+            search = self.prepared(rules, players)[0]["search"]
+            if not search["sampler"]["function"]:
+                seated, _, parts = self.kept(rules, players)
+                search["sampler"] = self._sampler(seated, parts, rules, players)
         return super().policy_for(rules, players, question)
+
+    def probabilities_for_one_thread(
+        self, rules: Rules, players: int
+    ) -> tuple[CompiledPolicy, Any]:
+        seated = self.seated(rules, players).for_one_thread()
+        return seated.probabilities(), seated
+
+    def _evaluations(self, rules: Rules, players: int, knowledge: np.ndarray) -> np.ndarray:
+        work = np.zeros(len(knowledge), EVALUATION)
+        _evaluate_all(knowledge, self.prepared(rules, players)[0]["model"], work)
+        return work
+
+    def network_values(
+        self, rules: Rules, players: int, knowledge: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """In points, up to a constant for each row; and each row's win chance for one point."""
+        work = self._evaluations(rules, players, knowledge)
+        values = np.where(legal_masks(knowledge), work["scores"]["by_action"], np.nan)
+        return values, work["point_value"]
 
     def inputs(self, batch: BatchLike) -> dict[str, np.ndarray]:
         """The network's own, and what `to_torch` needs for the table customs and forced wins."""
         batch = as_batch(batch)
-        model = self.prepared(batch.rules, batch.players)[0]["model"]
-        work = np.zeros(len(batch.knowledge), EVALUATION)
-        _evaluate_all(batch.knowledge, model, work)
+        work = self._evaluations(batch.rules, batch.players, batch.knowledge)
         shapes, scores = self.model.graph.input_shapes(), work["scores"]
         choosing = batch.knowledge["public"]["phase"][:, None] == CHOICE
         return {

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from chicago_agents.base.compiled import compiled_policy
+from chicago_agents.base.compiled import CompiledPolicy, compiled_policy
 from chicago_agents.base.customs import as_discard
 from chicago_agents.estimates.corrections import packed
 from chicago_agents.estimates.draws.tables import odds_tables, refuse_small_games
@@ -18,7 +18,13 @@ from chicago_agents.features.moves import (
 )
 from chicago_agents.features.position import ESTIMATES, write_position
 from chicago_agents.features.schema import POSITION, Position
-from chicago_agents.models.softmax import SCORES, SOFTMAX, best_action, softmax_policy
+from chicago_agents.models.softmax import (
+    SCORES,
+    SOFTMAX,
+    best_action,
+    softmax_policy,
+    softmax_probabilities,
+)
 from chicago_agents.networks.compiler import program_for
 from chicago_agents.networks.evaluator import PROGRAM, run
 from chicago_agents.networks.graph import Weights
@@ -210,7 +216,7 @@ class SeatedValues:
         with meanwhile(odds_tables, rules, players):
             address, winning = evaluator_address(), win_model(rules, players)
             odds, tables = odds_tables(rules, players)
-        self._records, self._kept = np.zeros(1, VALUE_MODEL), [weights, tables]
+        self._records, self._kept = np.zeros(1, VALUE_MODEL), list[Any]([weights, tables])
         self.record = record = self._records[0]
         (columns,) = weights.graph.input_shapes()["table"]
         record["estimates"], record["forced_wins"] = (odds, winning, columns), forced_wins
@@ -228,11 +234,17 @@ class SeatedValues:
         record["softmax"] = (compiled_policy(_write_scores, self._records), temperature, True)
         self.policy = compiled_policy(softmax_policy, self._records)
 
+    def probabilities(self) -> CompiledPolicy:
+        return compiled_policy(softmax_probabilities, self._records)
+
+    def keep(self, pointed_to: Any) -> None:
+        self._kept.append(pointed_to)
+
     def for_one_thread(self) -> "SeatedValues":
         """Cache chances of winning, as a round's moves ask for the same few. Not thread-safe."""
         self._point_to("memo", np.zeros(1, MEMO))
         return self
 
     def _point_to(self, field: str, array: np.ndarray) -> None:
-        self._kept.append(array)
+        self.keep(array)
         self.record["estimates"]["winning"][field] = array.ctypes.data

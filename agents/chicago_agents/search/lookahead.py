@@ -4,11 +4,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from chicago_agents.base.compiled import POLICY
+from chicago_agents.beliefs.filtering import REQUEST
 from chicago_agents.search.rollout import ROLLOUT, roll_out
 from chicago_env.cards.state import ACTIONS, GAME, Knowledge
 from chicago_env.hidden.sampler import CHAIN, next_game, start_chain
 from chicago_env.jit import compiled, inlined
-from chicago_env.jit.intrinsics import lowest_bit, scratch_record
+from chicago_env.jit.intrinsics import address_of, call_policy, lowest_bit, scratch_record
 from chicago_env.rng import subkey
 
 MAX_SAMPLES = 1_000_000
@@ -16,7 +18,9 @@ MAX_SAMPLES = 1_000_000
 LOOKAHEAD = np.dtype(
     [
         ("rollout", ROLLOUT),
-        ("opponent_model", "i8"),  # the address of the `OPPONENT_MODEL`, or 0 for uniform samples
+        ("sampler", POLICY),  # from `sampler_under`, for beliefs under the rivals' policy
+        # Without that: the address of the legacy `OPPONENT_MODEL`, or 0 for uniform samples.
+        ("opponent_model", "i8"),
         ("samples", "i8"),
     ],
     align=True,
@@ -42,7 +46,7 @@ Tally: TypeAlias = Any
 
 # Samples between checks, and the standard errors by which a move must trail to be dropped.
 BLOCK, _CONFIDENCE = 16, 2.5
-_SAMPLES_OF_A_CHAIN = 128
+_SAMPLES_OF_A_CHAIN, _SAMPLES_OF_A_RUN = 128, 1024
 _TRIES = 10
 
 
@@ -112,14 +116,23 @@ def look_ahead(
     With `drop`, it stops trying moves that are clearly worse. Should no game be found that fits
     the view, nothing is added.
     """
-    chain, world, trial = scratch_record(CHAIN), scratch_record(GAME), scratch_record(GAME)
+    chain, trial, request = scratch_record(CHAIN), scratch_record(GAME), scratch_record(REQUEST)
+    sampler = search.sampler
+    worlds = np.empty(min(search.samples, _SAMPLES_OF_A_RUN) if sampler.function else 1, GAME)
+    request.games, request.count = address_of(worlds[0]), len(worlds)
     for sample in range(search.samples):
-        sample_key = subkey(key, sample)
-        if sample % _SAMPLES_OF_A_CHAIN == 0 and not start_chain(
-            know, search.opponent_model, False, sample_key, _TRIES, chain
+        request.key = sample_key = subkey(key, sample)
+        world = worlds[sample % len(worlds)]
+        if not sampler.function:
+            if sample % _SAMPLES_OF_A_CHAIN == 0 and not start_chain(
+                know, search.opponent_model, False, sample_key, _TRIES, chain
+            ):
+                break
+            next_game(know, chain, world)
+        elif sample % len(worlds) == 0 and not call_policy(
+            sampler.function, know, sampler.settings, address_of(request)
         ):
             break
-        next_game(know, chain, world)
         rest = actions
         while rest:
             action = lowest_bit(rest)

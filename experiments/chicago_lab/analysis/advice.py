@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from chicago_agents.beliefs.opponent_model import opponent_model_for
 from chicago_agents.bots.champion import Champion
 from chicago_agents.estimates.draws.exact import draw_odds
 from chicago_agents.estimates.draws.tables import odds_tables
@@ -16,12 +15,11 @@ from chicago_env.cards.notation import CARDS, names_of
 from chicago_env.cards.rules import Rules, RulesLike, as_rules, has_full_size
 from chicago_env.cards.state import GAME, HAND_SIZE
 from chicago_env.cards.view import View, knowledge_in, view_of
-from chicago_env.hidden.sampler import sampled_games
 from chicago_env.jit.helper import meanwhile
 from chicago_env.records import Record
 from chicago_env.rng import root_key
 from chicago_lab.analysis.chances import chances_of_discards, outcomes_of_moves
-from chicago_lab.analysis.games import assumption, witnesses
+from chicago_lab.analysis.games import assumption, believed, witnesses
 from chicago_lab.analysis.playouts import OUTCOME, judge_discards, play_out
 from chicago_lab.analysis.proof import fits_random_play, witness
 from chicago_lab.analysis.question import Cards, Table, questions_of
@@ -67,8 +65,8 @@ def advise(
             "advice needs 52 cards, hands of five and no 'rounds'; try 'chicago solve'"
         )
     if view:
-        games = sampled_games(view, _GAMES, _KEY, opponent_model_for(game_rules, len(view.scores)))
         champion = Champion().seated(game_rules, len(view.scores))
+        games = believed(knowledge_in(view), champion.probabilities(), _KEY, _GAMES)
         gone = view.discarded
     else:
         questions = questions_of(cards or (), described, game_rules)
@@ -77,7 +75,7 @@ def advise(
             witness(questions)  # a refusal need not wait for the champion's tables
         odds_tables(game_rules, int(question["players"]))  # while the network is being compiled
         champion = Champion().seated(game_rules, int(question["players"]))
-        games = games_that_fit(questions, described, game_rules, champion)
+        games = games_that_fit(questions, described, champion)
         view = view_of(games, 0, question["seat"], game_rules)
         gone = tuple(CARDS[n] for n in sorted(question["discards"][: question["discard_count"]]))
     scores = games["public"]["scores"][:, : len(view.scores)]
@@ -127,9 +125,10 @@ def _view_at_the_end(source: Record | str | os.PathLike[str]) -> View:
 
 
 def games_that_fit(
-    questions: np.ndarray, table: Table, rules: Rules, champion: SeatedValues, key: int = _KEY
+    questions: np.ndarray, table: Table, champion: SeatedValues, key: int = _KEY
 ) -> np.ndarray:
-    return witnesses(questions, rules, not table.tells_of_rivals, champion.policy, key, _GAMES)
+    policies = champion.policy, champion.probabilities()
+    return witnesses(questions, not table.tells_of_rivals, *policies, key, _GAMES)
 
 
 def _others(

@@ -53,7 +53,7 @@ def _search(questions: np.ndarray, kept: Collection[Fact], tries: int) -> np.nda
     for fact in _facts_in(questions[0]):
         if fact not in kept:
             _forget(fewer, fact)
-    return games[: sampled_witnesses(fewer, ANY, _RANDOM.policy, 0, key, tries, games)]
+    return games[: sampled_witnesses(fewer, ANY, _RANDOM.policy, key, tries, games)]
 
 
 def _fewest_that_fail(questions: np.ndarray, facts: list[Fact], tries: int) -> list[Fact]:

@@ -150,11 +150,9 @@ def _play_draft(
 
 
 @compiled
-def _sample(
-    question: Question, outline: Outline, opponent_model: int, key: int, games: np.ndarray
-) -> int:
+def _sample(question: Question, outline: Outline, key: int, games: np.ndarray) -> int:
     chain, draft, count = scratch_record(CHAIN), scratch_record(GAME), 0
-    if start_chain(outline.know, opponent_model, False, key, 1, chain):
+    if start_chain(outline.know, 0, False, key, 1, chain):
         for sample in range(_SAMPLES_OF_AN_OUTLINE):
             if count < len(games):
                 next_game(outline.know, chain, draft)
@@ -184,7 +182,6 @@ def sampled_witnesses(
     questions: np.ndarray,
     reach: int,
     policy: CompiledPolicy,
-    opponent_model: int,
     root: int,
     tries: int,
     games: np.ndarray,
@@ -201,5 +198,5 @@ def sampled_witnesses(
                 _play_draft(question, outline, policy, subkey(key, 1), draft)
             if finish_outline(question, draft, outline):
                 key = subkey(key, 2 if reach == LIKELY else 1)
-                count += _sample(question, outline, opponent_model, key, games[count:])
+                count += _sample(question, outline, key, games[count:])
     return count

@@ -38,10 +38,10 @@ Json = Annotated[bool, typer.Option("--json", help="Print the results as one JSO
 
 
 @contextlib.contextmanager
-def resumable(again: str, marker: Path) -> Iterator[None]:
+def resumable(again: str, *markers: Path) -> Iterator[None]:
     """Keep standard output clean. After Ctrl-C or a full disk, say how to go on.
 
-    `again` is the command for that, which works once the job has written its `marker` file.
+    `again` is the command for that, which works once the job has written one of the `markers`.
     """
     from chicago_env.files import NO_ROOM
 
@@ -50,7 +50,7 @@ def resumable(again: str, marker: Path) -> Iterator[None]:
             yield
     except (KeyboardInterrupt, SystemError, OSError) as error:
         disk_is_full = isinstance(error, OSError) and error.errno in NO_ROOM
-        if (is_ctrl_c(error) or disk_is_full) and marker.exists():
+        if (is_ctrl_c(error) or disk_is_full) and any(map(Path.exists, markers)):
             print(f"\nStopped. To go on: {again} --resume", file=sys.stderr)
         if not is_ctrl_c(error):
             raise

@@ -14,7 +14,7 @@ import pydantic
 from chicago_agents.algorithms.protocol import SELF, SNAPSHOTS
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.names import BUILT_INS, join_name
-from chicago_agents.legacy.names import as_first_released
+from chicago_agents.legacy.names import as_stored
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.plugins.classes import ALGORITHM, NETWORK, UserClass, user_class
 from chicago_agents.registry.paths import offering_modules, relocate
@@ -95,7 +95,7 @@ class Experiment:
 
     def meaning(self, name: str) -> str:
         """The name as it must be written outside this config."""
-        return as_first_released(name) if self.config.version < 3 else name
+        return as_stored(name, "config", self.config.version)
 
     def named(self, key: Key, name: str) -> Agent | UserClass:
         """What a name stands for at this key."""

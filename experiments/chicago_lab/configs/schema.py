@@ -34,7 +34,7 @@ from chicago_lab.configs.learners.custom import CUSTOM
 from chicago_lab.configs.learners.ppo import MAX_ROLLOUT, PPO
 from chicago_lab.tournaments.settings import MAX_ENTRANTS, Number, TournamentOptions, Whole
 
-CONFIG_VERSION = 3
+CONFIG_VERSION = 4
 MAX_STEPS = 10**13
 MAX_RUNS = 1000
 TRAINED = "trained"

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from chicago_agents.legacy.names import as_first_released
+from chicago_agents.legacy.names import as_stored
 from chicago_env.checks import listed, whole_number
 from chicago_env.files import claim_file, write_atomically
 from chicago_env.records import Record
 from chicago_env.records.documents import check_fields, check_format, document_text, read_document
 
-FORMAT, VERSION = "chicago-saved-game", 2
+FORMAT, VERSION = "chicago-saved-game", 3
 DEFAULT_FILE = Path("chicago-game.json")
 PERSON = "You"
 
@@ -45,8 +45,7 @@ class SavedGame:
         rivals = tuple(listed("rivals", document["rivals"], '["basic"]'))
         if len(rivals) != record.players - 1 or not all(isinstance(name, str) for name in rivals):
             raise ValueError(f"rivals must name {record.players - 1} agents, not {rivals!r:.60}")
-        if document["version"] == 1:
-            rivals = tuple(map(as_first_released, rivals))
+        rivals = tuple(as_stored(name, "saved game", document["version"]) for name in rivals)
         seed = whole_number("seed", document["seed"], 0)
         seat = whole_number("seat", document["seat"], 0, record.players - 1)
         return cls(record, seed, seat, rivals, str(document["folder"]))

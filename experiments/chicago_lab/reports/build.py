@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from chicago_env.files import write_atomically
-from chicago_lab.reports import exact, search, sweep, tournament, training
+from chicago_lab.reports import attack, exact, search, sweep, tournament, training
 from chicago_lab.reports.page import REPORT, Section, render
 from chicago_lab.storage import layout
 from chicago_lab.storage.results import read_results
@@ -39,17 +39,27 @@ def report(folder: str | os.PathLike) -> Path:
 def _sections(folder: Path, results: dict[str, Any], trained: bool) -> tuple[str, list[Section]]:
     if results.get("kind") in ("solve", "exploit"):
         return results["kind"], exact.sections(folder, results)
+    if results.get("kind") == "attack":
+        return "attack", attack.sections(folder, results)
     if results.get("kind") == "sweep":
         _report_runs(folder, [run for row in results["standings"] for run in row["runs"]])
-        return "sweep", sweep.sections(folder, results)
+        return "sweep", [*_searched(folder), *sweep.sections(folder, results)]
     played = tournament.sections(folder, results) if results else []
     if results.get("kind") == "tune":
         _report_runs(folder, results["trials"])
         return "search", search.sections(folder, results, played)
     if trained:
         about, *learning = training.run_sections(folder)
-        return "run", [about, *played[:1], *learning, *played[1:]]
+        return "run", [*_searched(folder), about, *played[:1], *learning, *played[1:]]
     return "tournament", played
+
+
+def _searched(folder: Path) -> list[Section]:
+    """Of the search that `chicago exploit` made beside its training, if it did."""
+    inner = folder / layout.ATTACK
+    if not (inner / layout.RESULTS).is_file():
+        return []
+    return attack.sections(inner, read_results(inner), f"{layout.ATTACK}/")
 
 
 def _report_runs(top: Path, runs: list[dict[str, Any]]) -> None:

@@ -14,6 +14,7 @@ class Cell(NamedTuple):
     bounds: str = ""  # the interval of a figure
     link: str = ""
     shade: float = 0.0  # from -1, for a loss, to 1
+    anchor: str = ""  # a place on the page that it links to
 
     @classmethod
     def estimate(cls, measure: Measure, row: Mapping[str, Any]) -> "Cell":

@@ -12,6 +12,7 @@ import numpy as np
 from chicago_agents.models.model import MODEL_FILE, load_model
 from chicago_lab.legacy.results import comparable_part
 from chicago_lab.runs import provenance
+from chicago_lab.runs.attack import ATTACK_FILE, attack_again
 from chicago_lab.runs.folder import (
     RUN_FILE,
     config_edits,
@@ -56,20 +57,24 @@ def reproduce(
     if not original.is_dir():
         raise ValueError(f"there is no folder {original}; give the one that --out named")
     is_run = (original / RUN_FILE).exists() or not (original / layout.SETTINGS).exists()
-    if is_run:
+    is_attack = (original / ATTACK_FILE).exists()
+    if is_attack:
+        finish = "the same 'chicago exploit', and --resume"
+    elif is_run:
         kind = read_run(original).get("kind")
         finish = f'chicago {"tune" if kind == "tune" else "run"} "{original}" --resume'
     else:
         finish = f'chicago tournament --resume --out "{original}"'
     if not (original / layout.RESULTS).is_file():
         raise ValueError(f"{original} is unfinished; finish it with: {finish}")
-    if out and any(Path(out, name).expanduser().exists() for name in (RUN_FILE, layout.SETTINGS)):
+    markers = RUN_FILE, layout.SETTINGS, ATTACK_FILE
+    if out and any(Path(out, name).expanduser().exists() for name in markers):
         raise ValueError(f"{out} already holds results; choose another folder")
     before = read_results(original)
     rates_before = _rates(before, original)
     with contextlib.ExitStack() as stack:
         again = Path(out or stack.enter_context(tempfile.TemporaryDirectory(prefix="chicago-")))
-        repeat = _run_again if is_run else _play_again
+        repeat = attack_again if is_attack else _run_again if is_run else _play_again
         after, changed = repeat(original, again.expanduser(), how)
         weights = _weight_differences(original, again.expanduser())
 
@@ -81,7 +86,8 @@ def reproduce(
         {"agent": name, "then": then, "now": now, "agrees": _agree(then, now)}
         for name, (then, now) in pairs.items()
     ]
-    is_first_release = (read_run if is_run else read_description)(original)["version"] == 1
+    described = read_run if is_run else read_description
+    is_first_release = not is_attack and described(original)["version"] == 1
     comparable, corrections = comparable_part(before) if is_first_release else (before, [])
     same_results = _holds(json.loads(json.dumps(after)), comparable)
     if same_results and not weights:

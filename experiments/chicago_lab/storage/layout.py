@@ -1,7 +1,7 @@
 """The names in a tournament's folder."""
 
 VERSION = 1
-SETTINGS_VERSION = 3
+SETTINGS_VERSION = 4
 SWEEP_VERSION = 2  # of a sweep's results
 
 SETTINGS = "tournament.json"
@@ -9,6 +9,8 @@ RESULTS = "results.json"
 TIMES = "times.json"
 GAMES = "games.csv"
 CHECKPOINT = "tournament-checkpoint.npz"  # only until the tournament ends
+
+ATTACK = "search"  # the folder of a searching best response, inside that of a trained one
 
 # Folders of game records.
 RECORDS = "records"

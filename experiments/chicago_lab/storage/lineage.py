@@ -10,6 +10,7 @@ from chicago_agents.base.versions import (
     ACT_BATCH,
     CHANCE_OF_WINNING,
     CHANGES,
+    POLICY_SEARCH,
     VALUE_MODEL,
     changes_since,
     version_of,
@@ -34,6 +35,8 @@ class Lineage:
         for member in (member for member in members if isinstance(member, ValueAgent)):
             kinds |= {"odds", CHANCE_OF_WINNING}  # its networks read their tables
             kinds |= set() if member.shape.inputs_version == 1 else {VALUE_MODEL}
+        if any(member.samples_posterior for member in members):
+            kinds.add(POLICY_SEARCH)
         if any(isinstance(member, Plugin) and member.batched for member in members):
             kinds.add(ACT_BATCH)
         self._parts = sorted({*parts, *kinds & CHANGES.keys()})
@@ -45,7 +48,8 @@ class Lineage:
         }
 
     def changed_agents(self, stored: dict[str, Any]) -> list[str]:
-        same = _same_as_in_version_1 if stored["version"] == 1 else _same
+        # The first release recorded no parts, and later formats have a version 1 too.
+        same = _same_as_in_version_1 if stored["version"] == 1 and "parts" not in stored else _same
         then = stored.get("agents", {})
         changed = (n for n, a in self._agents.items() if n in then and not same(a, then[n]))
         return [f"the agent {name} has changed" for name in changed]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from chicago_env.records.events import printable
-from chicago_lab.reports import search_tables, sweep_tables
+from chicago_lab.reports import attack, search_tables, sweep_tables
 from chicago_lab.reports.tables import Table
 from chicago_lab.statistics.measures import measure_of
 from chicago_lab.terminal.standings import print_results, print_table, say
@@ -17,6 +17,10 @@ _VERDICTS = {
 
 
 def print_run(results: dict[str, Any], times: dict[str, Any] | None = None) -> None:
+    if results.get("kind") == "attack":
+        print_table(attack.leak_table(results))
+        say(*attack.sentences(results))
+        return
     if results.get("kind") == "sweep":
         for group in sweep_tables.groups(results):
             print_table(sweep_tables.variants(results, group))

@@ -8,7 +8,7 @@ import numpy as np
 
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.versions import CARD_GAME, DICE_GAME
-from chicago_agents.legacy.names import as_first_released
+from chicago_agents.legacy.names import earlier_meanings
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules, as_rules, stored_fields
@@ -84,9 +84,9 @@ class Plan:
             part.check_game(self.rules, self.players)
 
     def keep_versions(self, names: Mapping[str, str]) -> None:
-        """Go on with the first release's agents where a folder, by label, was started with them."""
+        """Go on with an earlier release's agents where a folder, by label, began with them."""
         for entrant, (label, agent) in enumerate(zip(self.labels, self.agents, strict=True)):
-            if agent.name != names.get(label) == as_first_released(agent.name):
+            if agent.name != names.get(label) in earlier_meanings(agent.name):
                 self.agents[entrant] = resolve(names[label])
                 self._check_game()
 

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from chicago_agents.legacy.names import as_first_released
+from chicago_agents.legacy.names import as_stored
 from chicago_env.files import appending, remove, write_atomically
 from chicago_lab.storage import layout
 from chicago_lab.storage.edits import edits, refuse_edits
@@ -54,8 +54,8 @@ def read_description(folder: Path) -> dict[str, Any]:
     try:
         labels = stored["settings"]["agents"]
         stored["names"] = dict(zip(labels, stored["names"], strict=True))
-        if stored["version"] < 3:
-            stored["names"] = {k: as_first_released(name) for k, name in stored["names"].items()}
+        for label, name in stored["names"].items():
+            stored["names"][label] = as_stored(name, "tournament", stored["version"])
         if stored["version"] == 1:
             stored["agents"] = dict(zip(labels, stored["fingerprints"]["agents"], strict=True))
     except (KeyError, TypeError, ValueError):

@@ -94,6 +94,25 @@ def test_forgetting_which_cards_were_drawn_changes_no_value():
         best_response(resolve(Recalling), Rules.preset("mini"))
 
 
+@pytest.mark.slow
+def test_a_bot_that_reads_which_cards_it_drew_is_measured_with_that_knowledge():
+    class Telling:
+        """It gives its draw away by the card that it plays."""
+
+        def act(self, view):
+            plays = [f"play {card}" for card in view.received[-1]]
+            moves = [move for move in plays if move in view.moves] or list(view.moves)
+            return moves[view.phase == "discard"]
+
+    class Declared(Telling):
+        perfect_recall = True
+
+    found = [best_response(resolve(bot), FORGETFUL).values for bot in (Telling, Declared)]
+    assert found[0] == pytest.approx(found[1])
+    with pytest.raises(ValueError, match="too large for an agent with perfect recall"):
+        best_response(resolve(Telling), Rules.preset("mini"))
+
+
 @pytest.mark.parametrize(
     "rules",
     [

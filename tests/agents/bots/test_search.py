@@ -134,3 +134,23 @@ def test_discards_can_be_searched_too():
 def test_bad_settings_are_named(name, message):
     with pytest.raises(ValueError, match=message):
         make(name)
+
+
+def test_it_takes_a_caller_to_hold_a_callers_hand_and_its_first_version_does_not():
+    env = dealt("As Ks Qs Js Ah", "2c 3d 5h 7c Kd", scores=[20, 0], rules=Rules(draws=1))
+    view = play(env, "keep", "keep", "chicago", "play As")
+    settings = {"seed": 0, "goal": "points", "samples": 1000}
+    now, then = (make("search", version=v, **settings).move_values(view) for v in (2, 1))
+    assert max(now.values()) < max(then.values()) - 4
+    with pytest.raises(ValueError, match="takes no rivals"):
+        make("search(version=1, rivals=basic)")
+
+
+def test_a_new_model_samples_under_its_own_policy_and_a_released_one_by_habits(tmp_path):
+    make("champion").model.save(tmp_path / "new.safetensors")
+    new, old = make(tmp_path / "new.safetensors", samples=32), make("champion", samples=32)
+    searches = [agent.prepared(Rules(), 2)[0]["search"] for agent in (new, old)]
+    assert [bool(search["sampler"]["function"]) for search in searches] == [True, False]
+    assert [bool(search["opponent_model"]) for search in searches] == [False, True]
+    view = at_the_call("As Ks Qs Js Ah", [20, 20])
+    assert new.act(view) == "chicago" and 0.7 < new.move_values(view)["chicago"] < 1

@@ -76,7 +76,7 @@ def test_the_json_schema_refuses_unknown_keys(data):
             "train: {}\ntune:\n  space:\n    train.ppo.gamma: {low: 0, high: 2}",
             "4: train.ppo.gamma",
         ),
-        ("train: {}\nversion: 4", "2: version: this release reads up to version 3"),
+        ("train: {}\nversion: 5", "2: version: this release reads up to version 4"),
         ("- 1", "1: a config is a mapping"),
         ("", "1: a config is a mapping"),
     ],

@@ -235,7 +235,9 @@ def test_exploit_finds_a_leak_in_an_agent_object(tmp_path):
             return step.action_mask.argmax(axis=1)
 
     overrides = {"train.ppo.games": 16, "train.checkpoints": 1}
-    results = chicago_lab.exploit(Keeper(), tmp_path, steps=256, games=100, overrides=overrides)
+    results = chicago_lab.exploit(
+        Keeper(), tmp_path, method="train", steps=256, games=100, overrides=overrides
+    )
     assert results["best_response"]["win_rate"] >= wins(results) > 0.8
     assert chicago_agents.make(tmp_path).model.shape == chicago_agents.make("ppo").model.shape
     with pytest.raises(ValueError, match="was a Python object"):
@@ -249,7 +251,7 @@ def test_exploit_starts_from_the_best_known_model_and_never_reports_less_than_a_
     ruinous = {"train.policy_iteration": {"learning_rate": 1, "batch": 32}, "train.checkpoints": 1}
     settings = {"steps": 640, "games": 200, "overrides": ruinous | {"train.selection.keep": "last"}}
     for agent, least in (("champion", 0.5), ("basic", 0.7)):
-        results = chicago_lab.exploit(agent, tmp_path / agent, **settings)
+        results = chicago_lab.exploit(agent, tmp_path / agent, method="train", **settings)
         best, rates = (
             results["best_response"],
             {r["agent"]: r["win_rate"] for r in results["standings"]},

@@ -159,8 +159,9 @@ def test_settings_that_cannot_be_known_are_refused(sample, file, old, new, messa
 
 def test_a_best_response_keeps_its_start_and_its_replies(monkeypatch):
     settings = {"rules": "tiny", "steps": 1, "games": 10, "overrides": {"train.ppo.games": 8}}
+    settings["samples"] = 8
     first = chicago_lab.exploit("basic", "out", **settings)
-    monkeypatch.setattr("chicago_lab.runs.exploit.Hunt._starts", lambda *_: ["ppo"])
+    monkeypatch.setattr("chicago_lab.runs.hunt.Hunt._starts", lambda *_: ["ppo"])
     with monkeypatch.context() as patch:
         patch.setattr("chicago_lab.runs.replies.play_tournament", None)
         assert chicago_lab.exploit("basic", "out", resume=True, **settings) == first

@@ -252,7 +252,7 @@ def test_a_mistake_is_named_before_any_file_is_made(play, rivals, options, messa
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"version": 3}, "upgrade"), ({"seat": 5}, "seat must be"), ({"rivals": [1]}, "rivals must")],
+    [({"version": 4}, "upgrade"), ({"seat": 5}, "seat must be"), ({"rivals": [1]}, "rivals must")],
 )
 def test_a_damaged_saved_game_is_left_as_it_is(play, change, message):
     text = json.dumps(json.loads(SAMPLE.read_text()) | change)

@@ -284,3 +284,15 @@ def test_a_port_of_some_other_server_is_refused(monkeypatch, reply):
             threading.Thread(target=answer, daemon=True).start()
         with pytest.raises(ValueError, match="does not answer as a Ray cluster"):
             ray_back_end.check_cluster(f"127.0.0.1:{server.getsockname()[1]}")
+
+
+@pytest.mark.slow
+def test_a_searching_best_response_gives_the_local_result(cluster, tmp_path):
+    settings = {"method": "search", "rules": "tiny", "samples": 32, "games": 6}
+    driver = (
+        "import json, sys, chicago_lab\n"
+        f"found = chicago_lab.exploit('random', sys.argv[2], ray=sys.argv[1], **{settings})\n"
+        "print(json.dumps(found))"
+    )
+    expected = chicago_lab.exploit("random", tmp_path / "local", **settings)
+    assert drive(driver, cluster.address, str(tmp_path / "remote")) == expected

@@ -49,7 +49,21 @@ def audit(agent: Agent, rules: Rules) -> list[Plugin]:
     return sampling
 
 
-def _play(agent: Agent, rules: Rules) -> dict[Plugin, tuple[list[tuple[View, ...]], list[int]]]:
+def reads_received(agent: Agent, rules: Rules) -> bool:
+    """Whether a plug-in looks at which of its cards came at which draw."""
+    caller = Caller(seeding=True)
+    with borrowed_globals():
+        for plugin, (histories, _) in _play(agent, rules, _GAMES_AT_ONCE).items():
+            for *_, view in () if plugin.batched else histories:
+                _answer(plugin, (view,), caller, 0)
+                if "received" in vars(view):  # a view keeps each field once it has been read
+                    return True
+    return False
+
+
+def _play(
+    agent: Agent, rules: Rules, games: int = _GAMES
+) -> dict[Plugin, tuple[list[tuple[View, ...]], list[int]]]:
     """For each choice of each plug-in: the views of its game up to there, and the action."""
     parts, choices = agent.parts(), defaultdict[Plugin, tuple[list, list]](lambda: ([], []))
     if not any(isinstance(part, Plugin) for part in parts):
@@ -57,7 +71,7 @@ def _play(agent: Agent, rules: Rules) -> dict[Plugin, tuple[list[tuple[View, ...
     arena = Arena([agent, Random()], _GAMES_AT_ONCE, 2, rules, caller=Caller(seeding=True))
     rows = np.arange(_GAMES_AT_ONCE)
     lineups = np.column_stack([rows % 2, 1 - rows % 2])
-    for start in range(0, _GAMES, _GAMES_AT_ONCE):
+    for start in range(0, games, _GAMES_AT_ONCE):
         arena.start(rows, lineups, subkeys(0, start + rows), subkeys(1, start + rows))
         arena.advance()
         arena.raise_fault()

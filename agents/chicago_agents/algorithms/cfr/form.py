@@ -277,7 +277,7 @@ built_form = functools.lru_cache(maxsize=2)(Form)
 
 
 def form_of(rules: Rules, players: int, recall: bool = False) -> Form:
-    """`recall` is for agents that know which of their cards they drew, as no view tells."""
+    """`recall` is for agents that go by which of their cards they drew."""
     if why := objection(rules, players, recall):
         raise ValueError(why)
     return built_form(rules, recall or not forgets_safely(rules))

@@ -2,6 +2,6 @@
 seed: 0
 players: 2
 tournament:
-  agents: [random, basic, heuristic, odds, search, ppo, champion]
+  agents: [random, basic, heuristic, odds, search(version=1), ppo, champion]
   games: 1000
   anchor: basic

@@ -53,6 +53,17 @@ def replay_page(
     return render("replay", data=data, reviewer=name, note=record.note, rules=rules, served=served)
 
 
+def step_before(record: Record, move: int) -> int:
+    """The page's step, from 1, that shows the table just before a move, which counts from 0."""
+    commentator, steps = Commentator(record), 0
+    for moment in record.moments():
+        move -= moment.asked is not None
+        if move < 0:
+            break
+        steps += len(steps_of(commentator.events_of(moment)))
+    return steps
+
+
 def write_replay(
     record: Record | str | os.PathLike[str],
     out: str | os.PathLike[str],

@@ -1,6 +1,7 @@
-"""An opponent model: how rivals tend to discard and play, fitted to scripted bots and some noise.
+"""How rivals tend to discard and play, fitted to scripted bots and some noise.
 
-Its probabilities only weigh guesses at hidden cards. None is zero, so no legal play is ruled out.
+Released agents and arguments weigh their guesses at hidden cards by it; all else uses `beliefs/`.
+It ignores calls. No probability is zero, so no legal play is ruled out.
 """
 
 import functools

@@ -1,0 +1,105 @@
+"""Full games that a seat cannot tell from the one that it is in."""
+
+from typing import Any
+
+import numpy as np
+
+from chicago_agents.base.agent import Agent
+from chicago_agents.beliefs.asking import AskedPolicy
+from chicago_agents.beliefs.posterior import EXACT, ROUGH, posterior_of, resampled
+from chicago_agents.legacy.opponent_model import opponent_model_for
+from chicago_agents.registry.resolve import resolve
+from chicago_env.cards import core
+from chicago_env.cards.state import ROUND_OVER
+from chicago_env.cards.view import View, knowledge_in
+from chicago_env.checks import flag, whole_number
+from chicago_env.hidden.sampler import sampled_games
+from chicago_env.rng import root_key, subkey
+from chicago_env.tree.state import State
+
+MAX_SAMPLES = 1_000_000
+
+_RUNS, _PARTICLES_A_SAMPLE = 8, 4
+# A filter with few particles is biased, so it always runs as if for this many samples at least.
+_FEWEST_SAMPLES, _SAMPLES_AT_ONCE = 500, 8000
+_ONLY_SAMPLED = (
+    "{name} gives no probabilities, so its moves were sampled, and any memory of its own ignored"
+)
+_SLIPPED = (
+    "no hand was found with which {name} would have made all the moves that were seen, so the "
+    f"rivals are taken to move at random {ROUGH:.0%} of the time"
+)
+
+
+class SampledGame(State):
+    """One guess at the whole game, hidden cards included: a state of the game tree."""
+
+    __slots__ = ()
+
+    @property
+    def hands(self) -> tuple[tuple[str, ...], ...]:
+        """By seat, the cards still held."""
+        return tuple(self.view(seat).hand for seat in range(self.players))
+
+    def after(self, move: str | int) -> "SampledGame":
+        """The game once the seat to move has made this move, and any cards have been drawn."""
+        game, earlier = self._games().copy(), self._earlier
+        core.apply(game[0], self.view(max(self.current_player(), 0)).action(move))
+        if game["public"]["phase"][0] == ROUND_OVER:
+            earlier = (*earlier, game.copy())
+            core.deal(game[0])
+        return SampledGame.of(game, self.rules, earlier)
+
+
+class Samples(list[SampledGame]):
+    """A list of sampled games, with what is known of how good they are."""
+
+    # How many independent samples they are worth; None unless they were drawn for `rivals`.
+    effective_size: float | None = None
+    # Why they are not quite the posterior under the rivals' policy, or None if they are.
+    approximation: str | None = None
+
+
+def sample_games(
+    view: View, count: int, *, seed: int | None = None, weighted: bool = True, rivals: Any = None
+) -> Samples:
+    """Games that each give back this very view, drawn from the view alone.
+
+    With `rivals`, which is any agent or its name, they come from the posterior given that every
+    other seat plays as it does. Without it, they are `weighted` by the scripted bots' habits, or
+    else all histories that fit the view are equally likely.
+    """
+    if not isinstance(view, View):
+        raise ValueError(f"sample_games needs a view of the card game, not {type(view).__name__}")
+    count, key = whole_number("count", count, 1, MAX_SAMPLES), root_key(seed, "beliefs")
+    if rivals is not None:
+        if not flag("weighted", weighted):
+            raise ValueError("weighted=False ignores how the rivals play; leave out one of the two")
+        return _under_policy(view, count, key, resolve(rivals))
+    habits = opponent_model_for(view.rules, len(view.scores)) if flag("weighted", weighted) else 0
+    return Samples(_as_states(sampled_games(view, count, key, habits), view))
+
+
+def _as_states(games: np.ndarray, view: View) -> list[SampledGame]:
+    return [SampledGame.of(games[row : row + 1], view.rules) for row in range(len(games))]
+
+
+def _under_policy(view: View, count: int, key: int, agent: Agent) -> Samples:
+    rivals = AskedPolicy(agent, view.rules, len(view.scores), subkey(key, -1) % 2**32)
+    know, samples, size, slip_rate = knowledge_in(view)[0], Samples(), 0.0, EXACT
+    for first in range(0, count, _SAMPLES_AT_ONCE):
+        wanted, own_key = min(count - first, _SAMPLES_AT_ONCE), subkey(key, first)
+        particles = _PARTICLES_A_SAMPLE * max(wanted, _FEWEST_SAMPLES)
+        with rivals.asking() as oracle:
+            found = posterior_of(know, oracle, particles, _RUNS, own_key, slip_rate=slip_rate)
+            if slip_rate == EXACT and found.unexplained > 0.5:
+                slip_rate = ROUGH
+                found = posterior_of(know, oracle, particles, _RUNS, own_key, slip_rate=slip_rate)
+        # Picking some of the particles adds its own variance to theirs.
+        size += 1 / (1 / found.effective_size() + 1 / wanted - 1 / particles)
+        samples += _as_states(resampled(found.games, found.weights, wanted, ~own_key), view)
+    samples.effective_size = size
+    with rivals.asking():
+        reasons = [_ONLY_SAMPLED] * rivals.policy.only_sampled + [_SLIPPED] * (slip_rate == ROUGH)
+    samples.approximation = "; ".join(reasons).format(name=agent.name) or None
+    return samples

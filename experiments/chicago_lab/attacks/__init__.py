@@ -1,0 +1,1 @@
+"""Measuring a searching best response: its games, and what they add up to."""
