@@ -68,8 +68,9 @@ def dice_observation():
 
 
 def input_rows(listed, observed):
-    names = f"`{observed[0].name}` to `{observed[-1].name}`"
-    yield f"0 to {schema.columns(observed) - 1}", names, 1, "as in the observation"
+    if observed:
+        names = f"`{observed[0].name}` to `{observed[-1].name}`"
+        yield f"0 to {schema.columns(observed) - 1}", names, 1, "as in the observation"
     for one in listed[len(observed) :]:
         first = schema.column_of(listed, one.name)
         last = first + schema.columns([one]) - 1
@@ -85,6 +86,8 @@ def inputs():
     groups = {
         "**Each card.**": (schema.CARD_INPUTS, schema.OBSERVED_CARD),
         "**The table.**": (schema.TABLE_INPUTS, schema.OBSERVED_TABLE),
+        "**Each card, in `card_history`.**": (schema.CARD_HISTORY, []),
+        "**The table, in `table_history`.**": (schema.TABLE_HISTORY, []),
     }
     header = ("column", "name", "version", "meaning")
     return "\n\n".join(f"{t}\n\n{table(header, input_rows(*rows))}" for t, rows in groups.items())

@@ -65,6 +65,11 @@ class Task:
         return Model(shape, tensors, *game, more_rules=more, graph=graph or Graph({}))
 
 
+def value_at(schedule: list[float], progress: float) -> float:
+    """Its values stand evenly spaced from progress 0 to 1, and are joined by straight lines."""
+    return float(np.interp(progress, np.linspace(0, 1, len(schedule)), schedule))
+
+
 class CheckpointInterval(NamedTuple):
     """The work between two checkpoints."""
 
@@ -73,9 +78,7 @@ class CheckpointInterval(NamedTuple):
     stage_updates: int
 
     def scheduled(self, values: list[float], update: int) -> float:
-        """The values stand evenly spaced over the stage, and are joined by straight lines."""
-        progress = (update + 0.5) / self.stage_updates
-        return float(np.interp(progress, np.linspace(0, 1, len(values)), values))
+        return value_at(values, (update + 0.5) / self.stage_updates)
 
 
 class Algorithm(Protocol):
@@ -91,7 +94,7 @@ class Algorithm(Protocol):
         """A copy of the policy as it stands."""
 
     def agent(self, model: Model) -> ModelAgent:
-        """One of its models, playing at its best with the task's partner."""
+        """One of its models, playing as its file would, with the task's partner."""
 
     def state_dict(self) -> Arrays:
         """All that resuming needs."""

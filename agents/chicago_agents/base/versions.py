@@ -21,7 +21,10 @@ CHANGES: dict[str, list[str]] = {
     ACT_BATCH: ["gets the games of one deal in separate calls, which changes its random draws"],
     CHANCE_OF_WINNING: [],
     PPO_LEARNER: [],
-    POLICY_ITERATION_LEARNER: ["has more inputs, learns the chance of winning, and makes detours"],
+    POLICY_ITERATION_LEARNER: [
+        "has more inputs, learns the chance of winning, and makes detours",
+        "leaves unused inputs out of the optimiser's rotations, which rounds differently",
+    ],
     SOLVER: [],
     "random": [],
     "basic": [],

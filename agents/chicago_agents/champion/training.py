@@ -37,6 +37,7 @@ def train(out: Path, steps: int, rate: float, seed: int, start: Path | None = No
         exploration=[0.3],
         temperature=[0],
         detours=0.1,
+        mixes=False,
     )
     learner = PolicyIteration(task, seed, shape, model, settings)
     for interval in checkpoint_intervals(learner, -(-steps // STEPS_A_SAVE)):

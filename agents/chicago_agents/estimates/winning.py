@@ -1,7 +1,8 @@
 """The chance of winning the game from the scores between two rounds.
 
 It is a softmax over the seats, fitted for each set of rules to games between `heuristic` bots. A
-value network may add a learned correction.
+value network may add a learned correction. A game with `rounds` is played for points, so there the
+seat's lead takes the place of its chance.
 """
 
 import functools
@@ -17,6 +18,7 @@ from chicago_agents.estimates.corrections import CORRECTIONS, STANDING, correcti
 from chicago_agents.estimates.draws.lookup import position_of
 from chicago_agents.scripted.heuristic.agent import Heuristic
 from chicago_env.cards import core
+from chicago_env.cards.rewards import lead_of
 from chicago_env.cards.rules import Rules, rules_record
 from chicago_env.cards.state import (
     GAME,
@@ -104,6 +106,9 @@ def _predict(model: WinModel, public: Public, seat: int, who: int, points: int) 
 @compiled
 def chance_after(model: WinModel, public: Public, seat: int, who: int, points: int) -> float:
     """The chance of `seat` if the round ended now with `points` more for seat `who`."""
+    if public.rules.rounds:
+        gain = float(points) if who == seat else -points / (public.players - 1)
+        return lead_of(public, public.scores, seat) + gain
     if public.scores[who] + points >= public.rules.target and not public.rules.win_at_round_end:
         return 1.0 if who == seat else 0.0
     if not model.memo:
@@ -120,7 +125,7 @@ def chance_after(model: WinModel, public: Public, seat: int, who: int, points: i
 @compiled
 def win_chance(model: WinModel, public: Public, seat: int) -> float:
     """A seat's chance once a round has ended. A truncated game counts as a fair share."""
-    if public.phase != GAME_OVER:
+    if public.phase != GAME_OVER or public.rules.rounds:
         return chance_after(model, public, seat, seat, 0)
     if public.winner == NOBODY:
         return 1 / public.players
@@ -194,9 +199,9 @@ def fit_weights(rules: Rules, players: int, report: Report) -> Arrays:
 def refuse_rounds(rules: Rules) -> None:
     if rules.rounds:
         raise ValueError(
-            f"with rounds={rules.rounds} the game is played for points, and champion, "
-            "policy_iteration, search and the reward 'chance' aim at the chance of winning a race "
-            "to the target; use odds, heuristic, ppo, search(goal=points) or the reward 'lead'"
+            f"with rounds={rules.rounds} the game is played for points, and champion, search, "
+            "the reward 'chance' and models trained without rounds aim to win a race to the "
+            "target; use odds, heuristic, ppo, search(goal=points) or the reward 'lead'"
         )
 
 

@@ -77,8 +77,10 @@ def write_awards(know: Knowledge, model: WinModel, columns: int, out: Position) 
     # Roughly what a point adds to that chance: most in an even game, and near the finish.
     progress = min(max(public.scores[seat], public.scores[rival], 0) / rules.target, 1.0)
     point_value = (chance * (1 - chance) + 0.04) * (0.045 + 0.09 * progress**3)
-    out.win_chance, out.point_value, out.card_scale = chance, point_value, 1
     out.table.win_chance = 2 * chance - 1
+    if rules.rounds:  # `chance` is then the lead
+        point_value, out.table.win_chance = 1.0, 0
+    out.win_chance, out.point_value, out.card_scale = chance, point_value, 1
 
     trick, call = np.int64(rules.last_trick_points), np.int64(rules.chicago_points)
     hand: Any = np.int64(rules.hand_points[max(category_of(strength(know.own.poker_hand)), PAIR)])

@@ -1,7 +1,8 @@
 """The features of a move. Its value is their sum under weights that the network sets.
 
 The first are exact means over a draw, from the draw tables. So the network never has to learn the
-odds of a draw, only how much each of them matters in the position.
+odds of a draw, only how much each of them matters in the position. A small deck has no such tables,
+and in their place the network is told how the kept cards fit together.
 """
 
 import numpy as np
@@ -17,8 +18,8 @@ from chicago_agents.estimates.draws.lookup import (
 )
 from chicago_agents.features.schema import TABLE_INPUTS, Position, column_of, columns
 from chicago_env.cards.core import may_call
-from chicago_env.cards.hands import combination
-from chicago_env.cards.sets import slots_of_cards
+from chicago_env.cards.hands import combination, matched_cards
+from chicago_env.cards.sets import CLUBS, cards_in_slots, ranks_held, slots_of_cards
 from chicago_env.cards.state import HAND_SIZE, Knowledge
 from chicago_env.jit import compiled, inlined
 from chicago_env.jit.intrinsics import count_bits, record_at, scratch_record
@@ -56,19 +57,43 @@ def _table_behind(know: Knowledge, feature: int) -> tuple[int, float]:
     return feature - 5, 2.0  # the chances of poker categories
 
 
-@compiled
-def write_discard_features(know: Knowledge, odds: Odds, out: np.ndarray) -> None:
-    """Fill an array by feature and discard."""
-    public, hand, kept = know.public, know.own.hand, scratch_record(KEPT)
-    find_kept(record_at(odds.index, INDEX), hand, kept)
+@inlined
+def _write_means(know: Knowledge, odds: Odds, out: np.ndarray) -> None:
+    kept = scratch_record(KEPT)
+    find_kept(record_at(odds.index, INDEX), know.own.hand, kept)
     for feature in range(FROM_TABLES):
         table, factor = _table_behind(know, feature)
         means_after_draw(table_at(odds, table), kept.classes, out[feature])
         for action in range(SUBSETS):
             out[feature, action] *= factor
-    for feature in range(FROM_TABLES, MOVE_FEATURES):
+
+
+@compiled
+def _write_kept_cards(hand: int, out: np.ndarray) -> None:
+    """What the cards' own scores cannot add up to: pairs, runs and suits among those kept."""
+    for action in range(1 << count_bits(hand)):
+        kept = hand ^ cards_in_slots(hand, action)
+        ranks, longest, suits = ranks_held(kept), 0, 0
+        for suit in range(4):
+            length = count_bits(kept & CLUBS << suit)
+            longest, suits = max(longest, length), suits + (length > 0)
+        # Feature 0 stands for expected points, and starts with a weight.
+        out[1, action], out[2, action] = count_bits(matched_cards(kept)), count_bits(ranks)
+        out[3, action], out[4, action] = longest, suits
+        out[5, action] = count_bits(ranks & ranks >> 4)
+
+
+@compiled
+def write_discard_features(know: Knowledge, odds: Odds, out: np.ndarray) -> None:
+    """Fill an array by feature and discard."""
+    public, hand = know.public, know.own.hand
+    for feature in range(FROM_TABLES if odds.tables else 0, MOVE_FEATURES):
         for action in range(SUBSETS):
             out[feature, action] = 0
+    if odds.tables:
+        _write_means(know, odds, out)
+    else:
+        _write_kept_cards(hand, out)
     scoring, scored_slots = public.draw - 2, 0
     if scoring >= 0 and public.awarded_to[scoring] == know.seat:
         scored_slots = slots_of_cards(hand, combination(hand, public.announced[scoring, know.seat]))
@@ -89,9 +114,11 @@ def write_call_features(position: Position, out: np.ndarray) -> None:
 @compiled
 def write_hand_features(know: Knowledge, odds: Odds, out: np.ndarray) -> None:
     """The same features for a hand that has just been drawn, whose value the network also gives."""
-    hand = lookup.class_of(odds, know.own.hand)
     for feature in range(MOVE_FEATURES):
         out[feature] = feature == _IS_HAND
+    if not odds.tables:
+        return
+    hand = lookup.class_of(odds, know.own.hand)
     for feature in range(FROM_TABLES):
         table, factor = _table_behind(know, feature)
         out[feature] = table_at(odds, table)[hand] * factor

@@ -9,6 +9,7 @@ from chicago_agents.estimates.draws.lookup import ODDS, position_of, position_ta
 from chicago_agents.estimates.winning import WIN_MODEL
 from chicago_agents.features.awards import write_awards
 from chicago_agents.features.cards import write_cards
+from chicago_agents.features.history import write_history
 from chicago_agents.features.schema import (
     NAMED_POSITION,
     OBSERVED_CARD,
@@ -34,9 +35,11 @@ from chicago_env.jit.intrinsics import (
     scratch_record,
 )
 
-# What the inputs are worked out from, for one game's rules and number of players; and how many of
-# the table's columns the network reads.
-ESTIMATES = np.dtype([("odds", ODDS), ("winning", WIN_MODEL), ("columns", "i8")], align=True)
+# What the inputs are worked out from, for one game's rules and number of players; how many of the
+# table's columns the network reads, and whether it reads the history. A small deck's `odds` are 0.
+ESTIMATES = np.dtype(
+    [("odds", ODDS), ("winning", WIN_MODEL), ("columns", "i8"), ("history", "i8")], align=True
+)
 Estimates: TypeAlias = Any
 
 _OBSERVED_CARD, _OBSERVED_TABLE = columns(OBSERVED_CARD), columns(OBSERVED_TABLE)
@@ -73,7 +76,7 @@ def _write_hand(know: Knowledge, odds: lookup.Odds, out: TableInputs) -> None:
             rank = top_rank(combination(hand_after(know, scoring + 1), claim))
             out.rank_that_won[scoring] = rank * (scorer == know.seat)
             out.rank_that_lost[scoring] = rank * (scorer != know.seat)
-    if count_bits(know.own.hand) == HAND_SIZE:
+    if odds.tables and count_bits(know.own.hand) == HAND_SIZE:
         place, hand = position_of(public, know.seat), lookup.class_of(odds, know.own.hand)
         out.last_trick = 2 * table_at(odds, position_table(place, lookup.LAST_TRICK_CHANCE))[hand]
         out.all_five = 2 * table_at(odds, position_table(place, lookup.CHICAGO_CHANCE))[hand]
@@ -98,3 +101,5 @@ def write_position(know: Knowledge, estimates: Estimates, position: Position) ->
     _write_hand(know, estimates.odds, table)
     write_cards(know, write_seats(know, table), offered, out.cards)
     write_awards(know, estimates.winning, estimates.columns, out)
+    if estimates.history:
+        write_history(know, out)

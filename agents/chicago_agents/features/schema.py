@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from chicago_env.cards.layout import HISTORY_FEATURES, SEAT_FEATURES, SLOT_FEATURES, TABLE_FEATURES
+from chicago_env.cards.notation import RANKS
 from chicago_env.cards.state import HAND_SIZE, MAX_DRAWS, MAX_PLAYERS
 
 
@@ -136,6 +137,46 @@ TABLE_INPUTS = [
     *_inputs(2, trick_value="what winning the tricks is worth, over 12 times `card_scale`"),
 ]
 
+# A network with `history` reads these two lists too, after the two above. "By rank" starts with
+# the deuce. They have no versions, so a new input goes above.
+CARD_HISTORY = [
+    *_inputs(
+        2,
+        (len(RANKS),),
+        own_rank="one-hot: its rank",
+        suit_held="by rank: 1 if that card of its suit is held",
+        suit_discarded="by rank: 1 if this seat discarded that card of its suit",
+        suit_own_played="by rank: 1 if this seat played that card of its suit",
+        suit_rivals_played="by rank: 1 if a rival played that card of its suit",
+    ),
+    *_inputs(
+        2,
+        (MAX_PLAYERS, HAND_SIZE - 1),
+        suit_in_trick="by seat and trick: 1 if the card played was of its suit",
+    ),
+]
+TABLE_HISTORY = [
+    *_inputs(
+        2,
+        (len(RANKS),),
+        held_ranks="by rank: cards held",
+        discarded_ranks="by rank: cards that this seat discarded",
+    ),
+    *_inputs(2, (MAX_PLAYERS, len(RANKS)), played_ranks="by seat and rank: cards played"),
+    *_inputs(
+        2,
+        (MAX_PLAYERS, HAND_SIZE - 1),
+        trick_rank="by seat and trick: rank of the card played",
+        trick_led="by seat and trick: 1 if it led",
+        trick_threw="by seat and trick: 1 if it did not follow suit",
+    ),
+    *_inputs(
+        2,
+        (MAX_PLAYERS, MAX_DRAWS, 4),
+        cards_drawn="by seat and draw, one-hot: it took 0, 1, 2 or more cards",
+    ),
+]
+
 INPUTS_VERSION = max(one.version for one in (*CARD_INPUTS, *TABLE_INPUTS))
 
 
@@ -156,14 +197,27 @@ POSITION = np.dtype(
         ("cards", "f4", (HAND_SIZE, columns(CARD_INPUTS))),
         ("table", "f4", columns(TABLE_INPUTS)),
         *_SCALES,
+        ("card_history", "f4", (HAND_SIZE, columns(CARD_HISTORY))),
+        ("table_history", "f4", columns(TABLE_HISTORY)),
     ],
     align=True,
 )
+
+
+def _record_of(inputs: Sequence[Input]) -> np.dtype:
+    return np.dtype([(one.name, "f4", one.shape) for one in inputs], align=True)
+
+
 # The same memory with a field for each input, for the code that writes them.
-_CARD, _TABLE = (
-    np.dtype([(one.name, "f4", one.shape) for one in inputs], align=True)
-    for inputs in (CARD_INPUTS, TABLE_INPUTS)
+NAMED_POSITION = np.dtype(
+    [
+        ("cards", _record_of(CARD_INPUTS), HAND_SIZE),
+        ("table", _record_of(TABLE_INPUTS)),
+        *_SCALES,
+        ("card_history", _record_of(CARD_HISTORY), HAND_SIZE),
+        ("table_history", _record_of(TABLE_HISTORY)),
+    ],
+    align=True,
 )
-NAMED_POSITION = np.dtype([("cards", _CARD, HAND_SIZE), ("table", _TABLE), *_SCALES], align=True)
 Position: TypeAlias = Any
 TableInputs: TypeAlias = Any

@@ -15,7 +15,7 @@ from chicago_env.cards.rules import Rules
 
 
 class ModelAgent(Agent):
-    """Plays a model's decisions, at its best unless `temperature` > 0; a partner has the rest."""
+    """Plays a model's decisions, by default at its own temperature; a partner has the rest."""
 
     name = "model"
     warns_of_other_games = True
@@ -23,7 +23,10 @@ class ModelAgent(Agent):
     temperature: float
     partner: Agent | None
 
-    def __init__(self, model: Model, temperature: float = 0, partner: Agent | None = None) -> None:
+    def __init__(
+        self, model: Model, temperature: float | None = None, partner: Agent | None = None
+    ) -> None:
+        temperature = model.temperature if temperature is None else temperature
         if isinstance(temperature, bool) or not (
             isinstance(temperature, Real) and 0 <= float(temperature) <= 1000
         ):

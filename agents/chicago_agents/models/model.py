@@ -42,6 +42,7 @@ class Model:
     graph: Graph = dataclasses.field(default_factory=lambda: Graph({}))  # of the lab's networks
     # Whether its `samples` are guessed by the scripted bots' habits, as before version 4.
     old_beliefs: bool = False
+    temperature: float = 0  # at which it plays, unless it is given another
 
     def __post_init__(self) -> None:
         if isinstance(self.shape, CustomCode):
@@ -76,7 +77,8 @@ class Model:
 
     def save(self, path: Path) -> None:
         graph = {"graph": self.graph.stored()} if self.graph.nodes else {}
-        write_tensors(path, self.tensors, self.describe() | graph)
+        mixing = {"temperature": self.temperature} if self.temperature else {}
+        write_tensors(path, self.tensors, self.describe() | mixing | graph)
 
 
 def checksum(tensors: dict[str, np.ndarray]) -> str:
@@ -168,6 +170,7 @@ def load_model(path: Path) -> Model:
             tuple(map(as_rules, description.get("more_rules", ()))),
             Graph(**description.get("graph", {"sizes": {}})),
             old_beliefs=description["version"] < 4,
+            temperature=float(description.get("temperature", 0)),
         )
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error

@@ -17,8 +17,10 @@ from chicago_agents.base.compiled import (
 )
 from chicago_agents.base.lineup import Lineup
 from chicago_agents.base.per_rules import PerRulesAgent, Prepared, settings_for
-from chicago_agents.base.policy import WIN_CHANCE
+from chicago_agents.base.policy import POINTS, WIN_CHANCE
 from chicago_agents.beliefs.posterior import ROUGH, sampler_under
+from chicago_agents.estimates.draws.tables import refuse_small_games
+from chicago_agents.estimates.winning import refuse_rounds
 from chicago_agents.legacy.opponent_model import opponent_model_for
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.models.model import Model
@@ -45,7 +47,8 @@ from chicago_agents.search.lookahead import (
     look_ahead,
 )
 from chicago_env.cards.knowledge import actions_open, legal_masks, unseen_cards
-from chicago_env.cards.rules import Rules
+from chicago_env.cards.rewards import lead_of
+from chicago_env.cards.rules import Rules, has_full_size
 from chicago_env.cards.state import ACTIONS, CHOICE, DISCARD, OPEN, PASS, ROUND_OVER, Knowledge
 from chicago_env.checks import whole_number
 from chicago_env.jit import Struct, addressable, compiled
@@ -104,10 +107,10 @@ def _probabilities(know: Knowledge, directory: int, answer: int) -> int:
 @compiled
 def _chance_after(know: Knowledge, settings: Struct, action: int) -> float:
     if know.public.phase in (DISCARD, OPEN):
-        work, total = scratch_record(EVALUATION), 0.0
+        work, total, unseen = scratch_record(EVALUATION), 0.0, unseen_cards(know)
         for sample in range(_LEVEL_SAMPLES):
             key = subkey(_LEVEL_KEY, sample)
-            value = value_after_draw(know, settings.model, action, unseen_cards(know), key, work)
+            value = value_after_draw(know, settings.model, action, unseen, 0, key, work)
             total += work.win_chance + work.point_value * value
         return total / _LEVEL_SAMPLES
     search, tally = scratch_record(LOOKAHEAD), scratch_record(TALLY)
@@ -120,7 +123,10 @@ def _chance_after(know: Knowledge, settings: Struct, action: int) -> float:
 
 @addressable
 def _win_chances(know: Knowledge, directory: int, address: int) -> int:
-    """The chance of winning the game after each legal move. Its best move has the highest."""
+    """The chance of winning the game after each legal move. Its best move has the highest.
+
+    With `rounds`, it is what the rest of the round adds to the seat's lead.
+    """
     settings = record_at(settings_for(directory, know.public), _SETTINGS)
     answer, work, tally = (
         record_at(address, ANSWER),
@@ -128,7 +134,9 @@ def _win_chances(know: Knowledge, directory: int, address: int) -> int:
         scratch_record(TALLY),
     )
     best, values = _search(know, settings, answer.key, work, tally), work.scores.by_action
-    level = _chance_after(know, settings, best)
+    public, level, least, most = know.public, _chance_after(know, settings, best), 0.0, 1.0
+    if public.rules.rounds:
+        level, least, most = level - lead_of(public, public.scores, know.seat), -np.inf, np.inf
     for action in range(ACTIONS):
         if (actions_open(know) >> action) & 1:
             behind = work.point_value * (float(values[action]) - values[best])
@@ -136,7 +144,7 @@ def _win_chances(know: Knowledge, directory: int, address: int) -> int:
                 behind = estimate(tally, action) - estimate(tally, best)
             elif tally.count and tally.dropped_behind[action]:
                 behind = tally.dropped_behind[action]
-            answer.by_action[action] = min(max(level + min(behind, 0.0), 0.0), 1.0)
+            answer.by_action[action] = min(max(level + min(behind, 0.0), least), most)
     return best
 
 
@@ -146,25 +154,42 @@ def _evaluate_all(knowledge: np.ndarray, model: ValueModel, out: np.ndarray) -> 
         evaluate(knowledge[row], model, out[row])
 
 
-class ValueAgent(ModelAgent, PerRulesAgent):
-    """Its `temperature` is in points. With `samples`, it searches close calls and cards."""
+def _check_kind_of_game(name: str, own: Rules, rules: Rules) -> None:
+    """A network's inputs mean other things with draw tables, and in a game played for points."""
+    if has_full_size(own):
+        refuse_small_games(rules)
+    elif has_full_size(rules):
+        raise ValueError(f"{name} was trained with a small deck; give the --rules that it knows")
+    if not own.rounds:
+        refuse_rounds(rules)
+    elif not rules.rounds:
+        raise ValueError(f"{name} was trained to play for points; give --rule rounds={own.rounds}")
 
-    value_unit = WIN_CHANCE
+
+class ValueAgent(ModelAgent, PerRulesAgent):
+    """Its `temperature` is in points, and by default the model's own. With `samples`, it searches
+    close calls and cards.
+    """
 
     def __init__(
-        self, model: Model, temperature: float = 0, partner: Agent | None = None, samples: int = 0
+        self,
+        model: Model,
+        temperature: float | None = None,
+        partner: Agent | None = None,
+        samples: int = 0,
     ) -> None:
         ModelAgent.__init__(self, model, temperature, partner)
         PerRulesAgent.__init__(self, samples=whole_number("samples", samples, 0, MAX_SAMPLES))
         assert isinstance(model.shape, ValueShape)
         self.shape, self.searches = model.shape, samples > 0
+        self.value_unit = POINTS if model.rules.rounds else WIN_CHANCE
         self.samples_posterior = self.searches and not model.old_beliefs
         if self.searches and temperature:
             raise ValueError("a search plays its best move; give samples or temperature, not both")
 
     def identity(self) -> dict[str, Any]:
         # These follow from the weights, and stored fingerprints lack them.
-        implied = ("inputs_version", "forced_wins")
+        implied = ("inputs_version", "forced_wins", "history")
         found = {key: value for key, value in super().identity().items() if key not in implied}
         return found | ({"beliefs": 2} if self.samples_posterior else {})
 
@@ -175,6 +200,7 @@ class ValueAgent(ModelAgent, PerRulesAgent):
 
     def seated(self, rules: Rules, players: int) -> SeatedValues:
         model, forced_wins = self.model, self.shape.forced_wins
+        _check_kind_of_game(self.name, model.rules, rules)
         # What it has learned of the chance of winning holds only in the games that it has played.
         corrects = model.knows(rules) and players in model.players
         weights = Weights(model.graph, model.tensors)

@@ -1,5 +1,6 @@
 """A value network at a table: from what a seat knows to the value of each of its moves."""
 
+import contextlib
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -7,9 +8,9 @@ import numpy as np
 from chicago_agents.base.compiled import CompiledPolicy, compiled_policy
 from chicago_agents.base.customs import as_discard
 from chicago_agents.estimates.corrections import packed
-from chicago_agents.estimates.draws.tables import odds_tables, refuse_small_games
+from chicago_agents.estimates.draws.tables import odds_tables
 from chicago_agents.estimates.forced_wins import candidate_actions
-from chicago_agents.estimates.winning import MEMO, chance_after_choice, refuse_rounds, win_model
+from chicago_agents.estimates.winning import MEMO, chance_after_choice, win_model
 from chicago_agents.features.moves import (
     MOVE_FEATURES,
     write_call_features,
@@ -30,7 +31,7 @@ from chicago_agents.networks.evaluator import PROGRAM, run
 from chicago_agents.networks.graph import Weights
 from chicago_env.cards import core
 from chicago_env.cards.knowledge import actions_open, copy_knowledge
-from chicago_env.cards.rules import Rules
+from chicago_env.cards.rules import Rules, has_full_size
 from chicago_env.cards.state import (
     ACTIONS,
     CALL,
@@ -104,11 +105,10 @@ def _evaluate(know: Knowledge, model_address: int, work_address: int) -> int:
     model, work = record_at(model_address, VALUE_MODEL), record_at(work_address, EVALUATION)
     phase, values, estimates = know.public.phase, work.scores.by_action, model.estimates
     if phase == CHOICE and not work.just_drawn:  # the chance of winning alone settles this
-        work.win_chance, work.point_value = 0, USUAL_POINT_VALUE
+        point_value = 1.0 if know.public.rules.rounds else USUAL_POINT_VALUE
+        work.win_chance, work.point_value = 0, point_value
         for action in (SCORE, RESET):
-            values[action] = (
-                chance_after_choice(estimates.winning, know, action) / USUAL_POINT_VALUE
-            )
+            values[action] = chance_after_choice(estimates.winning, know, action) / point_value
     else:
         # An open card is put to the network as a draw with that card in hand.
         shown = scratch_record(KNOWLEDGE)
@@ -169,16 +169,22 @@ def settle_draw(game: Game, seat: int, model: ValueModel, after: Knowledge) -> N
 
 @compiled
 def value_after_draw(
-    know: Knowledge, model: ValueModel, action: int, stock: int, key: int, work: Evaluation
+    know: Knowledge,
+    model: ValueModel,
+    action: int,
+    stock: int,
+    pile: int,
+    key: int,
+    work: Evaluation,
 ) -> float:
-    """The value of the hand that a move in a draw brings, with cards from `stock` by `key`.
+    """The value of the hand that a move in a draw brings, from `stock` and then `pile`, by `key`.
 
     `hand_features` is left with those of the first cards to come, whose means the tables give.
     """
     game, after = scratch_record(GAME), scratch_record(KNOWLEDGE)
     copy_record(game.public, know.public)
     copy_record(game.seats[know.seat], know.own)
-    game.stock, game.pile, game.round_key, game.taken, game.stacked = stock, 0, key, 0, 0
+    game.stock, game.pile, game.round_key, game.taken, game.stacked = stock, pile, key, 0, 0
     if know.public.phase == OPEN:
         core.answer_open_card(game, action == REFUSE)
     else:
@@ -211,16 +217,20 @@ class SeatedValues:
         corrects: bool = True,
         forced_wins: bool = True,
     ) -> None:
-        refuse_small_games(rules)
-        refuse_rounds(rules)
-        with meanwhile(odds_tables, rules, players):
-            address, winning = evaluator_address(), win_model(rules, players)
-            odds, tables = odds_tables(rules, players)
-        self._records, self._kept = np.zeros(1, VALUE_MODEL), list[Any]([weights, tables])
+        self._records, self._kept = np.zeros(1, VALUE_MODEL), list[Any]([weights])
         self.record = record = self._records[0]
-        (columns,) = weights.graph.input_shapes()["table"]
-        record["estimates"], record["forced_wins"] = (odds, winning, columns), forced_wins
-        if corrects and (learned := weights.under("chances")):
+        estimates, inputs = record["estimates"], weights.graph.input_shapes()
+        has_tables = has_full_size(rules)
+        with meanwhile(odds_tables, rules, players) if has_tables else contextlib.nullcontext():
+            address = evaluator_address()
+            if not rules.rounds:
+                estimates["winning"] = win_model(rules, players)
+            if has_tables:
+                estimates["odds"], tables = odds_tables(rules, players)
+                self.keep(tables)
+        estimates["columns"], estimates["history"] = inputs["table"][0], "table_history" in inputs
+        record["forced_wins"] = forced_wins and not rules.rounds
+        if corrects and not rules.rounds and (learned := weights.under("chances")):
             self._point_to("corrections", packed(learned, rules, players))
         draw_weights = {"draw_weights": ("draw_weights", 0)}
         for name, outputs in (

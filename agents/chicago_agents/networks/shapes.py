@@ -56,6 +56,7 @@ class ValueShape:
     card_width: int
     inputs_version: int = INPUTS_VERSION
     forced_wins: bool = True  # whether those come before the network's choice
+    history: bool = False  # whether it reads the round card by card too
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "hidden", _checked_widths(self.hidden))

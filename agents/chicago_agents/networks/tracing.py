@@ -26,7 +26,8 @@ def trace(module: nn.Module, input_shapes: dict[str, tuple[int, ...]]) -> Graph:
         target = getattr(node.target, "__name__", node.target)
         arguments: Any = fx.node.map_arg(_positional(node, target), names.__getitem__)
         if node.op == "placeholder":
-            names[node] = graph.add("input", target, list(input_shapes[target]))
+            if target in input_shapes:  # and not an optional one that goes unused
+                names[node] = graph.add("input", target, list(input_shapes[target]))
         elif node.op == "get_attr" and target in graph.sizes:
             names[node] = graph.add("parameter", target)
             if len(graph.sizes[target]) > 1:  # it is stored transposed

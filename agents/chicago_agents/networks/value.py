@@ -1,13 +1,22 @@
 """The value network, which policy iteration trains and `champion` plays."""
 
 import itertools
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from chicago_agents.estimates import corrections
 from chicago_agents.features.moves import MOVE_FEATURES
-from chicago_agents.features.schema import CARD_INPUTS, POSITION, TABLE_INPUTS, column_of, columns
+from chicago_agents.features.schema import (
+    CARD_HISTORY,
+    CARD_INPUTS,
+    POSITION,
+    TABLE_HISTORY,
+    TABLE_INPUTS,
+    column_of,
+    columns,
+)
 from chicago_agents.networks.graph import Graph
 from chicago_agents.networks.shapes import FEATURE_WEIGHTS, ValueShape
 from chicago_agents.networks.tracing import trace
@@ -21,9 +30,9 @@ class MoveScorer(nn.Module):
 
     def __init__(self, shape: ValueShape) -> None:
         super().__init__()
-        embedding = 2 * shape.card_width
-        widths = (columns(TABLE_INPUTS) + embedding, *shape.hidden)
-        self.embed = nn.Linear(columns(CARD_INPUTS), embedding)
+        self.history, embedding = shape.history, 2 * shape.card_width
+        widths = (columns(TABLE_INPUTS + TABLE_HISTORY * shape.history) + embedding, *shape.hidden)
+        self.embed = nn.Linear(columns(CARD_INPUTS + CARD_HISTORY * shape.history), embedding)
         self.card = nn.Linear(embedding, shape.card_width)
         self.score = nn.Linear(shape.card_width, 1)
         self.trunk = nn.ModuleList(nn.Linear(*size) for size in itertools.pairwise(widths))
@@ -76,7 +85,11 @@ class ValueNetwork(nn.Module):
         card_scale: Tensor,
         discard_features: Tensor,
         call_features: Tensor,
+        card_history: Any = None,
+        table_history: Any = None,
     ) -> dict[str, Tensor]:
+        if self.draws.history:
+            cards, table = torch.cat([cards, card_history], 2), torch.cat([table, table_history], 1)
         draw_weights, draw_scores = self.draws(cards, table, cards[:, :, _HELD])
         trick_weights, trick_scores = self.tricks(cards, table, cards[:, :, _PLAYABLE])
         by_features = draw_weights[:, None] @ discard_features
@@ -89,7 +102,8 @@ class ValueNetwork(nn.Module):
 
 
 def value_graph(shape: ValueShape) -> Graph:
-    inputs = {name: POSITION[name].shape for name in ("cards", "table", "card_scale")}
+    history = ("card_history", "table_history") * shape.history
+    inputs = {name: POSITION[name].shape for name in ("cards", "table", "card_scale", *history)}
     inputs |= {"discard_features": (MOVE_FEATURES, PLAY), "call_features": (MOVE_FEATURES,)}
     with torch.random.fork_rng([]):
         return trace(ValueNetwork(shape), inputs)

@@ -28,7 +28,12 @@ _partner_depth = contextvars.ContextVar("partner_depth", default=0)
 
 
 def stored_agent(
-    resolve: Resolve, path: Path, /, temperature: float = 0, partner: Any = None, **more: Any
+    resolve: Resolve,
+    path: Path,
+    /,
+    temperature: float | None = None,
+    partner: Any = None,
+    **more: Any,
 ) -> ModelAgent:
     """By its kind a model also takes `samples`, `proofs`, or the `code` of a user's class."""
     model = load_model(path)
@@ -49,7 +54,9 @@ def stored_agent(
     return model_agent(model, temperature, partner, **more)
 
 
-def model_agent(model: Model, temperature: float, partner: Agent | None, **more: Any) -> ModelAgent:
+def model_agent(
+    model: Model, temperature: float | None, partner: Agent | None, **more: Any
+) -> ModelAgent:
     kind = pkgutil.resolve_name(f"chicago_agents.{_AGENTS[model.shape.kind]}")
     return kind(model=model, temperature=temperature, partner=partner, **more)
 

@@ -104,7 +104,7 @@ def judge_discards(
         pool = game.stock if count_bits(game.stock) >= HAND_SIZE else game.stock | game.pile
         for action in range(len(chances)):
             for draw in range(_DRAWS_AT_A_TABLE):
-                value = value_after_draw(know, champion, action, pool, subkey(key, draw), work)
+                value = value_after_draw(know, champion, action, pool, 0, subkey(key, draw), work)
                 chance = work.win_chance + work.point_value * value
                 chances[action] += chance / (_DRAWS_AT_A_TABLE * len(games))
         point_value += work.point_value / len(games)

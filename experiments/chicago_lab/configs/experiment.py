@@ -235,7 +235,7 @@ def _check_rules(draft: Draft, experiment: Experiment, train: Train, rules: Rule
         train.learner.check(train, rules)
     except Mistake as error:
         raise draft.error(("train", *error.key), error) from None
-    if train.reward == "chance" and rules.rounds:
+    if train.reward == "chance" and rules.rounds and "reward" not in train.learner.ignored_keys:
         raise draft.error(
             ("train", "reward"), "a game with 'rounds' is played for points; use 'lead'"
         )

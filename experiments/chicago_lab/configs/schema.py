@@ -76,7 +76,7 @@ class Network(Section):
     activation: _choice("relu", "tanh") = Field("relu", description="`relu` or `tanh`.")
     history: bool = Field(
         False,
-        description="Also read the raw cards that end the observation. Table customs imply it.",
+        description="Also read the round card by card. Under PPO, table customs imply it.",
     )
 
     @pydantic.model_validator(mode="before")

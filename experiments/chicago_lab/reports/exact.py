@@ -62,7 +62,7 @@ def _by_moves(seeds: list[list[Any]]) -> dict[str, np.ndarray]:
     if not any(_SAMPLED in point for curve in seeds for point in curve):
         return {"best moves": best}
     sampled = np.array([[point.get(_SAMPLED, point[_BEST]) for point in curve] for curve in seeds])
-    # A user's algorithm that samples has one way to play, and the same figure under both names.
+    # A model that samples as it is has one way to play, and the same figure under both names.
     return ({} if (best == sampled).all() else {"best moves": best}) | {"sampled moves": sampled}
 
 

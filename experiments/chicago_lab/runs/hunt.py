@@ -10,7 +10,7 @@ from typing import Any
 from chicago_agents.base.agent import DECISIONS
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.registry.resolve import resolve
-from chicago_env.cards.rules import RulesLike, as_rules
+from chicago_env.cards.rules import RulesLike, as_rules, has_full_size
 from chicago_env.rng import root_key
 from chicago_lab.configs.draft import CONFIG_FILE, Draft
 from chicago_lab.configs.experiment import Experiment, Overrides, checked, drafted, overridden
@@ -160,7 +160,10 @@ class Hunt:
     def _experiment(self, starts: list[Any], tuning: dict[str, Any] = _FROM_A_MODEL) -> Experiment:
         """With the first start and learner that the rules and the user's own settings allow."""
         *earlier, (last_start, last_algorithm) = itertools.product(starts, tuning)
+        rules = as_rules(self.rules)
         for start, algorithm in earlier:
+            if start is None and (rules.rounds or not has_full_size(rules)):
+                continue  # a reply from nothing has always been PPO's there
             with contextlib.suppress(ValueError):
                 return self._checked(start, algorithm, tuning)
         return self._checked(last_start, last_algorithm, tuning)

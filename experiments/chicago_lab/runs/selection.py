@@ -52,7 +52,7 @@ def exploitabilities(
 ) -> dict[str, float]:
     """Of the agent, and of the same model sampling its moves, if the game is small enough.
 
-    For a user's algorithm that samples its moves as it is, the two are the same.
+    For a model that samples its moves as it is, the two are the same.
     """
     config, rules = experiment.config, as_rules(experiment.config.rules)
     assert config.train is not None
@@ -61,7 +61,9 @@ def exploitabilities(
     try:
         # First without the model, so that a curve has the figure at every checkpoint or at none.
         audit(Mixed(*(Random() if part is agent else part for part in agent.parts())), rules)
-        samples = isinstance(agent.model.shape, CustomAlgorithm) and agent in audit(agent, rules)
+        samples = agent.temperature > 0 or (
+            isinstance(agent.model.shape, CustomAlgorithm) and agent in audit(agent, rules)
+        )
     except Remembers as error:
         why = f"{error.name} has a memory"
         warnings.warn(f"the policy's exploitability is not measured, since {why}", stacklevel=1)

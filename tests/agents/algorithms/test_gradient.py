@@ -20,7 +20,7 @@ from chicago_env.cards.view import knowledge_in
 from support.models import random_model
 from support.positions import positions, to_move
 
-SHAPES = [ValueShape((24, 9), 5), ValueShape((), 8)]
+SHAPES = [ValueShape((24, 9), 5), ValueShape((), 8), ValueShape((7,), 4, history=True)]
 
 
 def random_weights(shape):

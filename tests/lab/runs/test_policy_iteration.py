@@ -168,7 +168,9 @@ def test_a_plug_in_with_memory_follows_its_own_game_and_no_play_out(tmp_path, mo
         ({"algorithm": "ppo"}, "train.policy_iteration: has no effect on the algorithm ppo"),
         ({"start": "ppo", "network": None}, "only by the algorithm that made it, ppo"),
         ({"start": "champion"}, "the starting model has another network"),
-        ({"policy_iteration": {"more_rules": ["tiny"]}}, "more_rules.0: it needs 52 cards"),
+        ({"policy_iteration": {"more_rules": ["tiny"]}}, "more_rules.0: one model cannot learn"),
+        ({"policy_iteration": {"more_rules": [{"rounds": 2}]}}, "more_rules.0: one model cannot"),
+        ({"policy_iteration": {"mixes": True}}, "mixes: needs a 'temperature' that stays above 0"),
         ({"policy_iteration": {"more_rules": [{"draws": 4}]}}, "more_rules.*draws must be"),
         ({"policy_iteration": {"batch": 2, "shards": 3}}, "must be at most the batch"),
     ],
@@ -191,7 +193,11 @@ def test_a_stored_model_plays_as_it_did(version):
 
 def test_a_stored_run_resumes(tmp_path):
     stopped = shutil.copytree(SAMPLES / "stopped-policy-iteration-run-v3", tmp_path / "out")
-    chicago_lab.run(stopped, resume=True)
+    with pytest.raises(
+        ValueError, match=r"policy iteration, from version 3, .* rounds differently"
+    ):
+        chicago_lab.run(stopped, resume=True)
+    chicago_lab.run(stopped, resume=True, accept_changes=True)
     for name, tensor in load_model(SAMPLES / "policy-iteration-run-v3").tensors.items():
         np.testing.assert_allclose(load_model(stopped).tensors[name], tensor, atol=0.02)
 

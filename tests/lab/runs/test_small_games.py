@@ -134,7 +134,7 @@ def test_the_exploitability_of_a_users_algorithm_is_labelled_as_it_plays(source,
 @pytest.mark.parametrize(
     ("config", "reason"),
     [
-        (tiny_iteration(), "train.algorithm: it needs 52 cards"),
+        (tiny_iteration(start="champion", network=None), "train.start: .* 52 cards"),
         (tiny(reward="chance"), "train.reward: .* use 'lead'"),
         (tiny(opponents="odds"), "train.opponents.* 52 cards"),
         (tiny() | {"players": 3}, "players: 3 players .* need a deck of 8"),

@@ -2,9 +2,14 @@
 
 An update is the mean gradient of a fixed number of shards. Each is played with the weights from
 before the previous update, so workers need never wait for one. Nothing depends on who plays which.
+
+The policy is `softmax(values / temperature)`, and an update moves the values a small share `s` of
+the way to the returns. The new policy is then `old ** (1 - s) * exp(s * returns / temperature)`, up
+to a factor: a step of magnetic mirror descent, whose magnet is the uniform policy.
 """
 
 import collections
+import dataclasses
 import itertools
 import warnings
 from collections.abc import Callable, Iterator
@@ -23,6 +28,7 @@ from chicago_agents.algorithms.protocol import (
     CheckpointInterval,
     Progress,
     Task,
+    value_at,
 )
 from chicago_agents.base.agent import Agent
 from chicago_agents.legacy.models import first_checkpoint_tensors
@@ -56,13 +62,14 @@ class PolicyIteration:
         settings: Any,
         share: Callable[[ShardPlayer], Callable[..., Iterator[Fitted]]] = _in_process,
     ) -> None:
-        self._shape = ValueShape(shape.hidden, shape.card_width)
+        self._shape = ValueShape(shape.hidden, shape.card_width, history=shape.history)
         self._graph, by_hand = traced(self._shape)
         if not by_hand:
             warnings.warn(
                 "the network has been changed, so it trains by torch's gradient", stacklevel=1
             )
         self._task, self._settings = task, settings
+        self._progress = 0.0  # the share of the run's updates that are made
         self.stages, self.update_size = {"policy_iteration": task.steps}, settings.batch
         weights = first_weights(self._shape, self._graph, seed)
         if start:
@@ -98,6 +105,7 @@ class PolicyIteration:
             rate *= min((update + 1) / _WARM_UP_UPDATES, 1)
             optimiser.step(gradient, list(losses), rate)
             played_with[update + 2] = optimiser.weights.flat.copy()
+            self._progress = (update + 1) / interval.stage_updates
             yield self.update_size, {f"loss/{net}": sum(v) / len(v) for net, v in losses.items()}
 
     def _shards(
@@ -131,7 +139,11 @@ class PolicyIteration:
 
     def model(self) -> Model:
         tensors = {name: t.copy() for name, t in self._optimiser.average.tensors.items()}
-        return self._task.model(self._shape, tensors, self._graph)
+        model = self._task.model(self._shape, tensors, self._graph)
+        if not self._settings.mixes:
+            return model
+        temperature = round(value_at(self._settings.temperature, self._progress), 6)
+        return dataclasses.replace(model, temperature=temperature)
 
     def agent(self, model: Model) -> ValueAgent:
         return ValueAgent(model, partner=self._task.partner)

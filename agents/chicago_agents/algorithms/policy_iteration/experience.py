@@ -183,10 +183,13 @@ def _learn_discard(game: Game, know: Knowledge, match: Match, key: int, choice: 
         first = sample_action(model.softmax, work.scores, subkey(key, -5))
         count = pick_trials(work, actions_open(know), first, key, trial, choice)
     for feature in range(FROM_TABLES):
-        trial.slopes[feature] = work.draw_weights[feature]
-    pool = game.stock if count_bits(game.stock) >= HAND_SIZE else game.stock | game.pile
+        trial.slopes[feature] = work.draw_weights[feature] if model.estimates.odds.tables else 0
+    stock, pile = game.stock, game.pile
+    if model.estimates.odds.tables and count_bits(stock) < HAND_SIZE:
+        stock, pile = stock | pile, 0  # a reshuffle is too rare here to be worth following
     for index in range(count):
-        value = value_after_draw(know, model, trial.actions[index], pool, subkey(key, -4), work)
+        action = trial.actions[index]
+        value = value_after_draw(know, model, action, stock, pile, subkey(key, -4), work)
         # A control variate: these features' exact means are known, so their luck is taken out.
         for feature in range(FROM_TABLES):
             value -= trial.slopes[feature] * (
@@ -261,7 +264,8 @@ def _play_round(
                 chance = (
                     choice.position.win_chance + choice.position.point_value * choice.targets[0]
                 )
-                earlier.target = _as_value(earlier.position, min(max(chance, 0.0), 1.0))
+                chance = chance if public.rules.rounds else min(max(chance, 0.0), 1.0)
+                earlier.target = _as_value(earlier.position, chance)
             open_hands[seat] = match.hands
             match.discards, match.hands = match.discards + 1, match.hands + 1
         else:
@@ -308,7 +312,7 @@ def play_games(
 ) -> None:
     """Play whole rounds until there are examples of this many decisions, or none seem to come."""
     game, idle = scratch_record(GAME), 0
-    public = game.public
+    public, has_tables = game.public, record_at(match.model, VALUE_MODEL).estimates.odds.tables
     while True:
         core.set_up(game, match.rules, match.players, subkey(key, 2 * match.games))
         moves_key = subkey(key, 2 * match.games + 1)
@@ -320,14 +324,14 @@ def play_games(
         match.wanted = 0
         if exploring:
             exploring_starts.set_any_scores(public, subkey(moves_key, -1))
-            if below(subkey(moves_key, -2), 2):
+            if below(subkey(moves_key, -2), 2) and has_tables:
                 match.wanted = exploring_starts.rare_hand(subkey(moves_key, -3))
         while public.phase != GAME_OVER:
             before, first = match.discards + match.tricks, match.rounds
             if before >= decisions or idle == MAX_IDLE_ROUNDS or match.stopped:
                 return
             # Before the first deal the dealer has not moved on, so that standing is left out.
-            noted = public.round and not match.wanted
+            noted = public.round and not match.wanted and not public.rules.rounds
             if noted:
                 _note_round(public, match, first, rounds)
             if match.wanted:

@@ -33,6 +33,16 @@ def importances(choices: np.ndarray, hands: np.ndarray) -> tuple[np.ndarray, np.
     return moves, hands["position"]["point_value"] / USUAL_POINT_VALUE * _damping(hands["features"])
 
 
+def scorer_inputs(positions: list[np.ndarray], history: bool) -> list[np.ndarray]:
+    """The `cards` and the `table` that `MoveScorer` takes, for all of these positions."""
+    groups = (("cards", "card_history"), ("table", "table_history"))
+    joined = (
+        [np.concatenate([some[name] for some in positions]) for name in names[: 1 + history]]
+        for names in groups
+    )
+    return [np.concatenate(parts, -1) if history else parts[0] for parts in joined]
+
+
 class _Layers:
     """They keep their inputs on the way forward, and write `gradient` on the way back."""
 
@@ -59,15 +69,12 @@ class _Layers:
 
 
 def _scorer_gradient(
-    weights: Tensors, choices: np.ndarray, hands: np.ndarray, out: Tensors
+    weights: Tensors, choices: np.ndarray, hands: np.ndarray, history: bool, out: Tensors
 ) -> float:
     """Fill `out` for one `MoveScorer`, and return the choices' part of its loss."""
     net, count = _Layers(weights, out), len(choices)
     trunk = [n.removesuffix(".bias") for n in weights if n.startswith("trunk") and "bias" in n]
-    cards, table = (
-        np.concatenate([choices["position"][name], hands["position"][name]])
-        for name in ("cards", "table")
-    )
+    cards, table = scorer_inputs([choices["position"], hands["position"]], history)
     slots = cards.shape[1]
     embedded = net.forward("embed", cards.reshape(-1, cards.shape[2]), relu=True)
     pooling = 0.5 * cards[:, None, :, 0]
@@ -105,8 +112,9 @@ def _scorer_gradient(
 
 def write_gradient(weights: Weights, examples: Examples, out: Weights) -> dict[str, float]:
     """Fill the zeroed `out`, and return the loss of each network that had examples."""
+    history = "table_history" in weights.graph.input_shapes()
     losses = {
-        name: _scorer_gradient(weights.under(name), choices, hands, out.under(name))
+        name: _scorer_gradient(weights.under(name), choices, hands, history, out.under(name))
         for name, (choices, hands) in examples.by_network().items()
     }
     if len(errors := examples.chance_errors):

@@ -27,7 +27,7 @@ def _tensor(array: np.ndarray) -> Tensor:
 
 
 def _outputs(scorer: MoveScorer, examples: np.ndarray) -> tuple[Tensor, Tensor]:
-    cards, table = (_tensor(examples["position"][name]) for name in ("cards", "table"))
+    cards, table = map(_tensor, gradient.scorer_inputs([examples["position"]], scorer.history))
     return scorer(cards, table, torch.ones(len(examples), HAND_SIZE))
 
 

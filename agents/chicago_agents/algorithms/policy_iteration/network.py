@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from chicago_agents.estimates.cache import Arrays, Report, cached_arrays
-from chicago_agents.features.schema import TABLE_INPUTS, columns
+from chicago_agents.features.schema import CARD_INPUTS, TABLE_INPUTS, columns
 from chicago_agents.networks.graph import Graph, Tensors, Weights
 from chicago_agents.networks.shapes import FEATURE_WEIGHTS, ValueShape
 
@@ -57,13 +57,13 @@ def first_weights(shape: ValueShape, graph: Graph, seed: int) -> Weights:
 def take_over(weights: Weights, tensors: Tensors, inputs_version: int) -> Weights:
     """Go on from another model's tensors. Inputs that it did not have start with no weight, and
     layers that it did not have stay as they are."""
-    after_table = columns(TABLE_INPUTS, inputs_version)
     weights.tensors["chances.hidden.bias"][:] = 0  # for a model that has no correction
     for name, stored in ((n, t) for n, t in tensors.items() if n in weights.tensors):
         tensor = weights.tensors[name]
         if stored.shape[1:] != tensor.shape[1:] or len(stored) > len(tensor):
             raise ValueError(f"the starting model's {name} does not fit today's network")
-        # A card's inputs are all that its first layer reads; the table's are followed by the cards.
-        place = len(stored) if ".embed." in name else min(after_table, len(stored))
+        # New inputs come after the old ones, and before any history and the pooled cards.
+        inputs = CARD_INPUTS if ".embed." in name else TABLE_INPUTS
+        place = min(columns(inputs, inputs_version), len(stored))
         tensor[...] = np.insert(stored, [place] * (len(tensor) - len(stored)), 0, axis=0)
     return weights

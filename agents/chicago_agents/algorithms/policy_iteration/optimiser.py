@@ -3,6 +3,8 @@
 The inputs are many, alike and of unlike sizes, which slows plain Adam down.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from chicago_agents.networks.graph import Weights
@@ -10,6 +12,8 @@ from chicago_agents.networks.graph import Weights
 _MOMENTUM, _MEMORY = 0.9, 0.98  # of the mean gradient; of its squares and products
 _UPDATES_A_TURN = 20  # the axes are found again this often, and a few times early on
 _WIDEST_TURNED = 512  # finding more axes than this would take longer than the update saves
+# Below this a moment is set to 0. As it faded it would become subnormal, which is very slow.
+_NEGLIGIBLE = 1e-20
 # A model is a running average of the weights, which is steadier than the latest ones.
 _AVERAGING = 0.05
 # The win chance's correction has far fewer examples. Its axes are not turned, which keeps it
@@ -19,9 +23,30 @@ _CHANCES_RATE = 0.25
 Arrays = dict[str, np.ndarray]
 
 
-def _turned(matrix: np.ndarray, rows: np.ndarray | None, columns: np.ndarray | None) -> np.ndarray:
-    matrix = matrix if rows is None else rows.T @ matrix
-    return matrix if columns is None else matrix @ columns
+class _Turn(NamedTuple):
+    """A rotation that is the identity outside these indices, which are often a small part."""
+
+    indices: np.ndarray
+    block: np.ndarray
+
+    @classmethod
+    def of(cls, axes: np.ndarray) -> "_Turn":
+        indices = np.flatnonzero(axes.diagonal() != 1)
+        return cls(indices, axes[np.ix_(indices, indices)])
+
+    def inverse(self) -> "_Turn":
+        return _Turn(self.indices, self.block.T)
+
+
+def _turned(matrix: np.ndarray, turns: dict[int, _Turn]) -> np.ndarray:
+    """`turns` has one for the rows under 0, and one for the columns under 1, or not."""
+    matrix = matrix.copy()
+    for side, (indices, block) in turns.items():
+        if side:
+            matrix[:, indices] = matrix.take(indices, 1) @ block
+        else:
+            matrix[indices] = block.T @ matrix[indices]
+    return matrix
 
 
 class _Layer:
@@ -36,6 +61,7 @@ class _Layer:
         for side, size in self._sides.items():
             self.state[f"products{side}"] = np.zeros((size, size), np.float32)
             self.state[f"axes{side}"] = np.eye(size, dtype=np.float32)
+        self._turns: dict[int, _Turn] = {}  # made from the state when they are first needed
 
     def direction(self, slope: np.ndarray, count: int) -> np.ndarray:
         state, mean, square = self.state, self.state["mean"], self.state["square"]
@@ -45,22 +71,27 @@ class _Layer:
             products += slope.T @ slope if side else slope @ slope.T
         if count % _UPDATES_A_TURN == 0 or count in (1, 2, 4, 8):
             self._find_axes()
-        axes = [state.get(f"axes{side}") for side in (0, 1)]
-        slope = _turned(slope, *axes)
+        self._turns = self._turns or {side: _Turn.of(state[f"axes{side}"]) for side in self._sides}
+        slope = _turned(slope, self._turns)
         mean += (1 - _MOMENTUM) * (slope - mean)
         square += (1 - _MEMORY) * (slope * slope - square)
         step = mean / ((1 - _MOMENTUM**count) * (np.sqrt(square / (1 - _MEMORY**count)) + 1e-6))
-        return _turned(step, *(None if one is None else one.T for one in axes))
+        return _turned(step, {side: turn.inverse() for side, turn in self._turns.items()})
 
     def _find_axes(self) -> None:
-        state, turns = self.state, {}
-        for side in self._sides:
-            axes = np.linalg.eigh(state[f"products{side}"].astype(float))[1].astype(np.float32)
-            turns[side] = state[f"axes{side}"].T @ axes
+        state, turns, self._turns = self.state, {}, {}
+        for array in state.values():
+            array[abs(array) < _NEGLIGIBLE] = 0
+        for side, size in self._sides.items():
+            # Many inputs are always 0, such as those of absent seats, and need no turning.
+            products, axes = state[f"products{side}"], np.eye(size, dtype=np.float32)
+            used = np.ix_(*[np.flatnonzero(products.diagonal())] * 2)
+            axes[used] = np.linalg.eigh(products[used].astype(float))[1]
+            turns[side] = _Turn.of(state[f"axes{side}"].T @ axes)
             state[f"axes{side}"][...] = axes
-        squared = {side: turn * turn for side, turn in turns.items()}
-        state["mean"][...] = _turned(state["mean"], turns.get(0), turns.get(1))
-        state["square"][...] = _turned(state["square"], squared.get(0), squared.get(1))
+        squared = {side: _Turn(indices, block**2) for side, (indices, block) in turns.items()}
+        state["mean"][...] = _turned(state["mean"], turns)
+        state["square"][...] = _turned(state["square"], squared)
 
 
 class Optimiser:

@@ -140,8 +140,9 @@ class ShardPlayer:
         match["model"] = own.policy["settings"]
         has_plugins = any(isinstance(part, Plugin) for parts in seats for part in parts)
         match["exploration"] = shard.exploration
-        # Such a start is in mid-game, which a plug-in with a memory need not expect.
-        match["exploring_starts"] = 0 if has_plugins else self.exploring_starts
+        # Such a start is in mid-race, which a plug-in with a memory need not expect.
+        explores = not has_plugins and not shard.rules.rounds
+        match["exploring_starts"] = self.exploring_starts if explores else 0
         with borrowed_globals() if has_plugins else contextlib.nullcontext():
             experience.play_games(match, shard.key, self.size, *examples)
         plugins.raise_failure()

@@ -195,8 +195,8 @@ def refuse_small_games(rules: Rules) -> None:
     if not has_full_size(rules):
         raise ValueError(
             "odds, champion and search's discards rest on tables for 52 cards and hands of five; "
-            "these rules can be played by random, basic, heuristic, a model from ppo, or "
-            "search(discards=sampled, goal=points)"
+            "these rules can be played by random, basic, heuristic, a model from ppo, a model "
+            "trained under them, or search(discards=sampled, goal=points)"
         )
 
 

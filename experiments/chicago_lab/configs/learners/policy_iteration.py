@@ -19,7 +19,7 @@ from chicago_lab.configs.learners.base import Learner, Setup
 from chicago_lab.tournaments.settings import Number, Whole
 
 POLICY_ITERATION = "policy_iteration"
-_BYTES_AN_EXAMPLE = 20_000
+_BYTES_AN_EXAMPLE = 30_000
 
 CardRules = Annotated[
     Any,
@@ -43,6 +43,9 @@ class PolicyIteration(Section):
     temperature: schedule(1000) = Field(
         0, description="In points, how freely it mixes its moves while it learns; a schedule."
     )
+    mixes: bool = Field(
+        False, description="The model plays at its latest `temperature`, and not its best moves."
+    )
     detours: Number = Field(
         0.1, ge=0, le=1, description="The share of exploring starts, from any scores or rare hands."
     )
@@ -54,6 +57,10 @@ class PolicyIteration(Section):
     def _fits(self) -> "PolicyIteration":
         if self.shards > self.batch:
             raise Mistake(("shards",), "must be at most the batch")
+        if self.mixes and not all(self.temperature):
+            raise Mistake(
+                ("mixes",), "needs a 'temperature' that stays above 0, as [0.5, 0.1] does"
+            )
         return self
 
 
@@ -61,23 +68,22 @@ class PolicyIterationLearner(Learner):
     name, settings = POLICY_ITERATION, PolicyIteration
     ignored_keys = (
         *("imitate", "reward", "episode", "device", "threads"),
-        *("network.kind", "network.activation", "network.history"),
+        *("network.kind", "network.activation"),
     )
     model_kinds = ("values",)
     parts = (POLICY_ITERATION_LEARNER, VALUE_MODEL, "odds")
 
     def shape(self, network: Any, rules: Rules) -> ValueShape:
-        return ValueShape(network.hidden, network.card_width)
+        return ValueShape(network.hidden, network.card_width, history=network.history)
 
     def check(self, train: Any, rules: Rules) -> None:
-        more = enumerate(map(as_rules, train.policy_iteration.more_rules))
-        games = [(("algorithm",), rules), *(((self.name, "more_rules", i), r) for i, r in more)]
-        for key, one in games:
-            if one.rounds or not has_full_size(one):
+        for index, other in enumerate(map(as_rules, train.policy_iteration.more_rules)):
+            if (has_full_size(other), not other.rounds) != (has_full_size(rules), not rules.rounds):
                 why = (
-                    "it needs 52 cards, hands of five and no 'rounds'; use ppo, or 'chicago solve'"
+                    "one model cannot learn both the full deck and a small one, or games both "
+                    "with and without 'rounds'; train one for each"
                 )
-                raise Mistake(key, why)
+                raise Mistake((self.name, "more_rules", index), why)
         self.check_memory("batch", train.policy_iteration.batch, _BYTES_AN_EXAMPLE)
 
     def check_network(self, shape: ValueShape) -> None:
