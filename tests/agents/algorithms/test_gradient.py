@@ -43,6 +43,12 @@ def test_the_gradient_is_torchs(shape, decisions):
     assert loss.fits_by_hand(shape, weights.graph)
 
 
+@pytest.mark.parametrize("hidden", [(1,), (2, 2), (1,) * 8, (64, 1, 64)], ids=str)
+def test_a_narrow_network_is_not_taken_for_one_that_cannot_be_trained(hidden):
+    shape = ValueShape(hidden, 2)
+    assert loss.fits_by_hand(shape, value.value_graph(shape))
+
+
 def test_an_example_counts_for_less_if_it_is_a_call_or_has_huge_features():
     choices, hands = np.zeros(3, experience.CHOICE), np.zeros(2, experience.HAND)
     for examples in (choices, hands):

@@ -99,6 +99,11 @@ def fits_by_hand(shape: ValueShape, graph: Graph) -> bool:
     standings, errors = rng.random((8, corrections.INPUTS), np.float32), rng.random(8, np.float32)
     batch = Examples(draws, tricks, hands, standings, errors)
     TorchGradient(shape)(weights, batch, by_torch)
+    if not all(slopes.any() for slopes in by_torch.tensors.values()):
+        # Every ReLU of a narrow layer may happen to be off. With positive weights none is.
+        for tensor in weights.tensors.values():
+            tensor[...] = rng.uniform(0, 2 / len(tensor), tensor.shape)
+        TorchGradient(shape)(weights, batch, by_torch)
     layers = (layer for layer in graph.layers() if f"{layer}.bias" in graph.sizes)
     trained = {f"{layer}.{kind}" for layer in layers for kind in ("weight", "bias")}
     for name, slopes in by_torch.tensors.items():
