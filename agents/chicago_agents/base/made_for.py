@@ -1,7 +1,7 @@
 """Comparing the game that a model, a table or recorded play was made for with a job's game."""
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from chicago_env.cards.rules import PRESETS, Rules
 
@@ -14,6 +14,7 @@ _FINAL_POINTS = {
     "chicago_adds_last_trick",
     "chicago_scores_hand",
 }
+_FAR = 3  # times as many points, or as few
 
 
 def differing_rules(own: Rules, rules: Rules) -> list[str]:
@@ -23,16 +24,37 @@ def differing_rules(own: Rules, rules: Rules) -> list[str]:
 
 
 def warn_of_other_game(
-    made: str, own_rules: Sequence[Rules], own_players: Collection[int], rules: Rules, players: int
+    made: str, own: Rules, own_players: Collection[int], rules: Rules, players: int
 ) -> None:
-    """`made` opens the warning, as in "runs/mine was trained". Any of `own_rules` will do."""
+    """`made` opens the warning, as in "runs/mine was trained"."""
     if players not in own_players:
         counts = " or ".join(map(str, own_players))
         _warn(f"{made} for {counts} players, and is now at a table of {players}", "players")
-    if all(differing_rules(own, rules) for own in own_rules):
-        fields = differing_rules(own_rules[0], rules)
-        then, now = _written(own_rules[0], fields), _written(rules, fields)
+    if fields := differing_rules(own, rules):
+        then, now = _written(own, fields), _written(rules, fields)
         _warn(f"{made} under the rules {then}, and now plays under {now}", "rules")
+
+
+def warn_of_far_rules(name: str, own: Rules, rules: Rules) -> None:
+    """For an agent that is shown what the awards are worth, and so copes with nearby rules."""
+
+    def is_far(then: int, now: int) -> bool:
+        return max(then, now) > _FAR * min(then, now)
+
+    far = {
+        "target": rules.target > _FAR * own.target,  # a short race is like the end of a long one
+        "hand_points": any(map(is_far, own.hand_points[:-1], rules.hand_points[:-1])),
+        "last_trick_points": is_far(own.last_trick_points, rules.last_trick_points),
+        "deuce_bonus": rules.deuce_bonus > _FAR * own.last_trick_points,
+        "chicago_points": is_far(own.chicago_points, rules.chicago_points),
+    }
+    if fields := [field for field in far if far[field]]:
+        warnings.warn(
+            f"{name} learned the game with {_written(own, fields)}, far from "
+            f"{_written(rules, fields)}, so its moves and estimates may be poor; a run with "
+            f"train.start={name} teaches it these rules",
+            stacklevel=1,
+        )
 
 
 def check_table(name: str, own: Rules, rules: Rules, players: int) -> None:
@@ -45,7 +67,7 @@ def check_table(name: str, own: Rules, rules: Rules, players: int) -> None:
         raise ValueError(
             f"{name} is a table for one small game, and needs {', '.join(needs)}; give {advice}"
         )
-    warn_of_other_game(f"{name} was made", [own], [2], rules, players)
+    warn_of_other_game(f"{name} was made", own, [2], rules, players)
 
 
 def _written(rules: Rules, fields: list[str]) -> str:

@@ -1,7 +1,10 @@
 """The agent `champion`."""
 
+from chicago_agents.base.made_for import warn_of_far_rules
 from chicago_agents.bots.shipped import shipped_model
 from chicago_agents.models.value_agent import ValueAgent
+from chicago_agents.models.values import SeatedValues
+from chicago_env.cards.rules import Rules
 
 
 class Champion(ValueAgent):
@@ -17,3 +20,8 @@ class Champion(ValueAgent):
 
     def __init__(self, samples: int = 0, version: int = 2, temperature: float = 0) -> None:
         super().__init__(shipped_model("champion", version), temperature, samples=samples)
+
+    def seated(self, rules: Rules, players: int) -> SeatedValues:
+        seated = super().seated(rules, players)
+        warn_of_far_rules(Champion.name, self.model.rules, self.model.as_seen(rules))
+        return seated

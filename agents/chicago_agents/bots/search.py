@@ -103,12 +103,15 @@ class Search(PerRulesAgent):
             discards=discards,
             goal=one_of("goal", goal, _GOALS),
         )
+        self._version = whole_number("version", version, 1, VERSIONS["search"])
+        if self._version == 1:  # its default parts stay as they were too
+            playout = "heuristic(version=1)" if playout == "heuristic" else playout
+            discards = "odds(version=1)" if discards == "odds" else discards
         self._playout = compiled_part(resolve, "playout", playout)
         self._discards = (
             None if discards == "sampled" else compiled_part(resolve, "discards", discards)
         )
         self.value_unit = _GOALS[self.settings["goal"]]
-        self._version = whole_number("version", version, 1, VERSIONS["search"])
         self.samples_posterior = self.settings["beliefs"] and self._version > 1
         if rivals is not None and version == 1:
             raise ValueError("search(version=1) takes no rivals; leave out one of the two")
@@ -133,5 +136,5 @@ class Search(PerRulesAgent):
         if self._discards is not None:
             settings["discards"] = self._discards.policy_for(rules, players)
         if self.settings["goal"] == "game":
-            rollout["winning"] = win_model(rules, players)
+            rollout["winning"] = win_model(rules, players, lowest_terms=self._version > 1)
         return settings, kept

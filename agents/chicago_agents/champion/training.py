@@ -25,7 +25,7 @@ def train(out: Path, steps: int, rate: float, seed: int, start: Path | None = No
     shape = model.shape if model else ValueShape((128, 96), 32)
     if not isinstance(shape, ValueShape):
         raise ValueError(f"{start} was not made by policy iteration")
-    pool = [(basic, 3), (resolve("heuristic"), 1), (SELF, 1)]
+    pool = [(basic, 3), (resolve("heuristic(version=1)"), 1), (SELF, 1)]
     decisions = steps * UPDATES_A_STEP * BATCH
     task = Task(Rules(), (2, 3, 4), DECISIONS, decisions, basic, "chance", "round", pool, list)  # type: ignore[arg-type]
     rates = [rate * min(1, sixths / 5) for sixths in range(6, -1, -1)]

@@ -46,7 +46,8 @@ class Standing:
                 return _leads(games, rows, seats)
             return games["public"]["scores"][rows, seats]
         if self._reward == "chance":
-            chances = _chances(win_model(self._rules, players), games, rows, seats)
+            winning = win_model(self._rules, players, lowest_terms=False)
+            chances = _chances(winning, games, rows, seats)
         else:
             winners = games["public"]["winner"][rows]
             chances = np.where(winners == NOBODY, 1 / players, winners == seats)

@@ -1,7 +1,7 @@
 """Moves that can be shown to be best from a seat's own knowledge, whatever the rivals hold."""
 
 from chicago_env.cards.core import beating, first_leader, playable
-from chicago_env.cards.hands import ROYAL_FLUSH, category_of, strength
+from chicago_env.cards.hands import FOUR_OF_A_KIND, ROYAL_FLUSH, category_of, strength
 from chicago_env.cards.knowledge import actions_open, unseen_cards
 from chicago_env.cards.sets import higher_in_suit, slots_of_cards
 from chicago_env.cards.state import (
@@ -19,6 +19,8 @@ from chicago_env.cards.state import (
 )
 from chicago_env.jit import compiled, inlined
 from chicago_env.jit.intrinsics import count_bits, lowest_bit
+
+LATEST_FORCED_WINS = 2
 
 
 @inlined
@@ -74,14 +76,19 @@ def _cards_that_stop_the_call(know: Knowledge) -> int:
 
 
 @compiled
-def candidate_actions(know: Knowledge) -> int:
-    """A bit for each legal action, or only for those that are proved best if there are any."""
+def candidate_actions(know: Knowledge, version: int) -> int:
+    """A bit for each legal action, or only for those that are proved best if there are any.
+
+    From `version` 2 it also keeps four of a kind and a straight flush that would win the game.
+    Those could be beaten, but so seldom that no draw does as well.
+    """
     public, seat, hand = know.public, know.seat, know.own.hand
     if public.phase in (DISCARD, OPEN):
+        category = category_of(strength(know.own.poker_hand))
         if (
-            category_of(strength(know.own.poker_hand)) == ROYAL_FLUSH
+            category >= (FOUR_OF_A_KIND if version > 1 else ROYAL_FLUSH)
             and public.draw < public.rules.draws
-            and _wins_with(public, seat, public.rules.hand_points[ROYAL_FLUSH])
+            and _wins_with(public, seat, public.rules.hand_points[category])
         ):
             return 1 << (KEEP if public.phase == DISCARD else TAKE)
     elif public.phase == CALL:

@@ -13,6 +13,7 @@ import numpy as np
 from chicago_agents.base.compiled import CompiledPolicy
 from chicago_agents.base.customs import after_choice
 from chicago_agents.base.playing import finish_round
+from chicago_agents.base.units import in_lowest_terms, to_lowest_terms, unit_of
 from chicago_agents.estimates.cache import Arrays, Report, cached_arrays
 from chicago_agents.estimates.corrections import CORRECTIONS, STANDING, correction, write_standing
 from chicago_agents.estimates.draws.lookup import position_of
@@ -32,7 +33,7 @@ from chicago_env.cards.state import (
     RulesRecord,
 )
 from chicago_env.jit import Struct, compiled, inlined
-from chicago_env.jit.intrinsics import record_at, scratch_record
+from chicago_env.jit.intrinsics import copy_record, record_at, scratch_record
 from chicago_env.rng import root_key, subkey
 
 _FEATURES = 18
@@ -45,7 +46,8 @@ _MEMO_SIZE = 1024
 # `corrections` and `memo` are the addresses of a `CORRECTIONS` and a `MEMO` record, or 0 for none.
 # Threads must not share a memo.
 WIN_MODEL = np.dtype(
-    [("weights", "f8", _FEATURES), ("corrections", "i8"), ("memo", "i8")], align=True
+    [("weights", "f8", _FEATURES), ("corrections", "i8"), ("memo", "i8"), ("lowest_terms", "i8")],
+    align=True,
 )
 WinModel: TypeAlias = Any
 MEMO = np.dtype([("keys", "i8", _MEMO_SIZE), ("chances", "f8", _MEMO_SIZE)], align=True)
@@ -85,7 +87,10 @@ def _describe(public: Public, who: int, points: int, state: Struct) -> None:
 
 @compiled
 def _predict(model: WinModel, public: Public, seat: int, who: int, points: int) -> float:
-    state = scratch_record(_STATE)
+    state, divided = scratch_record(_STATE), scratch_record(PUBLIC)
+    if model.lowest_terms and unit_of(public.rules) > 1:
+        copy_record(divided, public)
+        public, points = divided, points // to_lowest_terms(divided)
     _describe(public, who, points, state)
     own = total = 0.0
     for other in range(public.players):
@@ -113,7 +118,8 @@ def chance_after(model: WinModel, public: Public, seat: int, who: int, points: i
         return 1.0 if who == seat else 0.0
     if not model.memo:
         return _predict(model, public, seat, who, points)
-    key = subkey(seat + 0, public.dealer + 0)
+    # The same scores may be asked about both as they are and in lowest terms.
+    key = subkey(seat + MAX_PLAYERS * public.rules.target, public.dealer + 0)
     for other in range(public.players):
         key = subkey(key, public.scores[other] + (points if other == who else 0))
     memo, place = record_at(model.memo, MEMO), key & (_MEMO_SIZE - 1)
@@ -188,7 +194,7 @@ def _fit(features: np.ndarray, winners: np.ndarray) -> np.ndarray:
 
 
 def fit_weights(rules: Rules, players: int, report: Report) -> Arrays:
-    states, bot = np.zeros(_STATES, _STATE), Heuristic()
+    states, bot = np.zeros(_STATES, _STATE), Heuristic(version=1)
     _play_games(states, rules_record(rules), players, bot.policy, root_key(0, "win model"))
     report(0.5)
     states = states[states["winner"] != NOBODY]
@@ -206,8 +212,9 @@ def refuse_rounds(rules: Rules) -> None:
 
 
 @functools.lru_cache(maxsize=64)
-def win_model(rules: Rules, players: int) -> np.void:
-    """A `WIN_MODEL` record."""
+def win_model(rules: Rules, players: int, lowest_terms: bool = True) -> np.void:
+    """A `WIN_MODEL` record. Released agents have one that is not in `lowest_terms`."""
     refuse_rounds(rules)
+    rules = in_lowest_terms(rules) if lowest_terms else rules
     weights = cached_arrays("chances of winning", fit_weights, rules, players)["weights"]
-    return np.array([(weights, 0, 0)], WIN_MODEL)[0]
+    return np.array([(weights, 0, 0, lowest_terms)], WIN_MODEL)[0]

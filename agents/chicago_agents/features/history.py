@@ -3,6 +3,7 @@
 import numpy as np
 
 from chicago_agents.features.schema import Position
+from chicago_agents.features.seats import top_rank
 from chicago_env.cards.core import left_of
 from chicago_env.cards.sets import suit_of
 from chicago_env.cards.state import HAND_SIZE, MAX_DRAWS, Knowledge
@@ -50,7 +51,7 @@ def write_history(know: Knowledge, out: Position) -> None:
             trick, played = play // public.players, public.play_cards[play] + 0
             led = public.play_cards[trick * public.players] + 0
             table.played_ranks[place, played >> 2] += 1
-            table.trick_rank[place, trick] = ((played >> 2) + 1) / 13
+            table.trick_rank[place, trick] = top_rank(1 << played)
             table.trick_led[place, trick] = played == led
             table.trick_threw[place, trick] = (played ^ led) & 3 != 0
             rest = hand

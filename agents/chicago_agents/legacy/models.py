@@ -46,7 +46,8 @@ def upgraded(tensors: Tensors, old: dict[str, Any]) -> tuple[Tensors, dict[str, 
         if padded := network.pop("first", False):  # version 3 filled such a model up with zeros
             tensors = _without_added_rows(tensors)
         first = padded or old["version"] < 3
-        new["network"] = network | {"inputs_version": 2 - first, "forced_wins": not first}
+        versions = {"inputs_version": 2 - first, "forced_wins": 1 - first}
+        new["network"] = network | versions | {"lowest_terms": False}
         new["graph"] = value_graph(ValueShape(**new["network"]), tensors).stored()
     return tensors, new
 

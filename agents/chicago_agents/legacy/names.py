@@ -3,7 +3,8 @@
 from chicago_agents.base.names import join_name, split_name
 
 # By release, the version that a plain name meant, where there has since been a later one.
-_MEANT = {1: {"ppo": 1, "champion": 1, "search": 1}, 2: {"search": 1}}
+_SCRIPTED = {"search": 1, "heuristic": 1, "odds": 1}
+_MEANT = {1: _SCRIPTED | {"ppo": 1, "champion": 1}, 2: _SCRIPTED}
 # By format, the release of each earlier version.
 _RELEASES = {
     "config": {1: 1, 2: 1, 3: 2},

@@ -216,7 +216,7 @@ def _fit(
 
 def fit_tables(players: int, report: Report) -> Arrays:
     rules, tendencies = Rules(), np.ones(1, TENDENCIES)
-    bots = [Basic(), Heuristic(), SolvedDraws()]
+    bots = [Basic(), Heuristic(version=1), SolvedDraws(version=1)]
     for bot in bots:
         bot.check_game(rules, players)
     report(0.5)

@@ -63,10 +63,8 @@ class ModelAgent(Agent):
     def check_game(self, rules: Rules, players: int) -> None:
         super().check_game(rules, players)
         if self.warns_of_other_games:
-            known = (self.model.rules, *self.model.more_rules)
-            warn_of_other_game(
-                f"{self.name} was trained", known, self.model.players, rules, players
-            )
+            own = rules if self.model.knows(rules) else self.model.rules
+            warn_of_other_game(f"{self.name} was trained", own, self.model.players, rules, players)
 
 
 class PartneredPlayer(MixedPlayer):

@@ -13,6 +13,7 @@ import safetensors.numpy
 
 from chicago_agents.base.agent import DECISIONS
 from chicago_agents.base.made_for import differing_rules
+from chicago_agents.base.units import in_lowest_terms
 from chicago_agents.legacy.models import from_bare_networks, upgraded
 from chicago_agents.models.shapes import SHAPES, AnyShape, CustomCode, TableShape, version_read
 from chicago_agents.networks.graph import Graph
@@ -73,7 +74,11 @@ class Model:
         } | ({"more_rules": list(map(stored_fields, self.more_rules))} if self.more_rules else {})
 
     def knows(self, rules: Rules) -> bool:
-        return any(not differing_rules(own, rules) for own in (self.rules, *self.more_rules))
+        known = map(self.as_seen, (self.rules, *self.more_rules))
+        return any(not differing_rules(own, self.as_seen(rules)) for own in known)
+
+    def as_seen(self, rules: Rules) -> Rules:
+        return in_lowest_terms(rules) if getattr(self.shape, "lowest_terms", False) else rules
 
     def save(self, path: Path) -> None:
         graph = {"graph": self.graph.stored()} if self.graph.nodes else {}

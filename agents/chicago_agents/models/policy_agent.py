@@ -55,7 +55,7 @@ def _write_logits(know: Knowledge, address: int, scores_address: int) -> int:
         for discard in range(1 << know.public.rules.hand_size):
             answer = answer_of(discard & refusal != 0)
             scores.by_action[answer] = max(scores.by_action[answer], work.logits[discard])
-    scores.candidates = candidate_actions(know) if settings.forced_wins else actions_open(know)
+    scores.candidates = candidate_actions(know, 1) if settings.forced_wins else actions_open(know)
     if know.public.phase == CHOICE and not settings.knows_choice:
         scores.candidates = 1 << choice_by_lead(know)
     return refusal

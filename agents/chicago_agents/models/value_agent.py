@@ -189,7 +189,7 @@ class ValueAgent(ModelAgent, PerRulesAgent):
 
     def identity(self) -> dict[str, Any]:
         # These follow from the weights, and stored fingerprints lack them.
-        implied = ("inputs_version", "forced_wins", "history")
+        implied = ("inputs_version", "forced_wins", "history", "lowest_terms")
         found = {key: value for key, value in super().identity().items() if key not in implied}
         return found | ({"beliefs": 2} if self.samples_posterior else {})
 
@@ -199,18 +199,20 @@ class ValueAgent(ModelAgent, PerRulesAgent):
         return {ACTION: action, PROBABILITIES: probabilities, VALUES: _win_chances}[question]
 
     def seated(self, rules: Rules, players: int) -> SeatedValues:
-        model, forced_wins = self.model, self.shape.forced_wins
+        model, shape = self.model, self.shape
         _check_kind_of_game(self.name, model.rules, rules)
         # What it has learned of the chance of winning holds only in the games that it has played.
         corrects = model.knows(rules) and players in model.players
         weights = Weights(model.graph, model.tensors)
-        return SeatedValues(weights, rules, players, self.temperature, corrects, forced_wins)
+        playing = self.temperature, corrects, shape.forced_wins, shape.lowest_terms
+        return SeatedValues(weights, rules, players, *playing)
 
     def prepare(self, rules: Rules, players: int) -> Prepared:
         seated, settings = self.seated(rules, players), np.zeros(1, _SETTINGS)
         search, rollout = settings["search"], settings["search"]["rollout"]
         # In its look-ahead `heuristic` stands in for a partner that is a plug-in.
-        parts = [p if isinstance(p, CompiledAgent) else Heuristic() for p in self.parts()]
+        stand_in = Heuristic(version=2 if self.shape.lowest_terms else 1)
+        parts = [p if isinstance(p, CompiledAgent) else stand_in for p in self.parts()]
         own = [seated.policy if p is self else p.policy_for(rules, players) for p in parts]
         lineup = Lineup([own] * players)
         rollout["winning"] = seated.record["estimates"]["winning"]

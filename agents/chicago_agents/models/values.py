@@ -7,9 +7,10 @@ import numpy as np
 
 from chicago_agents.base.compiled import CompiledPolicy, compiled_policy
 from chicago_agents.base.customs import as_discard
+from chicago_agents.base.units import in_lowest_terms, to_lowest_terms
 from chicago_agents.estimates.corrections import packed
 from chicago_agents.estimates.draws.tables import odds_tables
-from chicago_agents.estimates.forced_wins import candidate_actions
+from chicago_agents.estimates.forced_wins import LATEST_FORCED_WINS, candidate_actions
 from chicago_agents.estimates.winning import MEMO, chance_after_choice, win_model
 from chicago_agents.features.moves import (
     MOVE_FEATURES,
@@ -114,6 +115,8 @@ def _evaluate(know: Knowledge, model_address: int, work_address: int) -> int:
         shown = scratch_record(KNOWLEDGE)
         copy_record(shown, know)
         work.refusal = as_discard(know, shown) if phase == OPEN and not work.just_drawn else 0
+        if estimates.winning.lowest_terms:
+            to_lowest_terms(shown.public)
         write_position(shown, estimates, position_in(work))
         program = model.trick
         if work.just_drawn:
@@ -131,7 +134,8 @@ def _evaluate(know: Knowledge, model_address: int, work_address: int) -> int:
         if phase == OPEN:
             values[TAKE], values[REFUSE] = values[KEEP], values[work.refusal]
     legal = actions_open(know)
-    candidates = work.scores.candidates = candidate_actions(know) if model.forced_wins else legal
+    candidates = candidate_actions(know, model.forced_wins + 0) if model.forced_wins else legal
+    work.scores.candidates = candidates
     best = best_action(values, candidates)
     for action in range(ACTIONS if candidates != legal else 0):
         if (legal & ~candidates) >> action & 1:
@@ -215,8 +219,10 @@ class SeatedValues:
         players: int,
         temperature: float = 0,
         corrects: bool = True,
-        forced_wins: bool = True,
+        forced_wins: int = LATEST_FORCED_WINS,
+        lowest_terms: bool = True,
     ) -> None:
+        rules = in_lowest_terms(rules) if lowest_terms else rules
         self._records, self._kept = np.zeros(1, VALUE_MODEL), list[Any]([weights])
         self.record = record = self._records[0]
         estimates, inputs = record["estimates"], weights.graph.input_shapes()
@@ -224,12 +230,12 @@ class SeatedValues:
         with meanwhile(odds_tables, rules, players) if has_tables else contextlib.nullcontext():
             address = evaluator_address()
             if not rules.rounds:
-                estimates["winning"] = win_model(rules, players)
+                estimates["winning"] = win_model(rules, players, lowest_terms)
             if has_tables:
                 estimates["odds"], tables = odds_tables(rules, players)
                 self.keep(tables)
         estimates["columns"], estimates["history"] = inputs["table"][0], "table_history" in inputs
-        record["forced_wins"] = forced_wins and not rules.rounds
+        record["forced_wins"] = 0 if rules.rounds else forced_wins
         if corrects and not rules.rounds and (learned := weights.under("chances")):
             self._point_to("corrections", packed(learned, rules, players))
         draw_weights = {"draw_weights": ("draw_weights", 0)}

@@ -3,6 +3,7 @@
 import dataclasses
 from typing import ClassVar
 
+from chicago_agents.estimates.forced_wins import LATEST_FORCED_WINS
 from chicago_agents.features.moves import MOVE_FEATURES
 from chicago_agents.features.schema import INPUTS_VERSION
 from chicago_env.cards.layout import OBSERVATION_SIZE, SIZES, SLOT_FEATURES
@@ -55,10 +56,13 @@ class ValueShape:
     hidden: tuple[int, ...]
     card_width: int
     inputs_version: int = INPUTS_VERSION
-    forced_wins: bool = True  # whether those come before the network's choice
+    # The version of those that come before the network's choice, or 0 for none.
+    forced_wins: int = LATEST_FORCED_WINS
     history: bool = False  # whether it reads the round card by card too
+    lowest_terms: bool = True  # whether it is shown the points divided by their common unit
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "hidden", _checked_widths(self.hidden))
         whole_number("card_width", self.card_width, 1, MAX_CARD_WIDTH)
         whole_number("inputs_version", self.inputs_version, 1, INPUTS_VERSION)
+        whole_number("forced_wins", int(self.forced_wins), 0, LATEST_FORCED_WINS)

@@ -16,7 +16,6 @@ from chicago_env.cards.state import (
     FINAL_HAND,
     GAME,
     GAME_OVER,
-    HAND_SIZE,
     KNOWLEDGE,
     LAST_TRICK,
     MAX_PLAYERS,
@@ -28,7 +27,6 @@ from chicago_env.jit.intrinsics import (
     address_of,
     clear_record,
     copy_record,
-    count_bits,
     record_at,
     scratch_record,
 )
@@ -101,10 +99,10 @@ def judge_discards(
     for row in range(len(games)):
         game, key = games[row], subkey(root, row)
         copy_knowledge(game, game.public.turn + 0, know)
-        pool = game.stock if count_bits(game.stock) >= HAND_SIZE else game.stock | game.pile
+        cards = game.stock + 0, game.pile + 0
         for action in range(len(chances)):
             for draw in range(_DRAWS_AT_A_TABLE):
-                value = value_after_draw(know, champion, action, pool, 0, subkey(key, draw), work)
+                value = value_after_draw(know, champion, action, *cards, subkey(key, draw), work)
                 chance = work.win_chance + work.point_value * value
                 chances[action] += chance / (_DRAWS_AT_A_TABLE * len(games))
         point_value += work.point_value / len(games)

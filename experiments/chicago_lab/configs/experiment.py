@@ -271,7 +271,8 @@ def _check_training(draft: Draft, experiment: Experiment, train: Train) -> None:
         raise draft.error(("train", "network"), error) from None
     if start and network:
         shape = start.model.shape
-        if network != (shape.kind == "network" or train.learner.shape(shape, rules)):
+        is_users = shape.kind == "network"
+        if network != (is_users or train.learner.shape_of_run(train.network, start.model, rules)):
             why = f"the starting model has another network, {shape}"
             why += "; leave this key out, or set it to null"
             raise draft.error(("train", "network"), why)

@@ -97,7 +97,7 @@ def check_data(source: Path, rules: Rules, players: Sequence[int]) -> None:
     games = [game for game in stated if game] or _games_shown(first[0], rules)
     counts = sorted({count for _, count in games})
     for own, count in itertools.product(dict.fromkeys(own for own, _ in games), players):
-        warn_of_other_game(f"a pupil of {source.name} is taught", [own], counts, rules, count)
+        warn_of_other_game(f"a pupil of {source.name} is taught", own, counts, rules, count)
 
 
 def _game_of_record(path: Path) -> Game | None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.base.policy import WIN_CHANCE
+from chicago_agents.models.agent import ModelAgent
 from chicago_agents.plugins.errors import blaming
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules
@@ -24,10 +25,20 @@ class Opinion(NamedTuple):
     unit: str
 
     def cost_of(self, move: str) -> float | None:
-        """How much worse than its own move it holds this one to be, if it weighed both."""
+        """How much worse than its own move it holds this one to be, if it weighed both.
+
+        A cost that is too small to be shown is none.
+        """
         if move not in self.values or self.move not in self.values:
             return None
-        return max(0.0, self.values[self.move] - self.values[move])
+        cost = max(0.0, self.values[self.move] - self.values[move])
+        return 0.0 if self.figure(cost) == self.figure(0) else cost
+
+    def as_good(self) -> str:
+        """A sentence on the other moves that cost nothing, if there are any."""
+        count = sum(self.cost_of(move) == 0 for move in self.values if move != self.move)
+        many = "One other move is" if count == 1 else f"{count} other moves are"
+        return f"{many} as good." if count else ""
 
     def listed(self, count: int, *also: str) -> list[tuple[str, float]]:
         """The `count` best moves with their values, and with them its own move and `also`."""
@@ -90,8 +101,14 @@ class Bot:
         return (self._remembering or self._new_player()).act(view)
 
     def opinion(self, view: Any, made: str | None = None) -> Opinion:
-        """Its move, and its estimates unless that is the move that was `made` anyway."""
+        """Its move, and its estimates unless that is the move that was `made` anyway.
+
+        A model that mixes its play gives its likeliest move, so asking again gets the same one.
+        """
         move, part = self.choose(view), (self._remembering or self._new_player()).part_for(view)
+        if isinstance(part, ModelAgent) and part.temperature:
+            probabilities = part.move_probabilities(view)
+            move = max(probabilities, key=probabilities.__getitem__)
         if move == made or part.value_unit is None:
             return Opinion(move, {}, "")
         values = part.move_values(view)

@@ -105,8 +105,8 @@ def try_learners(experiment: Experiment) -> None:
                 if start is not None:  # it must go on from that model, and not from a part of it
                     _new_trial(one, train).check_saved(start.model)
         else:
-            network = start.model.shape if start else train.network
-            train.learner.check_network(train.learner.shape(network, as_rules(config.rules)))
+            learner, rules = train.learner, as_rules(config.rules)
+            learner.check_network(learner.shape_of_run(train.network, start and start.model, rules))
 
 
 def _new_trial(experiment: Experiment, train: Train) -> Any:

@@ -150,6 +150,8 @@ class Screen:
         rows = [[f"  {self._with_cards(move)}", opinion.worded(value)] for move, value in best]
         if rows:
             self.lines(aligned(rows, right=[1]))
+        if opinion.as_good():
+            self.say(opinion.as_good(), "  ")
         if opinion.values.get(opinion.move, math.inf) < max(opinion.values.values(), default=0):
             self.say(
                 self.style.faint("These are rough estimates, made apart from its choice."), "  "

@@ -11,8 +11,8 @@ ROYAL, JUNK = "As Ks Qs Js Ts", "2c 3d 4h 7c 9d"
 NO_DRAWS = {"no_draw_from": 0}
 
 
-def sound(view):
-    actions = candidate_actions(knowledge_in(view)[0])
+def sound(view, version=2):
+    actions = candidate_actions(knowledge_in(view)[0], version)
     return {move for move, action in view.moves.items() if actions >> action & 1}
 
 
@@ -30,6 +30,13 @@ def test_a_dealt_royal_flush_is_kept_at_any_score(rules):
 @pytest.mark.parametrize("rules", [{"draws": 1}, {"target": 100}, {"win_at_round_end": True}])
 def test_nothing_is_proved_where_a_royal_flush_does_not_win_at_once(rules):
     assert len(sound(to_move(dealt(ROYAL, JUNK, rules=rules)))) == 32
+
+
+@pytest.mark.parametrize("hand, score", [("Ac Ad Ah As Kd", 45), ("5s 6s 7s 8s 9s", 44)])
+def test_from_version_2_four_of_a_kind_or_better_is_kept_if_its_points_win(hand, score):
+    winning, short = (to_move(dealt(hand, JUNK, scores=[own, 7])) for own in (score, score - 1))
+    assert sound(winning) == {"keep"}
+    assert len(sound(short)) == len(sound(winning, version=1)) == 32
 
 
 def test_an_open_card_that_makes_a_royal_flush_is_taken():

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from chicago_agents.algorithms.policy_iteration import exploring_starts
+from chicago_agents.algorithms.policy_iteration.draw_luck import write_means_over_stock
 from chicago_agents.base.compiled import decide
+from chicago_agents.base.units import to_lowest_terms, unit_of
 from chicago_agents.estimates.corrections import STANDING, write_standing
 from chicago_agents.estimates.winning import win_chance
 from chicago_agents.features.moves import FROM_TABLES, MOVE_FEATURES, write_hand_features
@@ -30,6 +32,7 @@ from chicago_agents.models.values import (
 from chicago_agents.search.rollout import ROLLOUT, roll_out
 from chicago_env.cards import core
 from chicago_env.cards.knowledge import actions_open, copy_knowledge
+from chicago_env.cards.sets import cards_in_slots
 from chicago_env.cards.state import (
     ACTIONS,
     CHICAGO,
@@ -44,6 +47,7 @@ from chicago_env.cards.state import (
     OPEN,
     PASS,
     PLAY,
+    PUBLIC,
     REFUSE,
     ROUND_OVER,
     RULES,
@@ -72,6 +76,9 @@ MAX_IDLE_ROUNDS, _IDLE_STARTS = 20_000, 100
 _LIMIT = 100.0
 # In points: the noise with which moves are picked for a trial, and how fast their weight fades.
 _PICKING_NOISE, _FADING = 0.4, 3.0
+# Far ahead or behind, all moves win about equally often. So the moves' targets also count each
+# point of lead as this much chance of winning, and winning in this round as so many more points.
+_CHANCE_A_POINT, _POINTS_FOR_A_WIN = 0.001, 10
 
 # A training example for the moves' values: for each move that was tried, its features, the slots
 # of the cards that it gives up, its weight in the loss, and its measured value.
@@ -115,7 +122,12 @@ MATCH = np.dtype(
 Match: TypeAlias = Any
 # The moves that are tried at one decision.
 TRIAL = np.dtype(
-    [("actions", "i8", TRIED), ("noisy", "f4", ACTIONS), ("slopes", "f4", FROM_TABLES)], align=True
+    [
+        ("actions", "i8", TRIED),
+        ("noisy", "f4", ACTIONS),
+        *((name, "f4", FROM_TABLES) for name in ("slopes", "means")),
+    ],
+    align=True,
 )
 _OPEN_HANDS = np.dtype([("rows", "i8", MAX_PLAYERS)], align=True)
 
@@ -137,6 +149,17 @@ class Examples(NamedTuple):
 def _as_value(position: Position, chance: float) -> float:
     """A chance of winning in the units of the position's values."""
     return min(max((chance - position.win_chance) / position.point_value, -_LIMIT), _LIMIT)
+
+
+@compiled
+def _target_of_round(choice: Choice, chance: float, end: Public) -> float:
+    """For a call or a card, after which the round ended so, with this chance of winning."""
+    lead, unit = 0.0, unit_of(end.rules)
+    for seat in range(0 if end.rules.rounds else end.players):
+        points = min(end.scores[seat], end.rules.target) // unit
+        points += _POINTS_FOR_A_WIN * (seat == end.winner)
+        lead += points if seat == choice.seat else -points / (end.players - 1)
+    return _as_value(choice.position, chance + _CHANCE_A_POINT * lead)
 
 
 @compiled
@@ -178,27 +201,34 @@ def _learn_discard(game: Game, know: Knowledge, match: Match, key: int, choice: 
         refusal = work.refusal
         legal = 1 << KEEP | 1 << refusal
         count = pick_trials(work, legal, refusal if first == REFUSE else KEEP, key, trial, choice)
-        trial.actions[0], trial.actions[1] = first, TAKE + REFUSE - first
     else:
         first = sample_action(model.softmax, work.scores, subkey(key, -5))
         count = pick_trials(work, actions_open(know), first, key, trial, choice)
     for feature in range(FROM_TABLES):
-        trial.slopes[feature] = work.draw_weights[feature] if model.estimates.odds.tables else 0
-    stock, pile = game.stock, game.pile
-    if model.estimates.odds.tables and count_bits(stock) < HAND_SIZE:
-        stock, pile = stock | pile, 0  # a reshuffle is too rare here to be worth following
+        trial.slopes[feature] = work.draw_weights[feature]
+    odds, hand, draw = model.estimates.odds, know.own.poker_hand, (game.stock + 0, game.pile + 0)
     for index in range(count):
-        action = trial.actions[index]
-        value = value_after_draw(know, model, action, stock, pile, subkey(key, -4), work)
-        # A control variate: these features' exact means are known, so their luck is taken out.
-        for feature in range(FROM_TABLES):
-            value -= trial.slopes[feature] * (
-                work.hand_features[feature] - choice.features[index, feature]
-            )
+        kept = hand ^ cards_in_slots(hand, trial.actions[index])
+        if know.public.phase == OPEN:
+            trial.actions[index] = TAKE if kept == hand else REFUSE
+        value = value_after_draw(know, model, trial.actions[index], *draw, subkey(key, -4), work)
+        if odds.tables:  # a control variate, whose mean is 0
+            write_means_over_stock(know, odds, kept, *draw, subkey(key, -7), trial.means)
+            for feature in range(FROM_TABLES):
+                luck = work.hand_features[feature] - trial.means[feature]
+                value -= trial.slopes[feature] * luck
         choice.targets[index] = value
     # An open card has been answered already, for the `HAND` of its discard.
     exploring = uniform(subkey(key, -2)) < match.exploration and know.public.phase != OPEN
     return trial.actions[1 + below(subkey(key, -3), count - 1) if exploring else 0]
+
+
+@inlined
+def _add_points(choice: Choice) -> None:
+    """To a draw's targets. The first feature is the lead that the draw tables expect."""
+    for index in range(TRIED):
+        points = choice.features[index, 0]
+        choice.targets[index] += _CHANCE_A_POINT * points / choice.position.point_value
 
 
 @compiled
@@ -208,6 +238,7 @@ def _note_hand(game: Game, model: ValueModel, action: int, hand: Struct) -> None
     copy_record(drawn, game)
     core.exchange(drawn, action)
     settle_draw(drawn, game.public.turn + 0, model, know)
+    to_lowest_terms(know.public)
     write_position(know, model.estimates, hand.position)
     write_hand_features(know, model.estimates.odds, hand.features)
 
@@ -224,7 +255,7 @@ def _learn_trick(game: Game, know: Knowledge, match: Match, key: int, choice: Ch
     for index in range(1, count):
         match.trial = match.trials = match.trials + 1
         chance = roll_out(game, trial.actions[index], match.rollout, key, branch)
-        choice.targets[index] = _as_value(choice.position, chance)
+        choice.targets[index] = _target_of_round(choice, chance, branch.public)
     match.trial = 0
     return trial.actions[0]
 
@@ -238,7 +269,8 @@ def _play_round(
     tricks: np.ndarray,
     hands: np.ndarray,
 ) -> None:
-    model, public, first_trick = record_at(match.model, VALUE_MODEL), game.public, match.tricks
+    model, public = record_at(match.model, VALUE_MODEL), game.public
+    first_discard, first_trick = match.discards + 0, match.tricks + 0
     know, open_hands = scratch_record(KNOWLEDGE), scratch_record(_OPEN_HANDS).rows
     for seat in range(MAX_PLAYERS):
         open_hands[seat] = NOBODY
@@ -276,9 +308,11 @@ def _play_round(
     winning = match.rollout.winning
     for row in range(first_trick, match.tricks):
         choice = tricks[row]
-        choice.targets[0] = _as_value(
-            choice.position, win_chance(winning, public, int(choice.seat))
-        )
+        chance = win_chance(winning, public, int(choice.seat))
+        choice.targets[0] = _target_of_round(choice, chance, public)
+    # Only now, so that the value of a drawn hand stays a chance of winning.
+    for row in range(first_discard, 0 if public.rules.rounds else match.discards):
+        _add_points(discards[row])
     for seat in range(public.players):
         if open_hands[seat] != NOBODY:
             hand = hands[open_hands[seat]]
@@ -288,11 +322,13 @@ def _play_round(
 @compiled
 def _note_round(public: Public, match: Match, first: int, rounds: np.ndarray) -> None:
     """Call it before a round and after it, with the same `first` row."""
-    winning, row = match.rollout.winning, first
+    winning, row, divided = match.rollout.winning, first, scratch_record(PUBLIC)
+    copy_record(divided, public)
+    to_lowest_terms(divided)
     for seat in range(public.players):
         if match.learns[seat].any() and row < len(rounds):
             if row == match.rounds:
-                write_standing(public, seat, seat, 0, rounds[row].standing)
+                write_standing(divided, seat, seat, 0, rounds[row].standing)
                 rounds[row].error = win_chance(winning, public, seat)
                 match.rounds += 1
             else:

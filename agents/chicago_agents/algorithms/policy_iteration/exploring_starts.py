@@ -4,6 +4,7 @@ One seat's luck is rigged, and only that seat learns. What it should do with the
 does not depend on how likely they were, while a rival would learn to fear them.
 """
 
+from chicago_agents.base.units import unit_of
 from chicago_env.cards import core
 from chicago_env.cards.sets import CLUBS, DECK, random_card, rank_of
 from chicago_env.cards.state import HAND_SIZE, Game, Public
@@ -27,11 +28,11 @@ def some_of(cards: int, count: int, key: int) -> int:
 @compiled
 def set_any_scores(public: Public, key: int) -> None:
     """Give a game that is set up the look of one between two rounds."""
-    public.round = 1
+    public.round, unit = 1, unit_of(public.rules)
     for seat in range(public.players):
-        target = public.rules.target + 0
+        target = public.rules.target // unit
         span = min(target, _NEAR_THE_END) if below(subkey(key, -1 - seat), 2) else target
-        public.scores[seat] = target - 1 - below(subkey(key, seat), span)
+        public.scores[seat] = unit * (target - 1 - below(subkey(key, seat), span))
 
 
 @compiled

@@ -52,12 +52,12 @@ def _turned(matrix: np.ndarray, turns: dict[int, _Turn]) -> np.ndarray:
 class _Layer:
     """Its bias is one more row of its weights. The moments are kept in the turned axes."""
 
-    def __init__(self, inputs: int, outputs: int, turns: bool = True) -> None:
+    def __init__(self, inputs: int, outputs: int, widest_turned: int) -> None:
         self.state = {
             key: np.zeros((inputs + 1, outputs), np.float32) for key in ("mean", "square")
         }
         sides = enumerate((inputs + 1, outputs))
-        self._sides = {side: size for side, size in sides if turns and size <= _WIDEST_TURNED}
+        self._sides = {side: size for side, size in sides if size <= widest_turned}
         for side, size in self._sides.items():
             self.state[f"products{side}"] = np.zeros((size, size), np.float32)
             self.state[f"axes{side}"] = np.eye(size, dtype=np.float32)
@@ -97,9 +97,11 @@ class _Layer:
 class Optimiser:
     def __init__(self, weights: Weights, decay: float) -> None:
         self.weights, self.average = weights, Weights(weights.graph, weights.tensors)
+        # The history must not take the first layer past the limit, as it gains most from turning.
+        widest = _WIDEST_TURNED + weights.graph.input_shapes().get("table_history", (0,))[0]
         self._layers = {
             net: {
-                name: _Layer(inputs, outputs, turns=net != "chances")
+                name: _Layer(inputs, outputs, 0 if net == "chances" else widest)
                 for name, (inputs, outputs) in weights.graph.layers(f"{net}.").items()
             }
             for net in ("draws", "tricks", "chances")

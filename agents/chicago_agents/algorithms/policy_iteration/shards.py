@@ -19,6 +19,7 @@ from chicago_agents.algorithms.policy_iteration.plugins import PluginPolicies
 from chicago_agents.base.agent import DECISIONS, Agent
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.base.lineup import Lineup
+from chicago_agents.base.units import in_lowest_terms
 from chicago_agents.estimates.corrections import inputs_of
 from chicago_agents.models.values import SeatedValues
 from chicago_agents.networks.graph import Graph, Weights
@@ -93,7 +94,7 @@ class ShardPlayer:
             discards[: match["discards"]],
             tricks[: match["tricks"]],
             hands[: match["hands"]],
-            inputs_of(shard.rules, 1 + len(shard.rivals), rounds["standing"]),
+            inputs_of(in_lowest_terms(shard.rules), 1 + len(shard.rivals), rounds["standing"]),
             rounds["error"],
         )
         if not examples.by_network():

@@ -1,10 +1,13 @@
 """A policy that discards by the solved draws, and leaves the rest to `heuristic`."""
 
+from typing import Any
+
 import numpy as np
 
 from chicago_agents.base.compiled import ANSWER, POLICY, decide
 from chicago_agents.base.customs import answer_of, as_discard
 from chicago_agents.base.per_rules import PerRulesAgent, Prepared, settings_for
+from chicago_agents.base.units import in_lowest_terms, unit_of
 from chicago_agents.estimates.draws.lookup import (
     MEANS,
     ODDS,
@@ -21,7 +24,7 @@ from chicago_env.cards.state import DISCARD, KEEP, KNOWLEDGE, OPEN, PLAY, Knowle
 from chicago_env.jit import Struct, addressable, compiled
 from chicago_env.jit.intrinsics import record_at, scratch_record
 
-_SETTINGS = np.dtype([("odds", ODDS), ("partner", POLICY)], align=True)
+_SETTINGS = np.dtype([("odds", ODDS), ("partner", POLICY), ("lowest_terms", "i8")], align=True)
 
 
 @compiled
@@ -53,8 +56,9 @@ def discard_values(know: Knowledge, directory: int, answer: int) -> int:
     )
     if know.public.phase == DISCARD:
         weigh_discards(know, settings.odds, points)
+        unit = unit_of(know.public.rules) if settings.lowest_terms else 1
         for action in range(PLAY):
-            record_at(answer, ANSWER).by_action[action] = points.means[action]
+            record_at(answer, ANSWER).by_action[action] = unit * points.means[action]
     return directory
 
 
@@ -63,6 +67,14 @@ class SolvedDraws(PerRulesAgent):
 
     function = odds_policy
 
+    def __init__(self, version: int) -> None:
+        super().__init__()
+        self._version = version
+
+    def identity(self) -> dict[str, Any]:
+        return {"version": self._version} if self._version > 1 else {}
+
     def prepare(self, rules: Rules, players: int) -> Prepared:
-        (odds, tables), partner = odds_tables(rules, players), Heuristic()
-        return np.array([(odds, partner.policy)], _SETTINGS), (tables, partner)
+        rules = in_lowest_terms(rules) if self._version > 1 else rules
+        (odds, tables), partner = odds_tables(rules, players), Heuristic(version=self._version)
+        return np.array([(odds, partner.policy, self._version > 1)], _SETTINGS), (tables, partner)

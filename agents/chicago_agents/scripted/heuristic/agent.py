@@ -1,9 +1,13 @@
 """The policy of `heuristic`, and its settings."""
 
+from typing import Any
+
 import numpy as np
 
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.base.customs import answer_of, as_discard, choice_by_lead
+from chicago_agents.base.names import VERSIONS
+from chicago_agents.base.units import to_lowest_terms
 from chicago_agents.scripted.heuristic.calls import should_call
 from chicago_agents.scripted.heuristic.discards import choose_kept
 from chicago_agents.scripted.heuristic.style import DISCARD_STYLES, STYLE, TRICK_STYLES
@@ -11,9 +15,9 @@ from chicago_agents.scripted.heuristic.tricks import choose_card
 from chicago_env.cards.core import play_action
 from chicago_env.cards.sets import slots_of_cards
 from chicago_env.cards.state import CALL, CHICAGO, CHOICE, DISCARD, KNOWLEDGE, OPEN, PASS, Knowledge
-from chicago_env.checks import one_of
+from chicago_env.checks import one_of, whole_number
 from chicago_env.jit import addressable
-from chicago_env.jit.intrinsics import record_at, scratch_record
+from chicago_env.jit.intrinsics import copy_record, record_at, scratch_record
 
 MAX_BOLDNESS = 1000
 
@@ -24,7 +28,11 @@ def heuristic_policy(know: Knowledge, settings: int, key: int) -> int:
     if know.public.phase == DISCARD:
         return slots_of_cards(hand, ~choose_kept(know, style.discards))
     if know.public.phase == CALL:
-        return CHICAGO if should_call(know, style.boldness) else PASS
+        shown = scratch_record(KNOWLEDGE)
+        copy_record(shown, know)
+        if style.lowest_terms:
+            to_lowest_terms(shown.public)
+        return CHICAGO if should_call(shown, style.boldness) else PASS
     if know.public.phase == OPEN:
         drawing = scratch_record(KNOWLEDGE)
         refusal = as_discard(know, drawing)
@@ -41,13 +49,18 @@ class Heuristic(CompiledAgent):
     boldness: how many times it counts a call's gain against its loss; 0 never calls
     discards: balanced, poker (only for the hand) or tricks (only for high cards)
     tricks: planned, greedy (takes each trick that it can) or patient (always its lowest card)
+    version: 1 differs only where all the points have a common factor, which changes its calls
     """
 
     name = "heuristic"
     function = heuristic_policy
 
     def __init__(
-        self, boldness: float = 1.0, discards: str = "balanced", tricks: str = "planned"
+        self,
+        boldness: float = 1.0,
+        discards: str = "balanced",
+        tricks: str = "planned",
+        version: int = VERSIONS["heuristic"],
     ) -> None:
         if (
             isinstance(boldness, bool)
@@ -60,10 +73,15 @@ class Heuristic(CompiledAgent):
             discards=one_of("style of discards", discards, DISCARD_STYLES),
             tricks=one_of("style of tricks", tricks, TRICK_STYLES),
         )
+        self._version = whole_number("version", version, 1, VERSIONS["heuristic"])
+
+    def identity(self) -> dict[str, Any]:
+        return self.settings | ({"version": self._version} if self._version > 1 else {})
 
     def pack_settings(self) -> np.ndarray:
         style = np.zeros(1, STYLE)
         style["boldness"] = self.settings["boldness"]
         style["discards"] = DISCARD_STYLES.index(self.settings["discards"])
         style["tricks"] = TRICK_STYLES.index(self.settings["tricks"])
+        style["lowest_terms"] = self._version > 1
         return style

@@ -8,4 +8,6 @@ BALANCED, FOR_POKER, FOR_TRICKS = range(3)
 TRICK_STYLES = ("planned", "greedy", "patient")
 PLANNED, GREEDY, PATIENT = range(3)
 
-STYLE = np.dtype([("boldness", "f8"), ("discards", "i8"), ("tricks", "i8")], align=True)
+STYLE = np.dtype(
+    [("boldness", "f8"), ("discards", "i8"), ("tricks", "i8"), ("lowest_terms", "i8")], align=True
+)

@@ -42,6 +42,10 @@ class Learner(abc.ABC):
         """The shape that it trains, from the config's section `network` or a model's shape."""
         return network
 
+    def shape_of_run(self, network: Any, start: Model | None, rules: Rules) -> Any:
+        """A run that goes on from a model keeps that model's shape."""
+        return self.shape(start.shape if start else network, rules)
+
     def check(self, train: Any, rules: Rules) -> None:  # noqa: B027
         """Raise `Mistake` for a config that it cannot train."""
 

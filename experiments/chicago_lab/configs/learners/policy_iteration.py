@@ -2,6 +2,7 @@
 
 # mypy: disable-error-code="valid-type"
 
+import dataclasses
 import functools
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from chicago_agents.algorithms.policy_iteration import algorithm
 from chicago_agents.algorithms.policy_iteration.network import traced
 from chicago_agents.algorithms.protocol import Algorithm
 from chicago_agents.base.versions import POLICY_ITERATION_LEARNER, VALUE_MODEL
+from chicago_agents.models.model import Model
 from chicago_agents.networks.shapes import ValueShape
 from chicago_env.cards.rules import Rules, as_rules, has_full_size
 from chicago_lab.configs.fields import Mistake, Rate, Section, full_rules, rules_schema, schedule
@@ -76,6 +78,11 @@ class PolicyIterationLearner(Learner):
     def shape(self, network: Any, rules: Rules) -> ValueShape:
         return ValueShape(network.hidden, network.card_width, history=network.history)
 
+    def shape_of_run(self, network: Any, start: Model | None, rules: Rules) -> ValueShape:
+        """It may add the history to a model that lacks it."""
+        shape = super().shape_of_run(network, start, rules)
+        return dataclasses.replace(shape, history=True) if network and network.history else shape
+
     def check(self, train: Any, rules: Rules) -> None:
         for index, other in enumerate(map(as_rules, train.policy_iteration.more_rules)):
             if (has_full_size(other), not other.rounds) != (has_full_size(rules), not rules.rounds):
@@ -91,5 +98,5 @@ class PolicyIterationLearner(Learner):
 
     def build(self, setup: Setup) -> Algorithm:
         train, task, seed, start, _, share = setup
-        shape = self.shape(start.shape if start else train.network, task.rules)
+        shape = self.shape_of_run(train.network, start, task.rules)
         return algorithm.PolicyIteration(task, seed, shape, start, train.policy_iteration, share)

@@ -82,7 +82,7 @@ class PpoLearner(Learner):
         from chicago_agents.algorithms.ppo import algorithm
 
         train, task, seed, start, code, _ = setup
-        network = code or self.shape(start.shape if start else train.network, task.rules)
+        network = code or self.shape_of_run(train.network, start, task.rules)
         teacher: Any = task.teacher
         if train.imitate and train.imitate.data:
             teacher = functools.partial(recorded_batches, Path(train.imitate.data), task.decisions)

@@ -52,9 +52,9 @@ function drawAdvice() {
     return row;
   });
   const measure = advice.unit === "win chance" ? "Win chance" : `Estimates, in ${advice.unit}`;
-  const unit = options.length ? ` ${measure}:` : "";
+  const after = [".", advice.asGood, options.length && `${measure}:`].filter(Boolean).join(" ");
   byId("advice").replaceChildren(
-    element("p", "", `${advice.adviser} would `, ...sentence(advice.text), `.${unit}`),
+    element("p", "", `${advice.adviser} would `, ...sentence(advice.text), after),
     element("div", "options", ...options),
   );
 }

@@ -60,8 +60,6 @@ def _verdict(bot: Bot, moment: Moment) -> Verdict | None:
     if opinion.move == move:
         return {"seat": view.seat, "agrees": True}
     cost = opinion.cost_of(move)
-    if cost is not None and opinion.figure(cost) == opinion.figure(0):
-        cost = 0
     return {
         "seat": view.seat,
         "hand": view.hand,

@@ -242,6 +242,7 @@ class Table:
             "adviser": short_labels([adviser], _ADVISER_WIDTH)[0],
             "move": opinion.move,
             "text": pieces(move_phrase(opinion.move, rules)),
+            "asGood": opinion.as_good(),
             "unit": opinion.unit,
             "options": estimates(opinion, rules, _HINT_OPTIONS),
         }
