@@ -12,6 +12,7 @@ from chicago_env.envs.batch import BatchEnv, Step
 from chicago_env.envs.cards import cards_env
 from chicago_env.envs.dice import dice_env
 from chicago_env.records import Event, Record
+from chicago_env.rendering.guide import rules_text
 from chicago_env.tree.state import State, initial_state
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "hand_category",
     "hand_strength",
     "initial_state",
+    "rules_text",
 ]
 
 for _game in ("cards", "dice"):

@@ -1,12 +1,13 @@
 """A seat's knowledge in plain Python terms."""
 
 from collections.abc import Mapping
-from itertools import pairwise
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from chicago_env.cards.describing import json_of, text_of
+from chicago_env.cards.flat import FlatRecord
 from chicago_env.cards.hands import CATEGORIES
 from chicago_env.cards.knowledge import actions_open, copy_knowledge, hand_after
 from chicago_env.cards.layout import version_for
@@ -20,6 +21,8 @@ from chicago_env.cards.state import (
     FIRST_HAND,
     GAME_OVER,
     KNOWLEDGE,
+    MAX_DRAWS,
+    MAX_PLAYERS,
     NOBODY,
     PHASES,
     SECOND_HAND,
@@ -33,6 +36,8 @@ Cards = tuple[str, ...]
 SHOWN_BITS = field_bits(KNOWLEDGE)
 SHOWN_BITS.view(KNOWLEDGE)["own"]["filled"] = 0
 _HAND_SOURCES = (FIRST_HAND, SECOND_HAND, FINAL_HAND)
+_CLAIMS = (None, *CATEGORIES[1:])
+_FLAT = FlatRecord(KNOWLEDGE)
 
 if TYPE_CHECKING:
     from functools import cached_property
@@ -51,10 +56,16 @@ else:
             return value
 
 
-# These two take arrays, which Python hands to compiled code ten times faster than records.
+# These take arrays, which Python hands to compiled code ten times faster than records.
 @compiled
 def _actions_open(knowledge: np.ndarray) -> int:
     return actions_open(knowledge[0])
+
+
+@compiled
+def _received(knowledge: np.ndarray, draw: int) -> int:
+    """At the deal, for draw 0."""
+    return hand_after(knowledge[0], draw) & ~(hand_after(knowledge[0], draw - 1) if draw else 0)
 
 
 @compiled
@@ -63,7 +74,7 @@ def _copy_out(games: np.ndarray, row: int, seat: int, out: np.ndarray) -> None:
 
 
 def _seat_or_none(seat: int) -> int | None:
-    return None if seat == NOBODY else int(seat)
+    return None if seat == NOBODY else seat
 
 
 class View:
@@ -102,6 +113,14 @@ class View:
         """The action number of a move as a person might type it. `ValueError` says why not."""
         return legal_action(self, move)
 
+    def text(self) -> str:
+        """The position in plain English: the round so far, the hand and the legal moves."""
+        return text_of(self, self._discards, [names_of(cards) for cards in self._field("shown")])
+
+    def to_json(self) -> str:
+        """The position as one line of JSON, whose schema is `chicago_env/view.schema.json`."""
+        return json_of(self)
+
     @cached_property
     def _content(self) -> bytes:
         """The record with its padding cleared."""
@@ -112,62 +131,70 @@ class View:
         return np.frombuffer(self._bytes, KNOWLEDGE)
 
     @cached_property
-    def _public(self) -> np.void:
-        return self._knowledge[0]["public"]
+    def _numbers(self) -> tuple[Any, ...]:
+        return _FLAT.unpack(self._bytes)
 
-    def _by_seat(self, field: str) -> list[Any]:
-        return self._public[field][: self._public["players"]].tolist()
+    def _field(self, name: str) -> Any:
+        """A number of the record, or a tuple for an array."""
+        return self._numbers[_FLAT.places[name]]
+
+    def _by_seat(self, name: str) -> tuple[int, ...]:
+        return self._field(name)[: self._field("players")]
+
+    def _rows(self, name: str, length: int) -> list[tuple[int, ...]]:
+        numbers = self._field(name)
+        return [numbers[start : start + length] for start in range(0, len(numbers), length)]
 
     @cached_property
     def seat(self) -> int:
-        return int(self._knowledge[0]["seat"])
+        return self._field("seat")
 
     @cached_property
     def dealer(self) -> int:
-        return int(self._public["dealer"])
+        return self._field("dealer")
 
     @cached_property
     def round(self) -> int:
         """From 1."""
-        return int(self._public["round"])
+        return self._field("round")
 
     @cached_property
     def scores(self) -> tuple[int, ...]:
-        return tuple(self._by_seat("scores"))
+        return self._by_seat("scores")
 
     @cached_property
     def phase(self) -> str:
         """`discard`, `call`, `trick`, `open`, `choice`, or `over` after a round or the game."""
-        return PHASES[self._public["phase"]]
+        return PHASES[self._field("phase")]
 
     @cached_property
     def turn(self) -> int | None:
         """The seat to move."""
-        return _seat_or_none(self._public["turn"])
+        return _seat_or_none(self._field("turn"))
 
     @cached_property
     def finished(self) -> bool:
         """Whether the whole game is over."""
-        return bool(self._public["phase"] == GAME_OVER)
+        return self._field("phase") == GAME_OVER
 
     @cached_property
     def truncated(self) -> bool:
         """Whether it was stopped by `max_rounds`."""
-        return bool(self._public["truncated"])
+        return self._field("truncated")
 
     @cached_property
     def winner(self) -> int | None:
-        return _seat_or_none(self._public["winner"])
+        return _seat_or_none(self._field("winner"))
 
     @cached_property
     def draw(self) -> int:
         """Which draw this is, from 1. After the draws it stays at the last."""
-        return int(self._public["draw"])
+        return self._field("draw")
 
     @cached_property
     def hand(self) -> Cards:
         """The cards still held, from low to high."""
-        return names_of(self._knowledge[0]["own"]["hand"])
+        return names_of(self._field("hand"))
 
     @cached_property
     def locked(self) -> tuple[bool, ...]:
@@ -177,52 +204,67 @@ class View:
     @cached_property
     def discarded(self) -> Cards:
         """This seat's discards of this round, draw by draw."""
-        draws = self._knowledge[0]["own"]["discards"].tolist()
-        return tuple(card for cards in draws for card in names_of(cards))
+        return sum(self._discards, ())
+
+    @cached_property
+    def _discards(self) -> list[Cards]:
+        return [names_of(cards) for cards in self._field("discards")]
 
     @cached_property
     def received(self) -> tuple[Cards, ...]:
         """The cards that this seat was dealt, and then those that it took at each draw so far."""
-        know, draws = self._knowledge[0], len(self.drawn[self.seat])
-        hands = [hand_after(know, draw) for draw in range(draws + 1)]
-        return tuple(names_of(hand & ~before) for before, hand in pairwise([0, *hands]))
+        draws = range(len(self.drawn[self.seat]) + 1)
+        return tuple([names_of(_received(self._knowledge, draw)) for draw in draws])
 
     @cached_property
     def drawn(self) -> tuple[tuple[int, ...], ...]:
         """By seat, how many cards it took at each draw so far."""
-        return tuple(tuple(n for n in counts if n >= 0) for counts in self._by_seat("drawn"))
+        rows = self._rows("drawn", MAX_DRAWS)[: self._field("players")]
+        return tuple([counts[: MAX_DRAWS - counts.count(-1)] for counts in rows])
+
+    @cached_property
+    def reshuffles(self) -> int:
+        """How often the discards have been shuffled into a new stock this round."""
+        return self._field("reshuffled")
 
     @cached_property
     def announced(self) -> tuple[tuple[str | None, ...], ...]:
         """For each scoring so far, by seat: a category, or `None` for a pass."""
-        claims = self._public["announced"][: self._public["scorings"], : len(self.scores)].tolist()
-        return tuple(tuple(CATEGORIES[c] if c else None for c in scoring) for scoring in claims)
+        rows = self._rows("announced", MAX_PLAYERS)[: self._field("scorings")]
+        return tuple([tuple([_CLAIMS[c] for c in row[: len(self.scores)]]) for row in rows])
 
     @cached_property
     def scorers(self) -> tuple[int | None, ...]:
-        return tuple(map(_seat_or_none, self._public["awarded_to"][: self._public["scorings"]]))
+        return tuple(map(_seat_or_none, self._field("awarded_to")[: self._field("scorings")]))
 
     @cached_property
     def awards(self) -> tuple[tuple[str, int, int], ...]:
         """`(source, seat, points)` for each award of this round, in order."""
-        seats, points = self._public["awarded_to"].tolist(), self._public["awards"].tolist()
+        seats, points = self._field("awarded_to"), self._field("awards")
         awards = tuple(a for a in zip(SOURCES, seats, points, strict=True) if a[1] != NOBODY)
         return awards[:-1] if self.phase == "choice" else awards  # that one is still to be settled
 
     @cached_property
     def resets(self) -> tuple[tuple[str, int], ...]:
         """`(source, seat)` for each four of a kind that reset its rivals' scores this round."""
-        bits, seats = self._public["resets"], self._public["awarded_to"].tolist()
+        bits, seats = self._field("resets"), self._field("awarded_to")
         return tuple((SOURCES[n], seats[n]) for n in _HAND_SOURCES if bits >> n & 1)
+
+    @cached_property
+    def wiped(self) -> tuple[int, ...]:
+        """By seat, the points that it lost to those resets."""
+        return self._by_seat("wiped")
 
     @cached_property
     def opened(self) -> tuple[tuple[int, int, str, bool | None], ...]:
         """`(seat, draw, card, taken)` for each open card of this round. Unanswered, it is None."""
-        players, refused = len(self.scores), self._public["refused"].tolist()
+        if not self.rules.open_card:
+            return ()
+        players, refused = len(self.scores), self._field("refused")
         seats = [(self.dealer + 1 + step) % players for step in range(players)]
         found: list[Any] = [
             (seat, draw + 1, CARDS[cards[seat] - 1], not refused[draw] >> seat & 1)
-            for draw, cards in enumerate(self._public["opened"].tolist())
+            for draw, cards in enumerate(self._rows("opened", MAX_PLAYERS))
             for seat in seats
             if cards[seat]
         ]
@@ -233,24 +275,23 @@ class View:
     @cached_property
     def shown(self) -> tuple[tuple[int, Cards], ...]:
         """`(seat, cards)` for each hand broken up this round."""
-        hands = zip(self._public["awarded_to"].tolist(), self._public["shown"], strict=False)
+        hands = zip(self._field("awarded_to"), self._field("shown"), strict=False)
         return tuple((seat, names_of(cards)) for seat, cards in hands if cards)
 
     @cached_property
     def caller(self) -> int | None:
-        return _seat_or_none(self._public["caller"])
+        return _seat_or_none(self._field("caller"))
 
     @cached_property
     def plays(self) -> tuple[tuple[int, str], ...]:
         """`(seat, card)` for each card played this round, in order."""
-        cards = self._public["play_cards"][: self._public["play_count"]].tolist()
-        seats = self._public["play_seats"].tolist()
-        return tuple((seat, CARDS[card]) for seat, card in zip(seats, cards, strict=False))
+        cards = self._field("play_cards")[: self._field("play_count")]
+        return tuple(zip(self._field("play_seats"), map(CARDS.__getitem__, cards), strict=False))
 
     @cached_property
     def trick(self) -> tuple[tuple[int, str], ...]:
         """The end of `plays` that lies on the table now."""
-        return self.plays[len(self.plays) - int(self._public["on_table"]) :]
+        return self.plays[len(self.plays) - self._field("on_table") :]
 
     @cached_property
     def moves(self) -> Mapping[str, int]:

@@ -1,6 +1,7 @@
 """What a seat at the dice table knows, which is everything but the rolls to come."""
 
 import dataclasses
+import json
 from collections.abc import Mapping
 from numbers import Integral
 from types import MappingProxyType
@@ -53,6 +54,19 @@ class DiceView:
         else:
             reason = f"the only move is 'roll', which is action {ROLL}"
         raise ValueError(f"illegal move {move!r}: {reason}")
+
+    def text(self) -> str:
+        """The table in plain English."""
+        scores = ", ".join(f"Seat {seat} has {score}" for seat, score in enumerate(self.scores))
+        target = "" if self.target is None else f" Round {self.round}: the target is {self.target}."
+        moves = "\nLegal moves: roll" * bool(self.moves)
+        return f"You are Seat {self.seat} at dice.{target} {scores}.{moves}"
+
+    def to_json(self) -> str:
+        """Its fields and legal moves as one line of JSON."""
+        fields = {name: value for name, value in vars(self).items() if name != "_state"}
+        more = {"rules": vars(self.rules), "finished": self.finished, "moves": list(self.moves)}
+        return json.dumps(fields | more)
 
     @property
     def action_mask(self) -> np.ndarray:

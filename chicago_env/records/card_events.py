@@ -7,7 +7,7 @@ from chicago_env.cards.hands import category_name
 from chicago_env.cards.notation import CARD_NUMBERS
 from chicago_env.cards.state import SOURCES
 from chicago_env.cards.view import View, knowledge_in
-from chicago_env.records.events import Event
+from chicago_env.events import Event
 from chicago_env.records.record import Moment
 
 
@@ -20,8 +20,7 @@ def _public(view: View, field: str) -> int:
 
 
 def _scores_at_the_deal(view: View) -> list[int]:
-    wiped = knowledge_in(view)["public"]["wiped"][0].tolist()
-    scores = [score + lost for score, lost in zip(view.scores, wiped, strict=False)]
+    scores = [score + lost for score, lost in zip(view.scores, view.wiped, strict=True)]
     for _, seat, points in view.awards:
         scores[seat] -= points
     return scores
@@ -98,7 +97,7 @@ class _Teller:
         details: dict[str, Any] = {"move": move, "number": before.draw}
         if before.phase == "open":
             self._add("answer", before.seat, cards=before.opened[-1][2:3], **details)
-        if _public(after, "reshuffled") > _public(before, "reshuffled"):
+        if after.reshuffles > before.reshuffles:
             self._add("reshuffle", None)
         if before.phase == "open":
             if move == "refuse":

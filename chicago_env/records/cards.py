@@ -12,9 +12,9 @@ from chicago_env.cards.start import checked_players, new_game, stack
 from chicago_env.cards.state import MAX_CARDS_TAKEN, ROUND_OVER
 from chicago_env.cards.view import View, view_of
 from chicago_env.checks import listed
+from chicago_env.events import Cards, Event, counted
 from chicago_env.records.card_events import card_events
 from chicago_env.records.documents import check_fields
-from chicago_env.records.events import Cards, Event, counted
 from chicago_env.records.record import Moment, Record, checked_names, checked_note
 
 

@@ -8,7 +8,7 @@ from chicago_env.checks import listed
 from chicago_env.dice.game import DiceGame, Faces
 from chicago_env.dice.rules import DiceRulesLike
 from chicago_env.dice.view import DiceView
-from chicago_env.records.events import Event
+from chicago_env.events import Event
 from chicago_env.records.record import Moment, Record, checked_names, checked_note
 
 

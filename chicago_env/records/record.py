@@ -11,6 +11,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 from chicago_env.cards.rules import later_fields, stored_fields
 from chicago_env.checks import listed, one_of, whole_number
+from chicago_env.events import Event, printable, seat_labels
 from chicago_env.records.documents import (
     check_fields,
     check_format,
@@ -19,7 +20,6 @@ from chicago_env.records.documents import (
     read_document,
     write_new,
 )
-from chicago_env.records.events import Event, printable, seat_labels
 
 FORMAT, VERSION = "chicago-record", 2
 MAX_NAME_LENGTH = 200

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from chicago_env.cards.view import View
-from chicago_env.records.events import counted
+from chicago_env.cards.wording import going_on
 
 _SHORT = {"three_of_a_kind": "trips", "four_of_a_kind": "quads", "straight_flush": "str. flush"}
 
@@ -13,15 +13,7 @@ _SHORT = {"three_of_a_kind": "trips", "four_of_a_kind": "quads", "straight_flush
 def headline(view: Any, names: Sequence[str]) -> tuple[str, str]:
     """The round, and what is going on in it."""
     if isinstance(view, View):
-        stage = f"Round {view.round}"
-        doing = {
-            "discard": f"draw {view.draw} of {view.rules.draws}",
-            "call": "any call of Chicago?",
-            "trick": f"trick {len(view.plays) // len(names) + 1} of {view.rules.hand_size}",
-            "open": f"draw {view.draw} of {view.rules.draws}, take the open card?",
-            "choice": "four of a kind, score or reset?",
-            "over": "the game stops with no winner" if view.finished else "the round is over",
-        }.get(view.phase, "")
+        stage, doing = f"Round {view.round}", going_on(view)
         if view.finished and view.winner is None and not view.truncated:
             return "Game over", "a tie"
     elif view.phase == "round":
@@ -56,12 +48,6 @@ def open_cards(view: View, names: Sequence[str]) -> list[tuple[str, str]]:
     """Words for each of this round's open cards, and the card."""
     verbs = {True: "took", False: "refused", None: "may take"}
     return [(f"{names[seat]} {verbs[taken]}", card) for seat, _, card, taken in view.opened]
-
-
-def goal(rules: Any) -> str:
-    if rules.rounds is None:
-        return f"Playing to {rules.target}"
-    return f"Playing {counted(rules.rounds, 'round')} for points"
 
 
 def cards_played(view: View, seat: int) -> list[str]:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from chicago_env.cards.view import View
+from chicago_env.cards.wording import goal
 from chicago_env.dice.view import DiceView
 from chicago_env.rendering.canvas import DARK, GOLD, HEIGHT, PALE, SHADE, WHITE, WIDTH, Canvas
-from chicago_env.rendering.captions import cards_played, claims, goal, headline, open_cards
+from chicago_env.rendering.captions import cards_played, claims, headline, open_cards
 from chicago_env.rendering.deck import BACK, COLOURS
 from chicago_env.rendering.sprites import card_sprite, die_sprite
 

@@ -8,8 +8,9 @@ from rich.console import Console
 
 from chicago_env.cards.notation import SUIT_SYMBOLS, SUITS
 from chicago_env.cards.view import View
+from chicago_env.cards.wording import goal
 from chicago_env.dice.view import DiceView
-from chicago_env.rendering.captions import cards_played, claims, goal, headline, open_cards
+from chicago_env.rendering.captions import cards_played, claims, headline, open_cards
 from chicago_env.rendering.labels import columns_of, short_labels
 
 _BLACK_ON_WHITE, _RED_ON_WHITE = "38;5;16;48;5;231", "38;5;160;48;5;231"

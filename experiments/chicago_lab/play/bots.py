@@ -11,7 +11,7 @@ from chicago_agents.plugins.errors import blaming
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.view import View
-from chicago_env.records.events import printable
+from chicago_env.events import printable
 from chicago_env.records.record import Moment
 from chicago_env.rng import root_key
 

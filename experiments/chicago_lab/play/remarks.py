@@ -4,12 +4,11 @@ import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from chicago_env.events import counted, in_a_list
 from chicago_env.records import Event, Record
-from chicago_env.records.events import counted
 from chicago_env.records.record import Moment
 from chicago_env.rendering.labels import short_labels
 from chicago_lab.play.saved import PERSON
-from chicago_lab.play.wording import in_a_list
 
 _MOST_NAMES = 4
 _NAME_WIDTH = 24

@@ -4,7 +4,7 @@ import dataclasses
 import re
 from collections.abc import Iterator, Sequence
 
-from chicago_env.records.events import printable
+from chicago_env.events import printable
 from chicago_env.rendering.labels import columns_of
 from chicago_lab.reports.tables import CONTINUED, Cell, Table
 

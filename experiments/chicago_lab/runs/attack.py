@@ -13,9 +13,9 @@ from chicago_agents.plugins.classes import has_method
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import as_rules, stored_fields
 from chicago_env.checks import whole_number
+from chicago_env.events import printable
 from chicago_env.files import appending, remove, write_atomically
 from chicago_env.records import card_record
-from chicago_env.records.events import printable
 from chicago_env.records.record import MAX_NAME_LENGTH
 from chicago_lab.attacks.games import Attack, play_game
 from chicago_lab.attacks.results import results_of

@@ -26,7 +26,7 @@ from chicago_agents.models.model import MODEL_FILE, Model, load_model, read_tens
 from chicago_agents.models.shapes import CustomCode
 from chicago_agents.plugins.generators import borrowed_globals
 from chicago_agents.registry.paths import relative_name
-from chicago_env.records.events import printable
+from chicago_env.events import printable
 from chicago_lab.configs.experiment import Experiment
 from chicago_lab.configs.schema import TRAINED, Train
 from chicago_lab.progress import show_progress

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from chicago_env.records.events import printable
+from chicago_env.events import printable
 from chicago_lab.reports import attack, search_tables, sweep_tables
 from chicago_lab.reports.tables import Table
 from chicago_lab.statistics.measures import measure_of

@@ -9,18 +9,12 @@ from typing import Any
 
 from chicago_env.cards.notation import CARD_NUMBERS
 from chicago_env.cards.view import View
+from chicago_env.cards.wording import all_of, holding, two_way_question
 from chicago_env.records import Event
+from chicago_env.rendering.guide import guide, house_rules, scoring_hands
 from chicago_env.rendering.labels import columns_of, short_labels
 from chicago_env.rendering.text import Style, aligned, table_text
 from chicago_lab.play.bots import Opinion
-from chicago_lab.play.wording import (
-    all_of,
-    guide,
-    holding,
-    house_rules,
-    scoring_hands,
-    two_way_question,
-)
 
 _HIGHLIGHTS = {"round": "1;36", "points": "32", "end": "1;33", "call": "1;35", "reset": "1;31"}
 _PROMPTS = {"call": "chicago (y/n)> ", "open": "take (y/n)> ", "choice": "score or reset> "}

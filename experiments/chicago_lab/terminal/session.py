@@ -16,8 +16,9 @@ from typing import Any
 from chicago_agents.plugins.errors import PluginError
 from chicago_agents.registry.resolve import BUILT_INS, resolve
 from chicago_env.cards.rules import has_full_size
+from chicago_env.events import printable
 from chicago_env.records import Record
-from chicago_env.records.events import printable
+from chicago_env.rendering.guide import house_rules
 from chicago_lab.play.bots import STAND_IN, check_game
 from chicago_lab.play.match import Match, advice, new_game, resumed_game
 from chicago_lab.play.saved import (
@@ -27,7 +28,6 @@ from chicago_lab.play.saved import (
     load_game,
     unused_path,
 )
-from chicago_lab.play.wording import house_rules
 from chicago_lab.terminal.screen import Screen
 from chicago_lab.terminal.shorthand import command_in, typed_move
 

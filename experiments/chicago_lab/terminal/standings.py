@@ -8,7 +8,7 @@ from rich import box
 from rich.console import Console
 from rich.text import Text
 
-from chicago_env.records.events import printable
+from chicago_env.events import printable
 from chicago_env.rendering.labels import columns_of, short_labels
 from chicago_lab.reports import tournament_tables as tables
 from chicago_lab.reports.tables import Cell, Table

@@ -15,7 +15,7 @@ from chicago_env.cards.rules import Rules, as_rules, stored_fields
 from chicago_env.cards.start import checked_players
 from chicago_env.checks import suggestion, whole_number
 from chicago_env.dice.rules import as_dice_rules
-from chicago_env.records.events import printable
+from chicago_env.events import printable
 from chicago_env.rng import root_key, subkeys
 from chicago_lab.storage.lineage import Lineage
 from chicago_lab.tournaments.returns import stakes_of

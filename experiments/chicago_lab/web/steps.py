@@ -6,11 +6,10 @@ from typing import Any
 
 from chicago_env.cards.notation import CARD_NUMBERS
 from chicago_env.cards.rules import Rules
+from chicago_env.cards.wording import goal, move_phrase
 from chicago_env.records import Event, Record
-from chicago_env.rendering.captions import goal
 from chicago_env.rendering.deck import DIE_PIPS
 from chicago_lab.play.bots import Opinion
-from chicago_lab.play.wording import move_phrase
 
 Step = dict[str, Any]
 

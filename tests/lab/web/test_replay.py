@@ -9,9 +9,9 @@ from typer.testing import CliRunner
 import chicago_agents
 from chicago_agents.plugins.errors import PluginError
 from chicago_env import DiceRules, Rules
+from chicago_env.rendering.guide import rule_phrase
 from chicago_lab import write_replay
 from chicago_lab.cli import app
-from chicago_lab.play.wording import rule_phrase
 from support.playthroughs import HOUSE, played
 
 SAMPLES = Path(__file__).parents[2] / "samples" / "records"

@@ -8,13 +8,13 @@ from typing import Any
 from chicago_agents.base.agent import Agent
 from chicago_agents.registry.resolve import resolve
 from chicago_env.checks import whole_number
+from chicago_env.events import printable
 from chicago_env.files import claim_file, write_atomically
 from chicago_env.records import Record
-from chicago_env.records.events import printable
+from chicago_env.rendering.guide import house_rules
 from chicago_env.rendering.labels import short_labels
 from chicago_lab.play.remarks import Commentator
 from chicago_lab.play.saved import SavedGame, load_game, persons_seat
-from chicago_lab.play.wording import house_rules
 from chicago_lab.web.pages import render
 from chicago_lab.web.replay.review import review_summary, verdicts_on
 from chicago_lab.web.steps import Step, steps_of, table_data

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from chicago_agents.base.agent import Agent
+from chicago_env.cards.wording import move_phrase
 from chicago_env.records import Record
 from chicago_env.records.record import Moment
 from chicago_lab.play.bots import Bot, check_game
-from chicago_lab.play.wording import move_phrase
 from chicago_lab.progress import show_progress
 from chicago_lab.web.steps import estimates, pieces
 

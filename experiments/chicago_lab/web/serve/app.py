@@ -15,10 +15,10 @@ from starlette.routing import Route
 
 from chicago_env.cards.rules import Rules
 from chicago_env.checks import whole_number
+from chicago_env.events import in_a_list, printable
 from chicago_env.records.documents import check_fields, parse_document
-from chicago_env.records.events import printable
+from chicago_env.rendering import guide as wording
 from chicago_env.rendering.labels import short_labels
-from chicago_lab.play import wording
 from chicago_lab.web.pages import render
 from chicago_lab.web.serve.access import Gate
 from chicago_lab.web.serve.history import PastGame, past_games, standings
@@ -60,7 +60,7 @@ def _labels(names: Sequence[str]) -> dict[str, str]:
 
 def _line_up_namer(games: Sequence[PastGame]) -> Callable[[Sequence[str]], str]:
     labels = _labels([name for game in games for name in game.rivals])
-    return lambda rivals: wording.in_a_list(
+    return lambda rivals: in_a_list(
         [f"{n} × " * (n > 1) + labels[name] for name, n in Counter(rivals).items()]
     )
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chicago_env.cards.rules import Rules, as_rules
+from chicago_env.events import printable
 from chicago_env.records.documents import read_document
-from chicago_env.records.events import printable
 from chicago_lab.play.saved import persons_seat
 from chicago_lab.statistics.intervals import Estimate, rate_interval
 

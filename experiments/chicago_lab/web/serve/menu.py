@@ -12,8 +12,8 @@ from chicago_env.cards.rules import PRESETS, Rules, as_rules, has_full_size
 from chicago_env.cards.start import checked_players
 from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.checks import listed, one_of
+from chicago_env.rendering.guide import preset_name
 from chicago_lab.play.bots import can_play, is_compiled
-from chicago_lab.play.wording import preset_name
 
 OWN_RULES = "house"
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from chicago_env.cards.notation import CARD_NUMBERS, SUIT_NAMES, SUITS
 from chicago_env.cards.view import View
-from chicago_env.records.events import counted
-from chicago_lab.play.wording import all_of, holding, two_way_question
+from chicago_env.cards.wording import all_of, holding, two_way_question
+from chicago_env.events import counted
 from chicago_lab.web.steps import pieces
 
 DEAL = "deal"

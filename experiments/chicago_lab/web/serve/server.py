@@ -14,8 +14,8 @@ import uvicorn
 
 from chicago_agents.models.values import evaluator_address
 from chicago_env.checks import whole_number
+from chicago_env.events import printable
 from chicago_env.jit.helper import meanwhile
-from chicago_env.records.events import printable
 from chicago_lab.play.match import Match, new_game
 from chicago_lab.web.serve.access import EVERYWHERE, LOOPBACK, Gate, kept_secret
 from chicago_lab.web.serve.app import build_app

@@ -12,14 +12,14 @@ from typing import Any
 from starlette.exceptions import HTTPException
 
 from chicago_agents.plugins.errors import PluginError
+from chicago_env.cards.wording import move_phrase
+from chicago_env.events import printable
 from chicago_env.records import Record
-from chicago_env.records.events import printable
 from chicago_env.rendering.captions import headline
 from chicago_env.rendering.labels import short_labels
 from chicago_lab.play.bots import move_text
 from chicago_lab.play.match import Match
 from chicago_lab.play.saved import GameFile, SavedGame, load_game, persons_seat
-from chicago_lab.play.wording import move_phrase
 from chicago_lab.web.serve.history import GIVEN_UP, HINTED
 from chicago_lab.web.serve.menu import Menu
 from chicago_lab.web.serve.question import DEAL, question

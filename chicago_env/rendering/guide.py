@@ -1,15 +1,15 @@
-"""Rules and moves in plain words, for the terminal and the pages alike."""
+"""The rules in plain words, for the terminal, the pages and `rules_text` alike."""
 
 from collections.abc import Callable
 from typing import Any
 
-from chicago_env.cards.hands import CATEGORIES, category_name
+from chicago_env.cards.hands import CATEGORIES
 from chicago_env.cards.notation import RANKS, SUIT_NAMES, SUITS
-from chicago_env.cards.rules import PRESETS, Rules
-from chicago_env.cards.view import View
-from chicago_env.records.events import category_phrase, counted
+from chicago_env.cards.rules import PRESETS, Rules, RulesLike, as_rules
+from chicago_env.cards.wording import NUMBERS, all_of
+from chicago_env.dice.rules import DiceRules
+from chicago_env.events import counted, in_a_list, sentence
 
-_NUMBERS = ("no", "one", "two", "three", "four", "five")
 # Made of the highest ranks and the first suits, so that each fits any deck that can make its hand.
 _EXAMPLES = {
     "pair": "Ac Ad",
@@ -27,15 +27,6 @@ _FOUR_OF_A_KIND = {
     "both": "four of a kind also resets the rivals' scores to 0",
     "choice": "four of a kind may reset the rivals' scores to 0 instead of scoring",
 }
-
-
-def in_a_list(words: list[str]) -> str:
-    """`a, b and c`."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def sentence(phrase: str) -> str:
-    return f"{phrase[:1].upper()}{phrase[1:]}."
 
 
 def _changed_hand_points(points: tuple[int, ...]) -> str:
@@ -78,7 +69,7 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "four_of_a_kind": _FOUR_OF_A_KIND.__getitem__,
     "ranks": lambda n: f"the deck has {n} ranks, from the ace down",
     "suits": lambda n: f"the deck has {in_a_list([f'{suit}s' for suit in SUIT_NAMES[:n]])}",
-    "hand_size": lambda n: f"a hand has {_NUMBERS[n]} cards",
+    "hand_size": lambda n: f"a hand has {NUMBERS[n]} cards",
     "rounds": lambda n: (
         f"the highest score after {counted(n, 'round')} wins" if n else "only the target wins"
     ),
@@ -105,41 +96,6 @@ def preset_name(rules: Rules) -> str | None:
     return next((name for name in PRESETS if Rules.preset(name) == rules), None)
 
 
-def all_of(count: int) -> str:
-    """`both` or `all five`."""
-    return "both" if count == 2 else f"all {_NUMBERS[count]}"
-
-
-def move_phrase(move: str, rules: Rules) -> str:
-    """A move as it follows "would", with its cards left in notation."""
-    return {
-        "keep": f"keep {all_of(rules.hand_size)}",
-        "chicago": "call Chicago",
-        "take": "take the card",
-        "refuse": "refuse the card",
-        "score": "score the hand",
-        "reset": "reset the rivals' scores",
-    }.get(move, move)
-
-
-def holding(view: View) -> str | None:
-    """`a pair` or `nothing`, while the seat has a whole hand."""
-    whole = len(view.hand) == view.rules.hand_size and view.phase != "over"
-    return category_phrase(category_name(view.hand)) if whole else None
-
-
-def two_way_question(view: View) -> str:
-    """What is asked in the phases `call`, `open` and `choice`, with cards left in notation."""
-    rules = view.rules
-    if view.phase == "open":
-        return f"Take {view.opened[-1][2]} as your new card, or refuse it for one face down?"
-    if view.phase == "choice":
-        points = rules.hand_points[CATEGORIES.index("four_of_a_kind") - 1]
-        return f"Four of a kind! Score {points}, or reset every rival's score to 0?"
-    tricks, stake = all_of(rules.hand_size), rules.chicago_points
-    return f"Call Chicago? Take {tricks} tricks to win {stake}, or else lose {stake}."
-
-
 def scoring_hands(rules: Rules) -> list[tuple[str, int, list[str]]]:
     """The name, the points and an example of each hand that these rules allow, lowest first."""
     deck = {rank + suit for rank in RANKS[-rules.ranks :] for suit in SUITS[: rules.suits]}
@@ -156,7 +112,7 @@ def guide(rules: Rules) -> dict[str, str]:
     def told(*fields: str, only_if: object = True) -> list[str]:
         return [sentence(rule_phrase(f, getattr(rules, f))) for f in fields if only_if]
 
-    size, tricks = _NUMBERS[rules.hand_size], f"{all_of(rules.hand_size)} tricks"
+    size, tricks = NUMBERS[rules.hand_size], f"{all_of(rules.hand_size)} tricks"
     sections = {
         "The aim": [
             *(told("rounds") if rules.rounds else [f"Be the first to reach {rules.target}."]),
@@ -197,3 +153,32 @@ def guide(rules: Rules) -> dict[str, str]:
         ],
     }
     return {title: " ".join(filter(None, parts)) for title, parts in sections.items()}
+
+
+def rules_text(rules: RulesLike | DiceRules = None) -> str:
+    """The rules in force in plain English, with the notation of cards and moves.
+
+    >>> rules_text("swedish").splitlines()[0][:34]
+    'The aim: Be the first to reach 52.'
+    """
+    if isinstance(rules, DiceRules):
+        told = (sentence(rule_phrase(field, value)) for field, value in vars(rules).items())
+        aim = "Each round has a target. A roll whose dice add up to it scores that many points."
+        return " ".join([aim, *told, "The highest total wins, and the only move is 'roll'."])
+    rules = as_rules(rules)
+    hands = [f"{name} {points}" for name, points, _ in scoring_hands(rules)]
+    suits = [f"{suit} ({name}s)" for suit, name in zip(SUITS, SUIT_NAMES, strict=True)]
+    answers = ["'pass' or 'chicago'"] + ["'take' or 'refuse'"] * rules.open_card
+    answers += ["'score' or 'reset'"] * (rules.four_of_a_kind == "choice")
+    sections = guide(rules) | {
+        "Points for hands, from the lowest": f"{', '.join(hands)}.",
+        "Turns": "The seat to the dealer's left, which has the next number, draws and calls first "
+        "and leads the first trick. The deal then passes to it. "
+        + sentence(rule_phrase("max_rounds", rules.max_rounds))
+        * (not rules.rounds),
+        "Notation": f"A card is its rank and its suit. From the lowest, the ranks are "
+        f"{' '.join(RANKS[-rules.ranks :])}. The suits are {in_a_list(suits[: rules.suits])}. "
+        "A move is 'keep', or 'discard' and the cards; "
+        f"{'; '.join(answers)}; or 'play' and a card.",
+    }
+    return "\n\n".join(f"{title}: {text.strip()}" for title, text in sections.items())
