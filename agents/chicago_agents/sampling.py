@@ -100,6 +100,6 @@ def _under_policy(view: View, count: int, key: int, agent: Agent) -> Samples:
         samples += _as_states(resampled(found.games, found.weights, wanted, ~own_key), view)
     samples.effective_size = size
     with rivals.asking():
-        reasons = [_ONLY_SAMPLED] * rivals.policy.only_sampled + [_SLIPPED] * (slip_rate == ROUGH)
+        reasons = [_ONLY_SAMPLED] * rivals.only_sampled + [_SLIPPED] * (slip_rate == ROUGH)
     samples.approximation = "; ".join(reasons).format(name=agent.name) or None
     return samples

@@ -8,6 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from chicago_env.cards.core import refused_card
+from chicago_env.cards.knowledge import hand_after
 from chicago_env.cards.sets import CLUBS, random_card
 from chicago_env.cards.state import GAME, Game, Knowledge
 from chicago_env.cards.view import View, knowledge_in
@@ -212,6 +214,21 @@ def start_chain(
                 return True
             faults = _step(know, chain, faults)
     return False
+
+
+@compiled
+def start_chain_at(know: Knowledge, seats: np.ndarray, chain: Chain) -> None:
+    """Put a `CHAIN` at the real history, which the knowledge of all the `seats` tells."""
+    read_clues(know, 0, True, chain.clues)
+    deal_at_random(know, 0, chain.clues, chain.history)  # which finds when each stock ran out
+    for seat in range(know.public.players):
+        cards, real = chain.history.seats[seat].cards, seats[seat]
+        cards[IN, 0] = hand_after(real, 0)
+        for draw in range(STAGES - 1):
+            cards[REFUSED, draw + 1] = refused_card(know.public, draw, seat)
+            cards[OUT, draw + 1] = real.own.discards[draw] ^ cards[REFUSED, draw + 1]
+            cards[IN, draw + 1] = hand_after(real, draw + 1) & ~hand_after(real, draw)
+    _judge_all(know, chain, True)
 
 
 @compiled

@@ -5,7 +5,7 @@ A plug-in is reached through a C callback, so one compiled algorithm serves it a
 
 import contextlib
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,7 +25,7 @@ from chicago_agents.plugins.generators import borrowed_globals
 from chicago_agents.plugins.seats import memoryless_policy
 from chicago_env.cards.padding import field_bits
 from chicago_env.cards.rules import Rules
-from chicago_env.cards.state import KNOWLEDGE, Knowledge
+from chicago_env.cards.state import ACTIONS, KNOWLEDGE, Knowledge
 from chicago_env.jit import compiled, inlined
 from chicago_env.jit.intrinsics import address_of, call_with, copy_record, value_at
 from chicago_env.rng import subkey
@@ -112,28 +112,40 @@ def refuse_unaskable(agent: Agent) -> None:
 
 
 class AskedPolicy:
-    """An agent in one kind of game. Compiled code may use its oracle inside `asking()`.
+    """An agent, or one for each seat. Compiled code may use its oracle inside `asking()`.
 
     It serves one thread.
     """
 
-    def __init__(self, agent: Agent, rules: Rules, players: int, seed: int | None = 0) -> None:
-        refuse_unaskable(agent)
-        self.rules, self.players, self._parts = rules, players, agent.parts()
-        self.policy = memoryless_policy(agent, rules, players, seed)
+    def __init__(
+        self, agents: Agent | Sequence[Agent], rules: Rules, players: int, seed: int | None = 0
+    ) -> None:
+        self.rules, self.players = rules, players
+        by_seat = [agents] * players if isinstance(agents, Agent) else agents
+        self._policies = []  # each with its seats
+        for agent in dict.fromkeys(by_seat):
+            refuse_unaskable(agent)
+            seats = [seat for seat in range(players) if by_seat[seat] is agent]
+            self._policies.append((memoryless_policy(agent, rules, players, seed), seats))
+        self.is_one_agent = len(self._policies) == 1
+        self.only_sampled = any(policy.only_sampled for policy, _ in self._policies)
         self._error: BaseException | None = None
-        if built_in := self._compiled_parts():
-            self._kept = {p: p.probabilities_for_one_thread(rules, players) for p in set(built_in)}
-            self._lineup = Lineup([[self._kept[part][0] for part in built_in]] * players)
+        parts: set[Any] = {part for agent in by_seat for part in agent.parts()}
+        if all(isinstance(part, CompiledAgent) for part in parts):
+            self._kept = {p: p.probabilities_for_one_thread(rules, players) for p in parts}
+            self._lineup = Lineup([[self._kept[p][0] for p in one.parts()] for one in by_seat])
             self._oracle = compiled_oracle(self._lineup.policy)
         else:
             self._callback = _CALLBACK(self._answer)
             address = ctypes.cast(self._callback, ctypes.c_void_p).value
-            self._oracle = np.array([((0, 0), address, self.policy.only_sampled)], ORACLE)[0]
+            self._oracle = np.array([((0, 0), address, self.only_sampled)], ORACLE)[0]
 
-    def _compiled_parts(self) -> list[CompiledAgent]:
-        parts = [part for part in self._parts if isinstance(part, CompiledAgent)]
-        return parts if len(parts) == len(self._parts) else []
+    def probabilities(self, batch: Batch) -> np.ndarray:
+        found = np.empty((len(batch.knowledge), ACTIONS))
+        for policy, seats in self._policies:
+            if len(rows := np.flatnonzero(np.isin(batch.knowledge["seat"], seats))):
+                found[rows] = policy.probabilities(Batch(batch.knowledge.take(rows), self.rules))
+        return found
 
     @contextlib.contextmanager
     def asking(self) -> Iterator[Oracle]:
@@ -150,7 +162,7 @@ class AskedPolicy:
         try:
             if self._error is None:
                 batch = Batch(_array_at(knowledge_at, KNOWLEDGE, count).copy(), self.rules)
-                answers[:] = self.policy.probabilities(batch)
+                answers[:] = self.probabilities(batch)
         except BaseException as error:
             self._error = error
         return 0

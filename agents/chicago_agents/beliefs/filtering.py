@@ -124,7 +124,7 @@ def _resample_runs(
 
 
 @compiled
-def _move_all(
+def move_all(
     know: Knowledge,
     evidence: Evidence,
     weighed: int,
@@ -184,7 +184,7 @@ def sample_posterior(know: Knowledge, beliefs: Beliefs, key: int, out: np.ndarra
         surviving *= _effective_share(weights)
         if beliefs.rejuvenates and surviving < 0.5:
             asking, surviving = _ASKING_STEPS, 1.0
-        _move_all(know, evidence, number + 1, free, asking, rivals, particles, positions, answers)
+        move_all(know, evidence, number + 1, free, asking, rivals, particles, positions, answers)
     for row in range(count):
         sample, particle = out[row], particles[row]
         replay(know, particle.chain.history, subkey(subkey(key, -2), row), sample.game)

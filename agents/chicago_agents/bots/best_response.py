@@ -7,13 +7,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
 from chicago_agents.base.agent import DECISIONS, Resolve
 from chicago_agents.base.mixed import Mixed
 from chicago_agents.beliefs.asking import AskedPolicy, refuse_unaskable
-from chicago_agents.bots.champion import Champion
-from chicago_agents.estimates.winning import WIN_MODEL, win_model
+from chicago_agents.bots.reference import chance_of_winning, reference, reference_for
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.search.response import Guide, Searcher
 from chicago_env.cards.moves import move_name
@@ -58,11 +55,10 @@ class BestResponse(Plugin):
         self.samples = None if samples is None else whole_number("samples", samples, 1, MAX_SAMPLES)
         self.decisions, self.target = checked_decisions(decisions), resolve(target)
         refuse_unaskable(self.target)
-        self._guide = Champion(version=2)
 
     def identity(self) -> dict[str, Any]:
         settings = {"samples": self.samples, "decisions": self.decisions}
-        return settings | {"target": self.target, "guide": self._guide}
+        return settings | {"target": self.target, "guide": reference()}
 
     def files(self) -> list[Path]:
         return self.target.files()
@@ -87,14 +83,10 @@ class BestResponse(Plugin):
     def searcher(self, rules: Rules, players: int, seed: int | None) -> Searcher:
         """With a copy of the target of its own, so it shares no random numbers with a rival."""
         target, guide = AskedPolicy(self.target, rules, players, seed), None
-        if rules.rounds:
-            winning = np.zeros(1, WIN_MODEL)[0]
-        elif not has_full_size(rules):
-            winning = win_model(rules, players)
-        else:
-            winning = self._guide.prepared(rules, players)[0]["model"]["estimates"]["winning"]
-            own = Mixed(*(self._guide if d in self.decisions else self.target for d in DECISIONS))
-            evaluate = functools.partial(self._guide.network_values, rules, players)
+        winning = chance_of_winning(rules, players)
+        if champion := reference_for(rules):
+            own = Mixed(*(champion if d in self.decisions else self.target for d in DECISIONS))
+            evaluate = functools.partial(champion.network_values, rules, players)
             guide = Guide(AskedPolicy(own, rules, players, seed), evaluate)
         return Searcher(target, guide, winning, self.decisions, self.samples_for(rules))
 

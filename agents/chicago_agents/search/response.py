@@ -78,7 +78,7 @@ class Searcher:
         """For an array of one position."""
         know, batch = knowledge[0], Batch(knowledge, self.target.rules)
         with self.target.asking():
-            usual = self.target.policy.probabilities(batch)[0]
+            usual = self.target.probabilities(batch)[0]
         if not self.searches(know):
             return Choice(int(np.random.default_rng(key % 2**64).choice(ACTIONS, p=usual)))
         public = know["public"]

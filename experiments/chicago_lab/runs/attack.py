@@ -88,7 +88,7 @@ def run_attack(attack: Attack, games: int, path: Path, how: Execution) -> dict[s
     # Before there is a folder; it also builds the tables once for all workers.
     target = attack.agent.searcher(attack.rules, attack.players, 0).target
     with target.asking():
-        only_sampled = target.policy.only_sampled
+        only_sampled = target.only_sampled
     with claim_folder(path, ATTACK_FILE, how.resume) as folder, explaining_stops(folder):
         if _start(attack, games, folder, how.accept_changes):
             played = _play(attack, games, folder, how)

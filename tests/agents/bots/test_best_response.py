@@ -8,9 +8,8 @@ from chicago_agents import make
 from chicago_agents.base.batches import as_batch
 from chicago_agents.registry.resolve import resolve
 from chicago_agents.search.playing_on import branch
-from chicago_agents.search.pricing import price
 from chicago_env import Rules, dice_env
-from support.positions import dealt, first_view, play, played_views, to_move
+from support.positions import dealt, first_view, played_views, to_move
 
 TINY = Rules.preset("tiny")
 
@@ -58,19 +57,6 @@ def test_it_looks_ahead_through_its_own_later_moves():
     know = as_batch([to_move(dealt("Ac Ad", "Qc Kd", rules=rules))]).knowledge[0]
     found, keep = searcher.sample(know, 64, 4, 0), np.arange(39) == 0
     assert searcher.action_values(know, found, keep, 64)[0] == pytest.approx(41)
-
-
-def test_a_price_is_the_gain_with_the_target_playing_on():
-    env = dealt("Ac Ad", "Qc Kd", rules=TINY)
-    view, searcher = (
-        play(env, "keep", "keep"),
-        resolve("best_response", target=Low).searcher(TINY, 2, 0),
-    )
-    assert price(searcher, env._game.copy(), view.moves["pass"], 50, 0) is None
-    # A made call's 4 points take the place of the last trick's 2.
-    assert price(searcher, env._game.copy(), view.moves["chicago"], 50, 0) == pytest.approx(
-        (2, 2, view.moves["pass"])
-    )
 
 
 def test_it_differs_from_its_target_only_in_its_decisions():

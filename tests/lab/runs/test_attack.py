@@ -69,7 +69,7 @@ def test_it_gains_nothing_on_an_equilibrium_unless_it_cheats(monkeypatch):
         attack_games, "Arena", lambda *a, **k: arenas.append(make_arena(*a, **k)) or arenas[-1]
     )
     monkeypatch.setattr(Searcher, "sample", peeking)
-    assert search("solved", "cheat", games=300)["best_response"]["adjusted"]["ci95"][0] > 0.1
+    assert search("solved", "cheat", games=300)["on_real_cards"]["ci95"][0] > 0.1
 
 
 @pytest.mark.slow

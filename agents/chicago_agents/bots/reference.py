@@ -1,0 +1,42 @@
+"""The policy and the chance of winning by which other agents' moves are judged."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+
+from chicago_agents.base.agent import Agent
+from chicago_agents.beliefs.asking import AskedPolicy
+from chicago_agents.bots.champion import Champion
+from chicago_agents.estimates.winning import WIN_MODEL, WinModel, win_model
+from chicago_agents.search.luck import Judge
+from chicago_env.cards.rules import Rules, has_full_size
+
+
+@functools.cache
+def reference() -> Champion:
+    champion = Champion(version=2)  # a fixed one, so that stored figures reproduce
+    champion.name = "champion(version=2)"
+    return champion
+
+
+def reference_for(rules: Rules) -> Champion | None:
+    """There is none for a small deck, or for a game played for points."""
+    return reference() if has_full_size(rules) and not rules.rounds else None
+
+
+def chance_of_winning(rules: Rules, players: int) -> WinModel:
+    if champion := reference_for(rules):
+        return champion.prepared(rules, players)[0]["model"]["estimates"]["winning"]
+    return np.zeros(1, WIN_MODEL)[0] if rules.rounds else win_model(rules, players)
+
+
+def stand_in_for(seat: int, agents: Sequence[Agent], rules: Rules) -> Agent:
+    """The reference, or else the next seat's agent."""
+    return reference_for(rules) or agents[(seat + 1) % len(agents)]
+
+
+def judge_of(seat: int, agents: Sequence[Agent], rules: Rules) -> Judge:
+    """For games of these agents, by seat. That of the measured `seat` is never asked."""
+    table = [*agents[:seat], stand_in_for(seat, agents, rules), *agents[seat + 1 :]]
+    return Judge(AskedPolicy(table, rules, len(table)), seat, chance_of_winning(rules, len(table)))
