@@ -1,5 +1,6 @@
 """Cards as text. A card's number is 4 * rank + suit, and a set of cards is a 52-bit mask."""
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -51,6 +52,7 @@ def mask_of(numbers: Iterable[int]) -> int:
     return sum(1 << number for number in numbers)
 
 
+@functools.lru_cache(maxsize=8192)  # views of one round name the same few sets again and again
 def names_of(mask: int) -> tuple[str, ...]:
     """The cards of a mask, from low to high."""
     names = []

@@ -1,5 +1,6 @@
 """A seat's knowledge in plain Python terms."""
 
+import functools
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -38,6 +39,7 @@ SHOWN_BITS.view(KNOWLEDGE)["own"]["filled"] = 0
 _HAND_SOURCES = (FIRST_HAND, SECOND_HAND, FINAL_HAND)
 _CLAIMS = (None, *CATEGORIES[1:])
 _FLAT = FlatRecord(KNOWLEDGE)
+_PLACES = _FLAT.places
 
 if TYPE_CHECKING:
     from functools import cached_property
@@ -47,12 +49,12 @@ else:
         """Python 3.11's own takes a lock, which costs more than decoding most fields."""
 
         def __init__(self, decode: Any) -> None:
-            self._decode, self.__doc__ = decode, decode.__doc__
+            self._decode, self._name, self.__doc__ = decode, decode.__name__, decode.__doc__
 
         def __get__(self, view: Any, _owner: Any = None) -> Any:
             if view is None:
                 return self
-            value = vars(view)[self._decode.__name__] = self._decode(view)
+            value = view.__dict__[self._name] = self._decode(view)
             return value
 
 
@@ -71,6 +73,20 @@ def _received(knowledge: np.ndarray, draw: int) -> int:
 @compiled
 def _copy_out(games: np.ndarray, row: int, seat: int, out: np.ndarray) -> None:
     copy_knowledge(games[row], seat, record_at(out.ctypes.data, KNOWLEDGE))
+
+
+def _rows(numbers: tuple[int, ...], length: int) -> list[tuple[int, ...]]:
+    return [numbers[start : start + length] for start in range(0, len(numbers), length)]
+
+
+@functools.lru_cache(maxsize=4096)
+def _drawn(counts: tuple[int, ...]) -> tuple[tuple[int, ...], ...]:
+    return tuple(tuple(n for n in row if n >= 0) for row in _rows(counts, MAX_DRAWS))
+
+
+@functools.lru_cache(maxsize=4096)
+def _announced(claims: tuple[int, ...], players: int) -> tuple[tuple[str | None, ...], ...]:
+    return tuple(tuple(_CLAIMS[c] for c in row[:players]) for row in _rows(claims, MAX_PLAYERS))
 
 
 def _seat_or_none(seat: int) -> int | None:
@@ -136,14 +152,10 @@ class View:
 
     def _field(self, name: str) -> Any:
         """A number of the record, or a tuple for an array."""
-        return self._numbers[_FLAT.places[name]]
+        return self._numbers[_PLACES[name]]
 
     def _by_seat(self, name: str) -> tuple[int, ...]:
         return self._field(name)[: self._field("players")]
-
-    def _rows(self, name: str, length: int) -> list[tuple[int, ...]]:
-        numbers = self._field(name)
-        return [numbers[start : start + length] for start in range(0, len(numbers), length)]
 
     @cached_property
     def seat(self) -> int:
@@ -219,8 +231,7 @@ class View:
     @cached_property
     def drawn(self) -> tuple[tuple[int, ...], ...]:
         """By seat, how many cards it took at each draw so far."""
-        rows = self._rows("drawn", MAX_DRAWS)[: self._field("players")]
-        return tuple([counts[: MAX_DRAWS - counts.count(-1)] for counts in rows])
+        return _drawn(self._field("drawn"))[: self._field("players")]
 
     @cached_property
     def reshuffles(self) -> int:
@@ -230,8 +241,7 @@ class View:
     @cached_property
     def announced(self) -> tuple[tuple[str | None, ...], ...]:
         """For each scoring so far, by seat: a category, or `None` for a pass."""
-        rows = self._rows("announced", MAX_PLAYERS)[: self._field("scorings")]
-        return tuple([tuple([_CLAIMS[c] for c in row[: len(self.scores)]]) for row in rows])
+        return _announced(self._field("announced"), len(self.scores))[: self._field("scorings")]
 
     @cached_property
     def scorers(self) -> tuple[int | None, ...]:
@@ -240,15 +250,15 @@ class View:
     @cached_property
     def awards(self) -> tuple[tuple[str, int, int], ...]:
         """`(source, seat, points)` for each award of this round, in order."""
-        seats, points = self._field("awarded_to"), self._field("awards")
-        awards = tuple(a for a in zip(SOURCES, seats, points, strict=True) if a[1] != NOBODY)
+        sources = zip(SOURCES, self._field("awarded_to"), self._field("awards"), strict=True)
+        awards = tuple([award for award in sources if award[1] != NOBODY])
         return awards[:-1] if self.phase == "choice" else awards  # that one is still to be settled
 
     @cached_property
     def resets(self) -> tuple[tuple[str, int], ...]:
         """`(source, seat)` for each four of a kind that reset its rivals' scores this round."""
         bits, seats = self._field("resets"), self._field("awarded_to")
-        return tuple((SOURCES[n], seats[n]) for n in _HAND_SOURCES if bits >> n & 1)
+        return tuple([(SOURCES[n], seats[n]) for n in _HAND_SOURCES if bits >> n & 1])
 
     @cached_property
     def wiped(self) -> tuple[int, ...]:
@@ -264,7 +274,7 @@ class View:
         seats = [(self.dealer + 1 + step) % players for step in range(players)]
         found: list[Any] = [
             (seat, draw + 1, CARDS[cards[seat] - 1], not refused[draw] >> seat & 1)
-            for draw, cards in enumerate(self._rows("opened", MAX_PLAYERS))
+            for draw, cards in enumerate(_rows(self._field("opened"), MAX_PLAYERS))
             for seat in seats
             if cards[seat]
         ]
@@ -276,7 +286,7 @@ class View:
     def shown(self) -> tuple[tuple[int, Cards], ...]:
         """`(seat, cards)` for each hand broken up this round."""
         hands = zip(self._field("awarded_to"), self._field("shown"), strict=False)
-        return tuple((seat, names_of(cards)) for seat, cards in hands if cards)
+        return tuple([(seat, names_of(cards)) for seat, cards in hands if cards])
 
     @cached_property
     def caller(self) -> int | None:

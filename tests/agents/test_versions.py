@@ -23,7 +23,7 @@ def test_a_part_behaves_as_its_version_did(part, no_reports):
 
 
 def test_every_built_in_with_moves_of_its_own_has_a_version():
-    assert BUILT_INS.keys() - CHANGES.keys() == {"mixed"}
+    assert BUILT_INS.keys() - CHANGES.keys() == {"mixed", "program"}
 
 
 def test_changes_are_told_from_the_stored_version_on(monkeypatch):

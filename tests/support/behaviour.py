@@ -122,6 +122,14 @@ def solver():
     return [100 * point[key] for point in curve for key in ("exploitability", "value")]
 
 
+def luck():
+    results = chicago_lab.tournament(
+        ["basic", "heuristic"], games=4, rules="mini", adjust_luck=True
+    )
+    adjusted = min(results["standings"], key=lambda row: row["entrant"])["adjusted"]
+    return [adjusted["points"], *(adjusted["loss"][key] for key in ("discard", "call", "trick"))]
+
+
 PLAYTHROUGHS = {
     "card game": card_game,
     "dice game": dice_game,
@@ -138,6 +146,7 @@ PLAYTHROUGHS = {
     "policy iteration": policy_iteration,
     "all-seats environment": lambda: [all_seats("game"), all_seats("round")],
     "solver": solver,
+    "taking the luck out": luck,
     "act_batch": lambda: totals([Batched, "basic"], 40, rules={"max_rounds": 3}),
     "random": agent("random"),
     "basic": agent("basic", rules=(None, HOUSE)),

@@ -8,8 +8,8 @@ from support.arenas import moves, play
 
 SETTINGS = {"search": "search(samples=8)", "mixed": "mixed(call=heuristic, trick=random)"}
 SETTINGS["best_response"] = "best_response(target=basic, samples=4, decisions=call)"
-AGENTS = [*(SETTINGS.get(name, name) for name in BUILT_INS), "champion(samples=8)"]
-AGENTS += ["search(samples=8, version=1)"]
+AGENTS = [SETTINGS.get(name, name) for name in BUILT_INS if name != "program"]
+AGENTS += ["champion(samples=8)", "search(samples=8, version=1)"]
 
 
 def batch_digest(players):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from chicago_agents.arena import loop
+from chicago_agents.arena.leniency import STRICT, Leniency
 from chicago_agents.arena.plugin_seats import PluginSeats
 from chicago_agents.arena.seating import Seating
 from chicago_agents.base.agent import DECISION_OF_PHASE, Agent, Outside
@@ -44,12 +45,13 @@ class Arena(Seating):
         stop_after_rounds: bool = False,
         caller: Caller | None = None,
         halt_on_fault: bool = False,
+        leniency: Leniency = STRICT,
         logged_moves: int = MAX_LOGGED_MOVES,
     ) -> None:
         super().__init__(tables, players, rules)
         self.log = np.zeros((tables, min(_FIRST_LOG_LENGTH, logged_moves)), np.int8)
         self._logged_moves = logged_moves
-        self._stop_after_rounds = stop_after_rounds
+        self._stop_after_rounds, self._skips_forced = stop_after_rounds, leniency.skips_forced
         self.parts = list(dict.fromkeys(part for agent in agents for part in agent.parts()))
         self._parts_of = np.array(
             [[self.parts.index(part) for part in agent.parts()] for agent in agents], np.int32
@@ -57,7 +59,11 @@ class Arena(Seating):
         for part in self.parts:
             part.check_game(rules, players)
         plugins = {index: part for index, part in enumerate(self.parts) if isinstance(part, Plugin)}
-        self._plugins = PluginSeats(self, plugins, caller or Caller(), halt_on_fault)
+        self._plugins = PluginSeats(self, plugins, caller or Caller(), halt_on_fault, leniency)
+
+    def close(self) -> None:
+        """End its programs now, and not when it is collected."""
+        self._plugins.close()
 
     @property
     def faults(self) -> dict[int, Fault]:
@@ -75,7 +81,8 @@ class Arena(Seating):
         self._plugins.start_games(rows)
         stops = self._stop_after_rounds or bool(self._plugins.listeners)
         rules, parts = rules_record(self.rules), self._parts_of[lineups]
-        loop.start_tables(self.games, self.tables, rules, rows, deal_keys, agent_keys, parts, stops)
+        started = rules, rows, deal_keys, agent_keys, parts, stops, self._skips_forced
+        loop.start_tables(self.games, self.tables, *started)
 
     def resume(self, rows: np.ndarray) -> None:
         self.status[rows] = loop.RUNNING

@@ -38,6 +38,7 @@ TABLE = np.dtype(
         ("parts", "i4", (MAX_PLAYERS, ROUND_OVER)),  # by seat and phase: an index into the policies
         ("status", "i4"),
         ("stops_after_rounds", "i4"),
+        ("skips_forced", "i4"),  # for plug-ins too
         ("rounds_counted", "i4"),
         ("pending", "i4"),  # a legal action from Python, NOBODY, or the ILLEGAL_MOVE
         ("move_count", "i8"),
@@ -47,6 +48,8 @@ TABLE = np.dtype(
         ("calls", "i8", MAX_PLAYERS),
         ("calls_lost", "i8", MAX_PLAYERS),
         ("cards_drawn", "i8", MAX_PLAYERS),
+        ("retries", "i8", MAX_PLAYERS),
+        ("fallbacks", "i8", MAX_PLAYERS),
         ("plugin_seconds", "f8", MAX_PLAYERS),
     ],
     align=True,
@@ -64,6 +67,7 @@ def start_tables(
     agent_keys: np.ndarray,
     parts: np.ndarray,
     stops_after_rounds: bool,
+    skips_forced: bool,
 ) -> None:
     players = parts.shape[1]
     for index in range(len(rows)):
@@ -71,7 +75,7 @@ def start_tables(
         core.set_up(game, rules, players, deal_keys[index])
         clear_record(table)
         table.agent_key, table.status, table.pending = agent_keys[index], RUNNING, NOBODY
-        table.stops_after_rounds = stops_after_rounds
+        table.stops_after_rounds, table.skips_forced = stops_after_rounds, skips_forced
         for seat in range(players):
             for phase in range(ROUND_OVER):
                 table.parts[seat, phase] = parts[index, seat, phase]
@@ -88,6 +92,19 @@ def hand_in(
         if legal[index]:
             tables[rows[index]].pending, tables[rows[index]].status = actions[index], RUNNING
     return legal
+
+
+@inlined
+def _move_key(table: ArenaTable) -> int:
+    return subkey(table.agent_key, table.move_count)
+
+
+@compiled
+def move_keys(tables: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    keys = np.empty(len(rows), np.int64)
+    for index in range(len(rows)):
+        keys[index] = _move_key(tables[rows[index]])
+    return keys
 
 
 @inlined
@@ -133,17 +150,17 @@ def _play_table(
         seat, action = public.turn + 0, table.pending + 0
         if action == NOBODY:
             policy = policies[table.parts[seat, public.phase]]
-            if policy.function == PLUGIN:
-                return ASKING_PLUGIN
             legal = core.legal_actions(public, game.seats[seat].hand)
-            if legal & (legal - 1) == 0:
+            forced = legal & (legal - 1) == 0
+            if policy.function == PLUGIN and not (forced and table.skips_forced):
+                return ASKING_PLUGIN
+            if forced:
                 action = lowest_bit(legal)
             elif policy.function == OUTSIDE:
                 return WAITING
             else:
                 copy_knowledge(game, seat, know)
-                key = subkey(table.agent_key, table.move_count)
-                action = call_policy(policy.function, know, policy.settings, key)
+                action = call_policy(policy.function, know, policy.settings, _move_key(table))
                 if not (0 <= action < ACTIONS and (legal >> action) & 1):
                     table.pending = action
                     return ILLEGAL_MOVE

@@ -1,16 +1,18 @@
-"""The seats of an arena that users' Python code plays."""
+"""The seats of an arena that users' code plays."""
 
 import functools
 
 import numpy as np
 
 from chicago_agents.arena import loop
+from chicago_agents.arena.leniency import Leniency
 from chicago_agents.arena.seating import Seating
 from chicago_agents.base.batches import Batch
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.calling import Caller, Failure, Fault
 from chicago_agents.plugins.player import PluginPlayer
 from chicago_agents.plugins.seats import Seats
+from chicago_agents.programs.agent import Program
 from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.rng import subkey
 
@@ -19,15 +21,25 @@ class PluginSeats:
     """Asks the plug-ins for their moves, and turns their failures into the faults of games."""
 
     def __init__(
-        self, arena: Seating, plugins: dict[int, Plugin], caller: Caller, halt_on_fault: bool
+        self,
+        arena: Seating,
+        plugins: dict[int, Plugin],
+        caller: Caller,
+        halt_on_fault: bool,
+        leniency: Leniency,
     ) -> None:
-        self._arena, self._caller = arena, caller
+        self._arena, self._caller, self._leniency = arena, caller, leniency
+        self._pools = {i: p.new_pool() for i, p in plugins.items() if isinstance(p, Program)}
         self._seats = {i: Seats(p, functools.partial(self._build, i)) for i, p in plugins.items()}
         self._games = np.zeros(len(arena.games), np.int64)  # by row, how many it has started
         self.listeners = {part for part, plugin in plugins.items() if plugin.listens}
         # Stopping some tables would change the batches that the others are asked in.
         self._halts = halt_on_fault and not any(plugin.batched for plugin in plugins.values())
         self.faults: dict[int, Fault] = {}
+
+    def close(self) -> None:
+        for pool in self._pools.values():
+            pool.close()
 
     def start_games(self, rows: np.ndarray) -> None:
         self._games[rows] += 1
@@ -64,30 +76,68 @@ class PluginSeats:
         if plugin.batched:  # it serves all games, so it must not depend on the first to ask
             return PluginPlayer.built(plugin, self._caller, key=part, seed=0)
         key = subkey(self._arena.tables["agent_key"][row], -2 - seat)
-        return PluginPlayer.built(plugin, self._caller, key)
+        player = PluginPlayer.built(plugin, self._caller, key)
+        if part in self._pools:
+            player.own.join(self._pools[part], int(self._arena.games["key"][row]))
+        return player
 
     def _move_key(self, row: int) -> int:
-        tables = self._arena.tables
-        return subkey(tables["agent_key"][row], tables["move_count"][row])
+        return int(loop.move_keys(self._arena.tables, np.array([row]))[0])
 
     def _fault(self, row: int, seat: int, failure: Failure) -> None:
         self._arena.status[row] = loop.FAULTED
         if self._halts:
             self._arena.status[row + 1 :] = loop.IDLE
         self.faults[row] = failure.at(seat)
+        for other, parts in enumerate(self._arena.tables["parts"][row, : self._arena.players]):
+            for part in self._pools.keys() & parts.tolist():
+                player = self._seats[part].player(row, other, self._games[row])
+                player.own.forfeited(self._arena.view(row, other))
+
+    def _recover(self, part: int, row: int, seat: int, failure: Failure) -> None:
+        """For a move that failed: ask again, then let the fallback move, or else give up."""
+        arena, leniency, key = self._arena, self._leniency, self._move_key(row)
+        rows, view = np.array([row]), arena.view(row, seat)
+        for attempt in range(1, leniency.retries + 1):
+            arena.tables["retries"][row, seat] += 1
+            try:
+                player = self._seats[part].player(row, seat, self._games[row])
+                if player.plugin.batched:
+                    batch = Batch(arena.knowledge(rows), arena.rules, rows, self._games[rows])
+                    action = player.actions(batch, subkey(key, -attempt))[0]
+                else:
+                    action = player.move(view, subkey(key, -attempt), failure.reason)
+            except Failure as again:
+                failure = again
+            else:
+                self._submit(part, rows, np.array([seat]), np.array([action]), player.last_seconds)
+                return
+        if leniency.fallback is None:
+            self._fault(row, seat, failure)
+            return
+        try:
+            action = leniency.fallback_move(view, self._caller, subkey(key, -1 - leniency.retries))
+        except Failure as too:
+            reason = f"{failure.reason}; and then its fallback {too}"
+            self._fault(row, seat, Failure(failure.agent, reason))
+        else:
+            arena.tables["fallbacks"][row, seat] += 1
+            arena.submit(rows, np.array([action]))
 
     def _ask_each(self, part: int, rows: np.ndarray, seats: np.ndarray) -> None:
         arena = self._arena
         views = Batch(arena.knowledge(rows), arena.rules).views()
         actions, seconds = np.full(len(rows), -1), np.zeros(len(rows))
-        for index, (row, seat) in enumerate(zip(rows.tolist(), seats.tolist(), strict=True)):
+        keys = loop.move_keys(arena.tables, rows)
+        asked = zip(*(one.tolist() for one in (rows, seats, self._games[rows], keys)), strict=True)
+        for index, (row, seat, game, key) in enumerate(asked):
             try:
-                player = self._seats[part].player(row, seat, self._games[row])
-                actions[index] = player.move(views[index], self._move_key(row))
+                player = self._seats[part].player(row, seat, game)
+                actions[index] = player.move(views[index], key)
                 seconds[index] = player.last_seconds
             except Failure as failure:
-                self._fault(row, seat, failure)
-                if self._halts:
+                self._recover(part, row, seat, failure)
+                if self._halts and row in self.faults:
                     break
         moved = actions >= 0
         self._submit(part, rows[moved], seats[moved], actions[moved], seconds[moved])
@@ -107,7 +157,7 @@ class PluginSeats:
             actions = player.unchecked_actions(batch, self._move_key(rows[0]))
         except Failure as failure:
             for row, seat in zip(rows.tolist(), seats.tolist(), strict=True):
-                self._fault(row, seat, failure)
+                self._recover(part, row, seat, failure)
         else:
             self._submit(part, rows, seats, actions, player.last_seconds / len(rows))
 
@@ -127,4 +177,4 @@ class PluginSeats:
                 player = self._seats[part].player(row, seat, self._games[row])
                 player.check_move(self._arena.view(row, seat), actions[index])
             except Failure as failure:
-                self._fault(row, seat, failure)
+                self._recover(part, row, seat, failure)

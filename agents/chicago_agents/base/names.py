@@ -17,6 +17,7 @@ BUILT_INS = {
     "ppo": "bots.ppo:Ppo",
     "champion": "bots.champion:Champion",
     "best_response": "bots.best_response:BestResponse",
+    "program": "programs.agent:Program",
     "mixed": "bots.mixed:NamedMixed",
 }
 # The latest of each that takes a `version`.

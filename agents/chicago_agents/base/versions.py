@@ -10,6 +10,7 @@ PPO_LEARNER, POLICY_ITERATION_LEARNER = "PPO learner", "policy iteration"
 ALL_SEATS, ACT_BATCH, SOLVER = "all-seats environment", "act_batch", "solver"
 VALUE_MODEL = "model of values"  # any but those of the first networks
 POLICY_SEARCH = "search under a policy"  # any agent whose samples come from `beliefs/`
+LUCK = "taking the luck out"
 
 # By part, what each version after the first does differently. An agent's part is its class's name.
 # New weights are no change to it: they are another `version` of the agent, beside the old one.
@@ -37,6 +38,7 @@ CHANGES: dict[str, list[str]] = {
     "model": [],
     VALUE_MODEL: [],
     POLICY_SEARCH: [],
+    LUCK: [],
 }
 
 

@@ -21,6 +21,7 @@ from chicago_agents.base.compiled import (
 )
 from chicago_agents.base.lineup import Lineup
 from chicago_agents.plugins.agents import Plugin
+from chicago_agents.plugins.classes import has_method
 from chicago_agents.plugins.generators import borrowed_globals
 from chicago_agents.plugins.seats import memoryless_policy
 from chicago_env.cards.padding import field_bits
@@ -103,6 +104,25 @@ def objection(agent: Agent) -> str | None:
             return f"{part.name} searches, so its moves have no known probabilities"
         if isinstance(part, Plugin) and part.recurrent:
             return f"{part.name} has a memory, so its moves do not follow from its view"
+    return None
+
+
+def why_unknown(agent: Agent) -> str | None:
+    """Why the lab cannot be sure of the agent's policy from asking it in any order, if so."""
+    if why := objection(agent):
+        return why
+    for part in agent.parts():
+        if not isinstance(part, Plugin) or part.batched:
+            continue
+        if part.listens:
+            return f"{part.name} has round_over, so it remembers earlier rounds"
+        if not any(
+            has_method(part.prototype, f"{one}_probabilities") for one in ("move", "action")
+        ):
+            return (
+                f"{part.name} has neither act_batch nor move_probabilities, so it can only be "
+                "sampled one game at a time, and may have a memory"
+            )
     return None
 
 

@@ -31,12 +31,8 @@ def chance_of_winning(rules: Rules, players: int) -> WinModel:
     return np.zeros(1, WIN_MODEL)[0] if rules.rounds else win_model(rules, players)
 
 
-def stand_in_for(seat: int, agents: Sequence[Agent], rules: Rules) -> Agent:
-    """The reference, or else the next seat's agent."""
-    return reference_for(rules) or agents[(seat + 1) % len(agents)]
-
-
 def judge_of(seat: int, agents: Sequence[Agent], rules: Rules) -> Judge:
     """For games of these agents, by seat. That of the measured `seat` is never asked."""
-    table = [*agents[:seat], stand_in_for(seat, agents, rules), *agents[seat + 1 :]]
+    table = list(agents)
+    table[seat] = reference_for(rules) or agents[(seat + 1) % len(agents)]
     return Judge(AskedPolicy(table, rules, len(table)), seat, chance_of_winning(rules, len(table)))

@@ -27,6 +27,7 @@ class Plugin(Agent):
     sent_generators: list[Any] | None = None
     # Whether `build` copies one object, generators and all, and so ignores its seed.
     copied = False
+    uses_generators = True  # of this process, which are then seeded for each call
 
     @property
     @abc.abstractmethod
@@ -36,6 +37,10 @@ class Plugin(Agent):
     @abc.abstractmethod
     def build(self, seed: int | None) -> Any:
         """The user's own object."""
+
+    def extra_seconds(self, own: Any) -> float:
+        """By how much a time limit is longer for the next call of this object."""
+        return 0.0
 
     def at_home(self) -> contextlib.AbstractContextManager:
         """Where its code runs."""

@@ -5,12 +5,14 @@ import dataclasses
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from concurrent.futures import CancelledError, wait
 from typing import Any, Protocol
 
-from chicago_agents.plugins.errors import PluginError, what_happened
+from chicago_agents.plugins.errors import PluginError, Unanswered, what_happened
 from chicago_agents.plugins.generators import generators_of, reseed, seed_globals
 from chicago_agents.plugins.pulse import ProcessEnded, running
+from chicago_agents.plugins.threads import in_thread
 from chicago_env.cards.state import PHASES
 from chicago_env.rng import subkey
 
@@ -27,10 +29,12 @@ class Code(Protocol):
 
     name: str
     copied: bool
+    uses_generators: bool
 
     @property
     def batched(self) -> bool: ...
     def build(self, seed: int | None) -> Any: ...
+    def extra_seconds(self, own: Any) -> float: ...
     def at_home(self) -> contextlib.AbstractContextManager: ...
     def shared_generators(self) -> list[Any]: ...
 
@@ -85,7 +89,8 @@ class Caller:
     A call that brings no key of its own gets the next in the stream that starts at `key`.
 
     An alarm ends a call at its `time_limit` where the system has one. Elsewhere, and in code that
-    no signal reaches, the watching process must kill this one and add the key to `doomed`.
+    no signal reaches, the watching process must kill this one and add the key to `doomed`. In
+    another thread than the main one, a call that overruns is left behind.
     """
 
     def __init__(
@@ -93,6 +98,7 @@ class Caller:
     ) -> None:
         self.time_limit, self._seeding, self._key = time_limit, seeding, key
         self.doomed: dict[int, str] = {}
+        self.cancelled = False  # set from another thread, it ends the games at their next call
         self._lasting: dict[Code, list[Any]] = {}
 
     def next_key(self) -> int:
@@ -122,23 +128,24 @@ class Caller:
     ) -> tuple[Any, float]:
         """The answer and the seconds that it took, or `Failure`."""
         limit = limit or self.time_limit
-        if self._seeding:
+        if self.cancelled:
+            raise CancelledError
+        if self._seeding and plugin.uses_generators:
             key = self.next_key() if key is None else key
             seed_globals(key % 2**31)
             reseed(self._lasting[plugin], key % 2**31 + 1)
         if key in self.doomed:
             raise Failure(plugin.name, self.doomed[key])
         try:
-            deadline = _deadline(limit) if limit else _NO_DEADLINE
-            with running(plugin.name, key, limit or 0), plugin.at_home(), deadline:
+            with running(plugin.name, key, limit or 0), plugin.at_home():
                 started = time.perf_counter()
-                answer = method(*given)
+                answer = _within(limit, method, given) if limit else method(*given)
                 seconds = time.perf_counter() - started
         except _Alarm:
             if not limit:  # the limit is that of a bot which called this one
                 raise
             raise Failure(plugin.name, overrun(limit)) from None
-        except ProcessEnded as error:  # with no traceback, just as when the process does end
+        except (ProcessEnded, Unanswered) as error:  # no traceback, as when a process does end
             raise Failure(plugin.name, what_happened(error)) from None
         except BaseException as error:
             # Numba reports Ctrl-C as the cause of another error.
@@ -150,21 +157,20 @@ class Caller:
         return answer, seconds
 
 
-@contextlib.contextmanager
-def _deadline(seconds: float) -> Iterator[None]:
-    ringing = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
-    if ringing:
-        previous = signal.signal(signal.SIGALRM, _ring)
-        signal.setitimer(signal.ITIMER_REAL, seconds)
+def _within(seconds: float, method: Callable[..., Any], given: tuple[Any, ...]) -> Any:
+    if threading.current_thread() is not threading.main_thread():
+        if not wait([call := in_thread(method, *given)], seconds).done:
+            raise _Alarm
+        return call.result()
+    if not hasattr(signal, "setitimer"):
+        return method(*given)
+    previous = signal.signal(signal.SIGALRM, _ring)
     try:
-        yield
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        return method(*given)
     finally:
-        if ringing:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGALRM, previous)
-
-
-_NO_DEADLINE = contextlib.nullcontext()
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
 
 
 def _ring(*_: object) -> None:

@@ -64,7 +64,7 @@ def class_named(name: str) -> tuple[Path | str, str] | None:
     return (where, class_name) if is_module else None
 
 
-def _parameters(constructor: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+def parameters_of(constructor: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     try:
         return dict(inspect.signature(constructor).parameters)
     except ValueError:  # it is inherited from a class written in C
@@ -78,7 +78,7 @@ def check_settings(
 
     Its first arguments are `given` by the lab.
     """
-    parameters = _parameters(constructor)
+    parameters = parameters_of(constructor)
     kinds = {p.kind for p in parameters.values()}
     first = [key for key, p in parameters.items() if p.kind < p.VAR_POSITIONAL][: len(given)]
     if len(first) < len(given) and inspect.Parameter.VAR_POSITIONAL not in kinds:
@@ -152,7 +152,7 @@ class UserClass:
         role.check(class_name, self.cls)
         check_settings(class_name, self.cls, settings, role.given)
         self._check_copying()
-        self._parameters = set(_parameters(self.cls))
+        self._parameters = set(parameters_of(self.cls))
         if isinstance(where, str) and (file := file_of(self._modules[where])):
             self.source, self.root = file, root_of(where, file)
         found = set(self._named().files(self.home))
@@ -289,7 +289,7 @@ def learner_name(value: Any) -> str | None:
     if not isinstance(value, type) or not any(has_method(value, m) for m in ("learn", "forward")):
         return None
     # A bot may have these methods too, but its constructor needs nothing that only a learner gets.
-    first = next(iter(_parameters(value).values()), None)
+    first = next(iter(parameters_of(value).values()), None)
     needs_it = first and first.default is first.empty and first.kind < first.VAR_POSITIONAL
     if first is None or not (first.name == "task" or (needs_it and first.name != "seed")):
         return None

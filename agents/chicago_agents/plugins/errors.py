@@ -38,8 +38,14 @@ class PluginError(Exception):
         return type(self), (str(self), self.trace)
 
 
+class Unanswered(Exception):
+    """A program gave no answer. The text follows its name."""
+
+
 def what_happened(error: BaseException) -> str:
     """The words that follow the name of the user's code in which this was raised."""
+    if isinstance(error, Unanswered):
+        return str(error)
     return ENDED if isinstance(error, ProcessEnded) else f"raised {error!r}"
 
 

@@ -12,7 +12,7 @@ from chicago_agents.base.batches import Batch, Decisions, as_batch, illegal_rows
 from chicago_agents.base.policy import POINTS, Policy
 from chicago_agents.plugins import answers
 from chicago_agents.plugins.calling import BadAnswer, Caller, Code
-from chicago_agents.plugins.classes import has_method
+from chicago_agents.plugins.classes import has_method, parameters_of
 from chicago_agents.plugins.copies import fresh_copy
 from chicago_agents.plugins.memory import Memories
 from chicago_env.cards.knowledge import legal_masks
@@ -60,6 +60,10 @@ class PluginPlayer(Policy):
     def recurrent(self) -> bool:
         return self._has("act_batch") and self._has("initial_memory")
 
+    @functools.cached_property
+    def _acts_alone(self) -> bool:
+        return self._has("act") and not self.recurrent
+
     @property
     def only_sampled(self) -> bool:  # type: ignore[override]
         knows = self._has("action_probabilities", "move_probabilities")
@@ -78,10 +82,13 @@ class PluginPlayer(Policy):
         action = self.move(view)
         return next(move for move, number in view.moves.items() if number == action)
 
-    def move(self, view: Any, key: int | None = None) -> int:
-        """Its legal action for one view, of either game."""
-        if has_method(self.own, "act") and not self.recurrent:
-            return self._checked(answers.checked_move, self._call(self.own.act, key, view), view)
+    def move(self, view: Any, key: int | None = None, error: str | None = None) -> int:
+        """Its legal action for one view, of either game. `error` is why its last answer failed."""
+        if self._acts_alone:
+            act = self.own.act
+            if error and "error" in parameters_of(act):
+                act = functools.partial(act, error=error)
+            return self._checked(answers.checked_move, self._call(act, key, view), view)
         if not isinstance(view, View):  # the dice game has no decisions
             return next(iter(view.moves.values()))
         return int(self.actions(as_batch([view]), key)[0])
@@ -194,7 +201,9 @@ class PluginPlayer(Policy):
         return self._call(getattr(self.own, method), key, step, given), memory
 
     def _call(self, method: Callable[..., Any], key: int | None, *given: Any) -> Any:
-        answer, self.last_seconds = self._caller.call(self.plugin, method, given, key)
+        if limit := self._caller.time_limit:
+            limit += self.plugin.extra_seconds(self.own)
+        answer, self.last_seconds = self._caller.call(self.plugin, method, given, key, limit)
         return answer
 
     def _checked(self, check: Callable[..., T], *answer_and_context: Any) -> T:

@@ -10,6 +10,9 @@ from typing import Any
 from chicago_agents.base.names import BUILT_INS, join_name, split_name
 from chicago_agents.models.model import MODEL_FILE
 from chicago_agents.plugins import imports
+from chicago_agents.programs.commands import relocated
+
+PROGRAM = "program"
 
 
 def _file_and_class(bare: str) -> tuple[str, str]:
@@ -41,7 +44,10 @@ def relocate(
             bare = move(path).as_posix() + class_name
     moved: dict[str, Any] = dict(settings)
     for key, value in settings.items():
-        if isinstance(value, str):
+        if bare.lower() == PROGRAM:
+            is_files = key in ("command", "files")
+            moved[key] = relocated(value, base, move, key == "command") if is_files else value
+        elif isinstance(value, str):
             with contextlib.suppress(ValueError):  # text with a stray bracket is just text
                 moved[key] = relocate(value, base, move, must_exist=True)
     return name if (bare, moved) == split_name(name) else join_name(bare, moved)
@@ -84,9 +90,10 @@ def bare_names(value: Any) -> Iterator[str]:
 
 
 def is_code(name: str) -> bool:
-    """Whether loading this agent could import a plug-in. A run folder may hold one."""
+    """Whether this agent could be a plug-in or a program. A run folder may hold one."""
     return any(
         (":" in bare and bare.rpartition(":")[2].isidentifier())
+        or bare.lower() == PROGRAM
         or (bare.lower() not in BUILT_INS and Path(bare).expanduser().is_dir())
         for bare in bare_names(name)
     )

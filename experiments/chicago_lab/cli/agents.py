@@ -23,7 +23,7 @@ def command(
         print_json({"agents": agents})
         return
     for agent in agents:
-        print(_wrapped(agent["description"], f"{agent['name']:<11}", 11))
+        print(_wrapped(agent["description"], f"{agent['name']:<10} ", 11))
         for name, setting in agent["settings"].items():
             meaning = f": {setting['meaning']}" if setting["meaning"] else ""
             default = "none" if setting["default"] is None else setting["default"]

@@ -83,6 +83,23 @@ def command(
     forfeit: Annotated[
         bool, _switch("--forfeit", "A plug-in's fault loses it the game, and play goes on.")
     ] = False,
+    retries: Annotated[
+        int, _option("Ask a plug-in again after a fault, with the reason, up to N times.", "N")
+    ] = 0,
+    fallback: Annotated[
+        str | None, _option("This agent then moves for it, and play goes on.", "AGENT")
+    ] = None,
+    skip_forced: Annotated[
+        bool, _switch("--skip-forced", "Do not ask a plug-in when it has only one move.")
+    ] = False,
+    adjust_luck: Annotated[
+        bool,
+        _switch(
+            "--adjust-luck",
+            "Also estimate the results without their luck, in about a second a game. The lab "
+            "must know the policy of all seats but one.",
+        ),
+    ] = False,
     out: Annotated[
         Path | None, _option("The folder for results.json, games.csv and report.html.", "DIR")
     ] = None,
@@ -92,6 +109,9 @@ def command(
     ] = False,
     accept_changes: AcceptChanges = False,
     workers: Annotated[int, _option("Processes to play in.  [default: 1]", "N")] = 1,
+    concurrency: Annotated[
+        int, _option("Games that wait for slow agents at once, in threads.  [default: 1]", "N")
+    ] = 1,
     ray: Annotated[str | None, _option("Play on this Ray cluster.", "ADDRESS")] = None,
     batch_size: Annotated[
         int | None, _option("Games a worker takes at once.  [default: by their speed]", "N")
@@ -113,7 +133,8 @@ def command(
     given = {"alpha": alpha, "beta": beta, "margin": margin}
     test = {name: value for name, value in given.items() if value is not None}
     # At a terminal, a bot stays in this process so that it can stop in the debugger.
-    how = Execution(resume, accept_changes, workers, ray, batch_size, True, not os.isatty(0))
+    isolate = not os.isatty(0)
+    how = Execution(resume, accept_changes, workers, ray, batch_size, True, isolate, concurrency)
     fields: dict[str, Any] = {
         "agents": agents or [],
         "game": game,
@@ -127,6 +148,10 @@ def command(
         "anchor": anchor,
         "time_limit": time_limit,
         "forfeit": forfeit,
+        "retries": retries,
+        "fallback": fallback,
+        "skip_forced": skip_forced,
+        "adjust_luck": adjust_luck,
         "records": records,
     }
     if resume and out and not agents:

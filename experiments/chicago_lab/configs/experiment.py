@@ -50,6 +50,7 @@ _AGENT_KEYS = (
     ("train", "opponents", "*", "agent"),
     ("train", "selection", "rivals", "*"),
     ("tournament", "agents", "*", "agent"),
+    ("tournament", "fallback"),
 )
 
 
@@ -123,7 +124,12 @@ class Experiment:
         if config.train is not None:
             agents.insert(0, {"agent": trained, "label": TRAINED})
         seed = config.seed if block.seed is None else block.seed
-        table = {"game": config.game, "players": config.table_size, "rules": config.rules}
+        table: dict[str, Any] = {
+            "game": config.game,
+            "players": config.table_size,
+            "rules": config.rules,
+        }
+        table["fallback"] = block.fallback and self.agent(block.fallback)
         return checked_settings(**block.model_dump() | table | {"agents": agents, "seed": seed})
 
     def start(self) -> ModelAgent | None:

@@ -217,6 +217,7 @@ class Tournament(Section, TournamentOptions):
     agents: one_or_more(Entrant, MAX_ENTRANTS, AGENT_FORMS) = Field(
         "basic", description="The entrants, each with an optional `label`. `trained` joins them."
     )
+    fallback: AgentName | None = Field(None, description="The agent that then moves for it.")
     players: Whole | None = Field(None, description="By default the config's, or its first.")
     seed: Seed | None = Field(None, description="Of its deals; by default the config's.")
 

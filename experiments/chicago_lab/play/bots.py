@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.compiled import CompiledAgent
-from chicago_agents.base.policy import WIN_CHANCE
+from chicago_agents.base.policy import WIN_CHANCE, Policy
 from chicago_agents.models.agent import ModelAgent
 from chicago_agents.plugins.errors import blaming
 from chicago_agents.registry.resolve import resolve
@@ -106,7 +106,7 @@ class Bot:
         A model that mixes its play gives its likeliest move, so asking again gets the same one.
         """
         move, part = self.choose(view), (self._remembering or self._new_player()).part_for(view)
-        if isinstance(part, ModelAgent) and part.temperature:
+        if isinstance(part, Policy) and isinstance(part, ModelAgent) and part.temperature:
             probabilities = part.move_probabilities(view)
             move = max(probabilities, key=probabilities.__getitem__)
         if move == made or part.value_unit is None:

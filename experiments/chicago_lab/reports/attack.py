@@ -7,6 +7,7 @@ from chicago_env.cards.moves import move_name
 from chicago_env.records import Record
 from chicago_lab.reports.page import Section, paragraphs, table_html
 from chicago_lab.reports.tables import Cell, Table
+from chicago_lab.reports.tournament_tables import DECISION_TITLES
 from chicago_lab.statistics.measures import POINTS, WIN_RATE, measure_of
 from chicago_lab.storage import layout
 from chicago_lab.tournaments.summary import count, listed, table_phrase
@@ -14,7 +15,7 @@ from chicago_lab.web.replay.page import step_before, write_replay
 
 Row = dict[str, Any]
 
-_COLUMNS = {"discard": "discards", "call": "calls", "trick": "cards", "all": "all"}
+_COLUMNS = DECISION_TITLES | {"all": "all"}
 # Above this share of searches, the guesses say more about slips than about the policy.
 _MANY_UNEXPLAINED = 0.05
 

@@ -33,6 +33,10 @@ def sections(folder: Path, results: Row) -> list[Section]:
         plots.standings(folder, results),
     ]
     found = [Section("Standings", standings)]
+    if adjusted := tables.without_luck(results):
+        losses = filter(None, [tables.losses(results)])
+        blocks = [table_html(adjusted), *(table_html(one, titled=True) for one in losses)]
+        found.append(Section(adjusted.title, blocks))
     if matrix := tables.matrix(results):
         blocks = [table_html(block, "matrix") for block in matrix.blocks(_MATRIX_COLUMNS)]
         found.append(Section(matrix.title, blocks))

@@ -5,12 +5,13 @@ from typing import Any
 from chicago_lab.reports.tables import Cell, Table
 from chicago_lab.statistics.measures import POINTS, WIN_RATE, Measure, measure_of, merit, percent
 from chicago_lab.tournaments import summary
-from chicago_lab.tournaments.verdicts import first_entrant, has_challenger
+from chicago_lab.tournaments.verdicts import adjusted_row, first_entrant, has_challenger
 
 Row = dict[str, Any]
 
 INTERVAL = "95% interval"
 RETURNS = "A seat's return is its score less the mean of the others'."
+DECISION_TITLES = {"discard": "discards", "call": "calls", "trick": "cards"}
 _MOST_LINEUPS = 70
 
 
@@ -29,6 +30,7 @@ def _counts(results: Row, row: Row) -> Row:
     counts = {"games": row["games"], "wins": row["wins"]}
     counts |= {"ties": row["tied"]} if "tied" in row else {}
     counts |= {"forfeits": row["forfeits"]} if results["forfeited"] else {}
+    counts |= {name: row[name] for name in ("retries", "fallbacks") if name in row}
     return {name: f"{number:,}" for name, number in counts.items()}
 
 
@@ -74,6 +76,32 @@ def _challenges(results: Row) -> Table:
     note = _per_seat(results, measure_of(challenger))
     title = f"{challenger['agent']}, as one seat among copies of each rival"
     return Table.of(title, rows, note=note, minor=("wins",))
+
+
+def without_luck(results: Row) -> Table | None:
+    if "adjusted" not in results["standings"][0]:
+        return None
+    rows = challenges(results) if has_challenger(results) else results["standings"]
+    heading = "rival" if has_challenger(results) else "agent"
+    note = "An unbiased estimate of the same figure, from the worth of each move that was made."
+    cells = [{heading: row["agent"]} | figures(adjusted_row(row)) for row in rows]
+    return Table.of("With the luck taken out", cells, note=note)
+
+
+def losses(results: Row) -> Table | None:
+    rows = [row for row in results["standings"] if "loss" in row.get("adjusted", {})]
+    if not rows:
+        return None
+    for_points = measure_of(rows[0]) is POINTS
+    scale, unit = (1, "points") if for_points else (100, "percentage points of the win rate")
+    cells = [
+        {"agent": row["agent"]}
+        | {title: scale * row["adjusted"]["loss"][key] for key, title in DECISION_TITLES.items()}
+        for row in rows
+    ]
+    beside = rows[0]["adjusted"]["loss"]["beside"]
+    note = f"What its moves cost in a game beside those of {beside}, in {unit}. A gain is negative."
+    return Table.of("Where it loses", cells, note=note)
 
 
 def _meeting(cell: Row | None) -> Cell:

@@ -106,7 +106,8 @@ def try_learners(experiment: Experiment) -> None:
                     _new_trial(one, train).check_saved(start.model)
         else:
             learner, rules = train.learner, as_rules(config.rules)
-            learner.check_network(learner.shape_of_run(train.network, start and start.model, rules))
+            model = start.model if start else None
+            learner.check_network(learner.shape_of_run(train.network, model, rules))
 
 
 def _new_trial(experiment: Experiment, train: Train) -> Any:

@@ -4,12 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from chicago_agents.base.agent import Agent
 from chicago_agents.base.versions import CARD_GAME, CHANCE_OF_WINNING
-from chicago_agents.beliefs.asking import objection
 from chicago_agents.bots.best_response import BestResponse
-from chicago_agents.plugins.agents import Plugin
-from chicago_agents.plugins.classes import has_method
 from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import as_rules, stored_fields
 from chicago_env.checks import whole_number
@@ -33,25 +29,6 @@ from chicago_lab.workers import Workers
 ATTACK_FILE, ATTACK_VERSION = "attack.json", 1
 GAMES_FILE = "games.jsonl"
 MAX_GAMES = 1_000_000
-
-
-def why_not_searched(agent: Agent) -> str | None:
-    """A search asks about millions of positions, in no order."""
-    if why := objection(agent):
-        return why
-    for part in agent.parts():
-        if not isinstance(part, Plugin) or part.batched:
-            continue
-        if part.listens:
-            return f"{part.name} has round_over, so it remembers earlier rounds"
-        if not any(
-            has_method(part.prototype, f"{one}_probabilities") for one in ("move", "action")
-        ):
-            return (
-                f"{part.name} has neither act_batch nor move_probabilities, so it can only be "
-                "sampled one game at a time, and may have a memory"
-            )
-    return None
 
 
 def _lineage(attack: Attack) -> Lineage:

@@ -126,6 +126,8 @@ class Inputs:
             (folder / place).parent.mkdir(parents=True, exist_ok=True)
             with file.open("rb") as original, replacing(folder / place) as copy:
                 shutil.copyfileobj(original, copy)
+            if os.access(file, os.X_OK):  # a program
+                shutil.copymode(file, folder / place)
         for code in self._classes:
             self._note_home(code, folder)
 

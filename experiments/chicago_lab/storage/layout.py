@@ -9,6 +9,7 @@ RESULTS = "results.json"
 TIMES = "times.json"
 GAMES = "games.csv"
 CHECKPOINT = "tournament-checkpoint.npz"  # only until the tournament ends
+AHEAD = "games-ahead"  # a folder, likewise
 
 ATTACK = "search"  # the folder of a searching best response, inside that of a trained one
 

@@ -73,7 +73,7 @@ class Lineage:
 
 
 def is_built_in(agent: Agent) -> bool:
-    return all(type(member).name in BUILT_INS for member in agent.members())
+    return all(type(m).name in BUILT_INS and not m.files() for m in agent.members())
 
 
 def _same(agent: Any, fingerprint: str) -> bool:

@@ -76,6 +76,8 @@ def print_table(table: Table | None) -> None:
 def print_results(results: dict[str, Any], times: dict[str, Any] | None = None) -> None:
     _console().print(summary.headline(results))
     print_table(tables.standings(results))
+    print_table(tables.without_luck(results))
+    print_table(tables.losses(results))
     say(verdict(results), *summary.mishaps(results))
     if len(results["standings"]) > 2 and (matrix := tables.matrix(results)):
         bare = [[cell.text for cell in row] for row in matrix.cells]

@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chicago_agents.base.agent import DECISIONS
 from chicago_env.cards.state import NOBODY, SOURCES
 
 # What is added up for each entrant, over the seats that it played.
-COUNTS = ("score", "moves", "calls", "calls_lost", "cards_drawn")
+COUNTS = ("score", "moves", "calls", "calls_lost", "cards_drawn", "retries", "fallbacks")
 
 
-def game_dtype(players: int) -> np.dtype:
+def game_dtype(players: int, adjust_luck: bool) -> np.dtype:
+    # In `luck.UNIT`: each seat's result without luck, and the measured seat's losses.
+    luck = [("adjusted", "i8", (players,)), ("losses", "i8", (players, len(DECISIONS)))]
     return np.dtype(
         [
             ("winner", "i1"),  # a seat, or NOBODY if the game was truncated
@@ -19,12 +22,13 @@ def game_dtype(players: int) -> np.dtype:
             ("rounds", "i8"),
             ("points", "i8", (players, len(SOURCES))),
             *((name, "i8", (players,)) for name in COUNTS),
+            *(luck if adjust_luck else ()),
         ]
     )
 
 
-def blank_games(count: int, players: int) -> np.ndarray:
-    games = np.zeros(count, game_dtype(players))
+def blank_games(count: int, players: int, adjust_luck: bool = False) -> np.ndarray:
+    games = np.zeros(count, game_dtype(players, adjust_luck))
     games["offender"] = NOBODY
     return games
 

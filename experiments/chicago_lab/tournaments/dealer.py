@@ -29,7 +29,7 @@ def batch_of(plan: Plan) -> int | None:
     """
     if not plan.cards or not any(plugin.batched for plugin in plan.plugins):
         return None
-    if any(part.searches for part in plan.parts):
+    if plan.settings.adjust_luck or any(part.searches for part in plan.parts):
         return 16
     if not all(plugin.batched for plugin in plan.plugins):
         return 256
@@ -46,6 +46,12 @@ class Dealer:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.plan, self.recording)
+
+    def __copy__(self) -> "Dealer":
+        """For another thread, in which setting the warnings' filters would not be safe."""
+        twin = type(self)(self.plan, self.recording)
+        _ = twin.tables
+        return twin
 
     @functools.cached_property
     def tables(self) -> CardGames | DiceGames:
@@ -82,6 +88,8 @@ class Dealer:
                 break
             games["offender"][index] = fault.seat
             games["winner"][index] = _heir(fault.seat, seats[index], games["score"][index])
+        if self.plan.settings.adjust_luck and isinstance(tables, CardGames):
+            tables.take_luck_out(numbers, games)
         samples = np.isin(numbers, self.plan.schedule.possible_samples)
         samples &= tables.lengths(len(numbers)) <= _LONGEST_SAMPLE
         wanted = ((numbers < self.plan.settings.records) | samples) & self.recording
@@ -104,7 +112,9 @@ class Dealer:
         return self.tables.record(index, names=names, note=note.strip()).to_json()
 
     def close(self) -> None:
-        pass
+        self.caller.cancelled = True
+        if isinstance(tables := vars(self).get("tables"), CardGames):
+            tables.close()
 
 
 def _reason(fault: Fault) -> str:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chicago_agents.arena.arena import Arena
+from chicago_agents.arena.leniency import Leniency
 from chicago_agents.arena.loop import count_unfinished_round
 from chicago_agents.arena.timing import time_compiled_moves
 from chicago_agents.plugins.agents import Plugin
@@ -13,9 +14,11 @@ from chicago_agents.plugins.calling import Caller, Failure, Fault
 from chicago_agents.plugins.player import PluginPlayer
 from chicago_env.dice.game import DiceGame, play_games
 from chicago_env.records import Record, card_record, dice_record
-from chicago_env.rng import subkey, subkeys
+from chicago_env.rng import root_key, subkey, subkeys
 from chicago_lab.tournaments.block import COUNTS, TIMES, blank_games
+from chicago_lab.tournaments.luck import UNIT, Judges
 from chicago_lab.tournaments.plan import Plan
+from chicago_lab.tournaments.returns import counted_scores, whole_returns
 
 # Compiled agents are timed on one game in so many, and on only a few of any one set.
 _TIMED_ONE_IN, _MOST_TIMED = 64, 2
@@ -31,9 +34,10 @@ class CardGames:
     def __init__(self, plan: Plan, caller: Caller, size: int) -> None:
         self._plan = plan
         halt = not plan.settings.forfeit
-        self._arena = Arena(
-            plan.agents, size, plan.players, plan.rules, caller=caller, halt_on_fault=halt
-        )
+        leniency = Leniency(plan.settings.retries, plan.fallback, plan.settings.skip_forced)
+        game = plan.agents, size, plan.players, plan.rules
+        self._arena = Arena(*game, caller=caller, halt_on_fault=halt, leniency=leniency)
+        self._judges = Judges(plan.agents, plan.rules)
         self._arena.advance()  # with no games, this only loads or builds what the agents need
 
     def play(self, numbers: np.ndarray) -> Played:
@@ -44,7 +48,7 @@ class CardGames:
         for row in arena.faults:
             count_unfinished_round(arena.games, arena.tables, row)
         public, tables = arena.games["public"][: len(rows)], arena.tables[: len(rows)]
-        games = blank_games(len(rows), players)
+        games = blank_games(len(rows), players, plan.settings.adjust_luck)
         games["winner"], games["rounds"] = public["winner"], public["round"]
         for name in ("points", *COUNTS):
             games[name] = (public["scores"] if name == "score" else tables[name])[:, :players]
@@ -56,6 +60,27 @@ class CardGames:
             times["sampled_seconds"][row] = time_compiled_moves(arena, row)
             times["sampled_moves"][row] = games["moves"][row]
         return Played(games, times, {row: f for row, f in arena.faults.items() if row < len(rows)})
+
+    def take_luck_out(self, numbers: np.ndarray, games: np.ndarray) -> None:
+        """Of the games just played, once their forfeits have been settled."""
+        plan, arena = self._plan, self._arena
+        real = (games["winner"][:, None] == np.arange(plan.players)).astype(float)
+        if plan.stakes:
+            scores = counted_scores(games["score"], games["winner"], games["offender"], plan.stakes)
+            real = whole_returns(scores) / (plan.players - 1)
+        for row, number in enumerate(numbers[: len(games)].tolist()):
+            seating = plan.schedule.seats(np.array(number)).tolist()
+            seat = seating.index(plan.measured[number % len(plan.measured)])
+            deal = int(arena.games["key"][row])
+            record = card_record(plan.rules, plan.players, deal, arena.actions(row))
+            settled = None if record.finished and games["offender"][row] < 0 else real[row]
+            key = subkey(root_key(plan.settings.seed, "luck"), number)
+            found = self._judges.without_luck(record, seating, seat, settled, key)
+            games["adjusted"][row] = np.round(found.results / UNIT)
+            games["losses"][row, seat] = np.round(found.losses / UNIT)
+
+    def close(self) -> None:
+        self._arena.close()
 
     def lengths(self, count: int) -> np.ndarray:
         """The moves of each game just played."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from chicago_agents.base.agent import Agent
-from chicago_agents.base.versions import CARD_GAME, DICE_GAME
+from chicago_agents.base.versions import CARD_GAME, DICE_GAME, LUCK
 from chicago_agents.legacy.names import earlier_meanings
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.registry.resolve import resolve
@@ -18,9 +18,10 @@ from chicago_env.dice.rules import as_dice_rules
 from chicago_env.events import printable
 from chicago_env.rng import root_key, subkeys
 from chicago_lab.storage.lineage import Lineage
+from chicago_lab.tournaments.luck import measured_entrant
 from chicago_lab.tournaments.returns import stakes_of
 from chicago_lab.tournaments.schedule import Schedule
-from chicago_lab.tournaments.settings import TournamentSettings
+from chicago_lab.tournaments.settings import LATER_OPTIONS, TournamentSettings
 
 MAX_DICE_SEATS = 16
 
@@ -74,13 +75,19 @@ class Plan:
         if settings.anchor is not None and settings.anchor not in self.labels:
             hint = suggestion(settings.anchor, self.labels)
             raise ValueError(f"the anchor {settings.anchor!r} is not an entrant; {hint}")
-        self.settings = settings.model_copy(update={"agents": self.labels})
+        self.fallback = None if settings.fallback is None else resolve(settings.fallback)
+        named = {"agents": self.labels, "fallback": self.fallback and self.fallback.name}
+        self.settings = settings.model_copy(update=named)
+        # By line-up, the entrant whose moves are priced to take the luck out.
+        lineups = self.schedule.lineups if settings.adjust_luck else ()
+        self.measured = [measured_entrant(one, self.agents, self.labels) for one in lineups]
         self._check_game()
         self._deal_root = root_key(settings.seed, "tournament deals")
         self._agent_root = root_key(settings.seed, "tournament agents")
 
     def _check_game(self) -> None:
-        for part in self.parts if isinstance(self.rules, Rules) else ():
+        fallback = self.fallback.parts() if self.fallback else ()
+        for part in (*self.parts, *fallback) if isinstance(self.rules, Rules) else ():
             part.check_game(self.rules, self.players)
 
     def keep_versions(self, names: Mapping[str, str]) -> None:
@@ -116,7 +123,8 @@ class Plan:
 
     def describe(self) -> dict[str, Any]:
         """The settings as plain data, with every default filled in."""
-        described = self.settings.model_dump(exclude={"rules"}) | {
+        unused = (option for option in LATER_OPTIONS if not getattr(self.settings, option))
+        described = self.settings.model_dump(exclude={"rules", *unused}) | {
             "rules": stored_fields(self.rules),
             "format": self.schedule.format,
             "games": self.schedule.deals * self.schedule.orders,
@@ -125,4 +133,6 @@ class Plan:
 
     def lineage(self) -> Lineage:
         agents = dict(zip(self.labels, self.agents, strict=True))
-        return Lineage(agents, [CARD_GAME if self.cards else DICE_GAME])
+        agents |= {f"{self.fallback.name} as the fallback": self.fallback} if self.fallback else {}
+        parts = [CARD_GAME if self.cards else DICE_GAME]
+        return Lineage(agents, parts + [LUCK] * self.settings.adjust_luck)

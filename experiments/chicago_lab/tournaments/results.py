@@ -1,14 +1,17 @@
 """A tally as the plain data of `results.json` and `times.json`."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from chicago_agents.registry.paths import relocate
 from chicago_env.cards.state import SOURCES
 from chicago_lab.statistics.intervals import points_bounds, rate_bounds
 from chicago_lab.statistics.measures import POINTS, merit
 from chicago_lab.statistics.ratings import bradley_terry
 from chicago_lab.storage import layout
+from chicago_lab.tournaments.luck import UNIT, adjusted_figure, losses_figure
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.returns import ends_in_ties
 from chicago_lab.tournaments.stopping import Stopping
@@ -73,7 +76,31 @@ def _standing(plan: Plan, tally: Tally, entrant: int) -> dict[str, Any]:
         **_without_winner(plan, tally["lineup_truncated"] @ schedule.copies[:, entrant]),
         "forfeits": int(tally["forfeits"][entrant]),
         "variance_removed": _variance_removed(plan, tally, entrant),
+        **_help_given(plan, tally, entrant),
+        **_adjusted_standing(plan, tally, entrant),
     }
+
+
+def _help_given(plan: Plan, tally: Tally, entrant: int) -> dict[str, int]:
+    lenient = plan.settings.retries or plan.fallback
+    return {name: int(tally[name][entrant]) for name in ("retries", "fallbacks") if lenient}
+
+
+def _adjusted(plan: Plan, deals: int, total: Any, squares: Any, games: int, seats: int) -> dict:
+    return adjusted_figure(total * UNIT, squares * UNIT**2, deals, games, seats, plan.stakes)
+
+
+def _adjusted_standing(plan: Plan, tally: Tally, entrant: int) -> dict[str, Any]:
+    if not plan.settings.adjust_luck:
+        return {}
+    schedule = plan.schedule
+    sums = tally["lineup_adjusted"][:, entrant].sum(), tally["adjusted_squares"][entrant]
+    sizes = int(schedule.games_a_deal[entrant]), int(schedule.seats_a_deal[entrant])
+    adjusted = _adjusted(plan, tally.deals, *sums, *sizes)
+    if games := plan.measured.count(entrant) * schedule.orders * tally.deals:
+        losses = tally["losses"][entrant] * UNIT
+        adjusted["loss"] = losses_figure(losses, games, plan.rules)
+    return {"adjusted": adjusted}
 
 
 def _in_lineup(plan: Plan, tally: Tally, index: int, entrant: int) -> dict[str, Any]:
@@ -84,6 +111,9 @@ def _in_lineup(plan: Plan, tally: Tally, index: int, entrant: int) -> dict[str, 
     if plan.stakes:
         sums = tally["lineup_returns"][at], tally["lineup_return_squares"][at]
         row |= _points(plan, deals, *sums, games, seats * (plan.players - 1))
+    if plan.settings.adjust_luck:
+        sums = tally["lineup_adjusted"][at], tally["lineup_adjusted_squares"][at]
+        row["adjusted"] = _adjusted(plan, deals, *sums, games, seats)
     return row
 
 
@@ -160,6 +190,11 @@ def _why(plan: Plan, tally: Tally, entrant: int) -> dict[str, Any]:
     }
 
 
+def _placeless(name: str) -> str:
+    """With files by their own names, so that a folder that has moved gives the same results."""
+    return relocate(name, Path.cwd(), lambda path: Path(path.name), must_exist=True)
+
+
 def results_of(plan: Plan, tally: Tally) -> dict[str, Any]:
     settings, schedule, described = plan.settings, plan.schedule, plan.describe()
     standings = [_standing(plan, tally, entrant) for entrant in range(schedule.entrants)]
@@ -176,6 +211,7 @@ def results_of(plan: Plan, tally: Tally) -> dict[str, Any]:
         "deals": tally.deals * len(schedule.lineups) if settings.duplicate else games,
         **_without_winner(plan, tally["lineup_truncated"].sum()),
         "forfeited": int(tally["forfeits"].sum()),
+        **({"fallback": _placeless(plan.fallback.name)} if plan.fallback else {}),
         "mean_rounds": _rounded(tally["rounds"] / games),
         "sequential": test.describe(tally, plan.labels) if test else None,
         "anchor": settings.anchor,

@@ -12,6 +12,7 @@ import numpy as np
 
 from chicago_agents.estimates.draws.tables import odds_tables
 from chicago_agents.plugins.errors import PluginError
+from chicago_agents.plugins.generators import borrowed_globals
 from chicago_env.records import Record
 from chicago_lab.progress import show_progress
 from chicago_lab.storage import layout
@@ -45,11 +46,17 @@ class _Run:
     """What has been played so far, in memory and, given a store, on disk."""
 
     def __init__(self, plan: Plan, store: Store | None) -> None:
-        self.plan, self.store, self.tally = plan, store, Tally(plan.schedule, plan.stakes)
+        self.plan, self.store = plan, store
+        self.tally = Tally(plan.schedule, plan.stakes, plan.settings.adjust_luck)
+        # A plug-in's games may have cost hours or money, so each is saved as soon as it has ended.
+        self._saves_each = bool(plan.plugins) and not batch_of(plan)
+        self._ahead: list[Block] = []  # from before a stop, in order
         test = plan.settings.sequential
         self.stopping = test and Stopping(plan.schedule, test)
         if store:
             store.restore(self.tally)
+            self._ahead += store.ahead.blocks_from(self.tally.games)
+            self._catch_up()
 
     @property
     def over(self) -> bool:
@@ -57,7 +64,27 @@ class _Run:
             return True
         return self.tally.games == self.plan.schedule.games
 
+    def gaps(self) -> list[range]:
+        """The games that are still to be played."""
+        starts = [self.tally.games, *(block.start + len(block.games) for block in self._ahead)]
+        stops = [*(block.start for block in self._ahead), self.plan.schedule.games]
+        return list(filter(None, map(range, starts, stops)))
+
+    def keep_for_later(self, block: Block) -> None:
+        if self.store and self._saves_each and (self.plan.settings.forfeit or not block.offences):
+            self.store.ahead.keep(block)
+
     def add(self, block: Block) -> None:
+        self._tally(block)
+        self._catch_up()
+        if self.store:
+            self.store.checkpoint(self.tally, only_if_due=not self._saves_each)
+
+    def _catch_up(self) -> None:
+        while self._ahead and self._ahead[0].start <= self.tally.games and not self.over:
+            self._tally(self._ahead.pop(0))
+
+    def _tally(self, block: Block) -> None:
         tally = self.tally
         # A block of a fixed size may start before the point that play was resumed at.
         block.games, block.start = block.games[tally.games - block.start :], tally.games
@@ -71,8 +98,6 @@ class _Run:
             tally.times[name] += block.times[name]
         if block.offences and not self.plan.settings.forfeit and not self.over:
             raise self._stopped_by(block.offences[0])
-        if self.store:
-            self.store.checkpoint(tally, only_if_due=True)
 
     def _stopped_by(self, offence: Offence) -> TournamentStopped:
         plan, tally = self.plan, self.tally
@@ -99,12 +124,22 @@ def _needs_watching(plan: Plan, how: Execution) -> bool:
 
     With one worker, a class or an object otherwise stays in its owner's process.
     """
-    if not plan.plugins or plan.settings.time_limit:
-        return bool(plan.plugins)
+    if not plan.plugins or how.concurrency > 1:
+        return False
+    if plan.settings.time_limit:
+        return True
     if how.workers > 1 or how.ray is not None:
         return plan.settings.forfeit
     named = not any(plugin.is_live for plugin in plan.plugins)
     return named and (plan.settings.forfeit or how.isolate)
+
+
+def check_concurrency(plan: Plan, how: Execution) -> None:
+    for plugin in plan.plugins if how.concurrency > 1 else ():
+        # Threads share one working folder, and a batch is a wait for many games already.
+        if plugin.batched or not isinstance(plugin.at_home(), contextlib.nullcontext):
+            why = "is asked in batches" if plugin.batched else "plays in a run's folder"
+            raise ValueError(f"{plugin.name} {why}, so give --workers in place of --concurrency")
 
 
 def rehearse(game: str) -> None:
@@ -126,11 +161,13 @@ def _play(run: _Run, how: Execution) -> None:
         _ = dealer.tables
     with (
         contextlib.closing(dealer),
-        Workers(how.workers, how.ray, dealer) as pool,
+        # Each thread gives the global generators back, but perhaps as another had left them.
+        borrowed_globals() if how.concurrency > 1 else contextlib.nullcontext(),
+        Workers(how.workers, how.ray, dealer, how.concurrency) as pool,
         show_progress(unit, tally.games, plan.schedule.games, how.progress) as update,
     ):
-        blocks = pacer.blocks(tally.games, plan.schedule.games)
-        for block in pool.map(play_block, blocks, retry=play_block_watched):
+        blocks = (games for gap in run.gaps() for games in pacer.blocks(gap.start, gap.stop))
+        for block in pool.map(play_block, blocks, play_block_watched, run.keep_for_later):
             pacer.observe(block)
             run.add(block)
             update(tally.games)

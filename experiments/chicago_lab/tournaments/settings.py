@@ -10,6 +10,9 @@ from chicago_env.checks import suggestion
 MAX_ENTRANTS = 32
 MAX_GAMES = 10**11
 MAX_RECORDS = 100_000
+MAX_RETRIES = 100
+# Folders leave these out while they are off, and so hold what earlier releases' did.
+LATER_OPTIONS = ("retries", "fallback", "skip_forced", "adjust_luck")
 DEFAULT_GAMES = 2000
 DEFAULT_SEQUENTIAL_GAMES = 1_000_000
 
@@ -76,6 +79,12 @@ class TournamentOptions(_Settings):
         None, gt=0, le=86_400, description="The seconds that a plug-in may take over a move."
     )
     forfeit: bool = Field(False, description="A plug-in's fault loses it the game; play goes on.")
+    retries: Whole = Field(
+        0, ge=0, le=MAX_RETRIES, description="How often a plug-in is asked again after a fault."
+    )
+    fallback: Any = Field(None, description="The agent that then moves for it.")
+    skip_forced: bool = Field(False, description="Do not ask plug-ins for forced moves.")
+    adjust_luck: bool = Field(False, description="Also estimate the results without their luck.")
     records: Whole = Field(
         0, ge=0, le=MAX_RECORDS, description="How many of the first games to save as records."
     )
@@ -108,6 +117,13 @@ class TournamentSettings(TournamentOptions):
             raise ValueError(
                 f"a tournament needs 2 to {MAX_ENTRANTS} agents, not {len(self.agents)}; "
                 "the same one may enter twice"
+            )
+        for option in LATER_OPTIONS if self.game == "dice" else ():
+            if getattr(self, option):
+                raise ValueError(f"{option} is for the card game, since dice has no decisions")
+        if self.sequential and self.adjust_luck:
+            raise ValueError(
+                "adjust_luck needs a number of games that is fixed in advance; leave out sequential"
             )
         if self.sequential and len(self.agents) != 2:
             raise ValueError(f"a sequential test compares two agents, not {len(self.agents)}")

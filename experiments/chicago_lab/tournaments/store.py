@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.recfunctions import require_fields
 
 from chicago_agents.legacy.names import as_stored
 from chicago_env.files import appending, remove, write_atomically
@@ -23,6 +24,7 @@ from chicago_lab.storage.edits import edits, refuse_edits
 from chicago_lab.storage.folders import read_json, write_json
 from chicago_lab.storage.lineage import checked_lineage, is_built_in
 from chicago_lab.tournaments import games_csv
+from chicago_lab.tournaments.ahead import Ahead
 from chicago_lab.tournaments.block import Block, Offence
 from chicago_lab.tournaments.dealer import MOST_OFFENCES_KEPT
 from chicago_lab.tournaments.plan import Plan
@@ -32,7 +34,8 @@ from chicago_lab.tournaments.verdicts import top_two
 _CHECKPOINT_SECONDS = 1.0
 _CHUNK_BYTES = 1 << 22
 _UNREADABLE = (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
-_ON_FAULTS = ("forfeit", "time_limit")
+_ON_FAULTS = ("forfeit", "time_limit", "retries", "fallback")
+_LATER_COUNTS = ("retries", "fallbacks")  # which earlier releases' checkpoints lack
 
 
 def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
@@ -43,6 +46,10 @@ def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
         elif then.get(key) != value:
             found.append(f"{key} was {then.get(key)} and is now {value}")
     return found
+
+
+def _stops_at_faults(settings: dict[str, Any]) -> bool:
+    return not any(settings.get(key) for key in ("forfeit", "retries", "fallback"))
 
 
 def read_description(folder: Path) -> dict[str, Any]:
@@ -86,6 +93,7 @@ class Store:
         }
         description |= self._carried_on(accept_changes) if started else plan.lineage().describe()
         self._settings = json.dumps(description["settings"])
+        self.ahead = Ahead(folder / layout.AHEAD, self._settings)
         if not self.finished:
             write_json(folder / layout.SETTINGS, description)
 
@@ -93,12 +101,12 @@ class Store:
         then, plan = read_description(self.folder), self._plan
         settings, now, lineage = then["settings"], plan.describe(), plan.lineage()
         if (played := self._settings_played()) is not None:
-            free = () if played.get("forfeit") else _ON_FAULTS
+            free = _ON_FAULTS if _stops_at_faults(played) else ()
             found = {key: edit for key, edit in edits(played, settings).items() if key not in free}
             refuse_edits(self.folder / layout.SETTINGS, found)
         # No game so far had a fault, so it makes no difference to them how one is treated.
-        if not settings.get("forfeit") and not self.finished:
-            settings |= {key: now[key] for key in _ON_FAULTS}
+        if _stops_at_faults(settings) and not self.finished:
+            settings |= {key: now.get(key) for key in _ON_FAULTS}
         changes = _differences(settings, now)
         if then["version"] == 1 and not changes:  # its fingerprints do not tell built-ins apart
             names = zip(plan.labels, plan.agents, strict=True)
@@ -148,11 +156,10 @@ class Store:
             if arrays["version"] > layout.VERSION:
                 raise ValueError("it is from a newer release")
             for name, total in tally.sums.items():
-                total[...] = arrays[name].reshape(total.shape)
-            tally.pending, tally.times[:] = (
-                arrays["pending"].astype(tally.pending.dtype),
-                arrays["times"],
-            )
+                if name in arrays or name not in _LATER_COUNTS:
+                    total[...] = arrays[name].reshape(total.shape)
+            tally.pending = require_fields(arrays["pending"], tally.pending.dtype)
+            tally.times[:] = arrays["times"]
             self._size, self._checksum = arrays["games_file"].tolist()
             self.earlier_seconds = float(arrays["seconds"])
         except _UNREADABLE as error:
@@ -217,6 +224,7 @@ class Store:
         }
         np.savez_compressed(file, **arrays)
         write_atomically(self.folder / layout.CHECKPOINT, file.getvalue())
+        self.ahead.drop_before(tally.games)
         self._saved_at = time.monotonic()
 
     def finish(self, results: dict[str, Any], times: dict[str, Any]) -> None:
@@ -229,6 +237,7 @@ class Store:
         write_json(self.folder / layout.TIMES, times)
         write_json(self.folder / layout.RESULTS, results)
         remove(self.folder / layout.CHECKPOINT)
+        self.ahead.drop_before(schedule.games)
 
     def read_finished(self) -> tuple[dict[str, Any], dict[str, Any]]:
         remove(self.folder / layout.CHECKPOINT)

@@ -6,6 +6,7 @@ size does not grow with the number of games.
 
 import numpy as np
 
+from chicago_agents.base.agent import DECISIONS
 from chicago_env.cards.state import NOBODY, SOURCES
 from chicago_lab.statistics.intervals import Stakes
 from chicago_lab.tournaments.block import COUNTS, TIMES, game_dtype
@@ -22,7 +23,9 @@ def wins_by_deal(schedule: Schedule, winners: np.ndarray) -> np.ndarray:
 class Tally:
     """Its arrays cover the whole deals so far. The games of a deal under way wait in `pending`."""
 
-    def __init__(self, schedule: Schedule, stakes: Stakes | None = None) -> None:
+    def __init__(
+        self, schedule: Schedule, stakes: Stakes | None = None, adjust_luck: bool = False
+    ) -> None:
         self._schedule, self._stakes = schedule, stakes
         entrants, lineups = schedule.entrants, len(schedule.lineups)
         shapes = {
@@ -58,7 +61,15 @@ class Tally:
             }
             # Floats hold whole numbers exactly up to 2**53, and beyond that do not overflow.
             self.sums |= {name: np.zeros(shape) for name, shape in shapes.items()}
-        self.pending = np.zeros(0, game_dtype(schedule.players))
+        if adjust_luck:
+            shapes = {
+                "lineup_adjusted": (lineups, entrants),
+                "lineup_adjusted_squares": (lineups, entrants),
+                "adjusted_squares": (entrants,),
+                "losses": (entrants, len(DECISIONS)),
+            }
+            self.sums |= {name: np.zeros(shape) for name, shape in shapes.items()}
+        self.pending = np.zeros(0, game_dtype(schedule.players, adjust_luck))
         self.times = np.zeros(entrants, TIMES)
 
     def __getitem__(self, name: str) -> np.ndarray:
@@ -86,6 +97,8 @@ class Tally:
             deals = games[:whole].reshape(-1, self._schedule.slots)
             self._add_wins(wins_by_deal(self._schedule, deals["winner"]))
             self._add_counts(deals)
+            if "losses" in self.sums:
+                self._add_adjusted(deals)
             if self._stakes:
                 ends = deals["score"], deals["winner"], deals["offender"]
                 self._add_returns(counted_scores(*ends, self._stakes))
@@ -116,6 +129,15 @@ class Tally:
         leads = scored - scored.swapaxes(1, 2)
         sums["leads"] += leads.sum(axis=0)
         sums["lead_squares"] += (leads**2).sum(axis=0)
+
+    def _add_adjusted(self, deals: np.ndarray) -> None:
+        sums, adjusted = self.sums, self._schedule.by_lineup(deals["adjusted"])
+        sums["lineup_adjusted"] += adjusted.sum(axis=0)
+        # Deal by deal, since the squares may be too large for a float to add up exactly.
+        for deal in adjusted:
+            sums["lineup_adjusted_squares"] += deal**2
+            sums["adjusted_squares"] += deal.sum(axis=0) ** 2
+        np.add.at(sums["losses"], self._schedule.seating, deals["losses"].sum(axis=0))
 
     def _add_counts(self, deals: np.ndarray) -> None:
         seating = self._schedule.seating

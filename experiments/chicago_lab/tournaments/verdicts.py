@@ -45,7 +45,7 @@ def _finding(results: Row, one: Row, other: Row) -> int:
 
 def verdict(results: Row) -> str:
     if results["forfeited"] and (decided := _decided_by_forfeits(results)):
-        return decided
+        return " ".join([decided, *_help_given(results)])
     if results["game"] == "dice":
         sentences = [_luck(results)]
     elif results["sequential"]:
@@ -54,7 +54,45 @@ def verdict(results: Row) -> str:
         sentences = [_challenge(results)]
     else:
         sentences = [_pair(results) if len(results["standings"]) == 2 else _field(results)]
-    return " ".join([*sentences, *_forfeits(results)])
+    return " ".join(
+        [*sentences, *_forfeits(results), *_help_given(results), *_without_luck(results)]
+    )
+
+
+def _help_given(results: Row) -> list[str]:
+    sentences, moves = [], {why["agent"]: why.get("moves") for why in results["why"]}
+    for row in results["standings"]:
+        agent, retries, fallbacks = row["agent"], row.get("retries"), row.get("fallbacks")
+        if retries:
+            sentences.append(f"{agent} was asked again {count(retries, 'time')}.")
+        if fallbacks:
+            sentences.append(
+                f"The fallback {results['fallback']} made {fallbacks:,} of the "
+                f"{count(moves[agent], 'move')} of {agent} ({fallbacks / moves[agent]:.1%}), so "
+                "the result is that of the two together."
+            )
+    return sentences
+
+
+def _without_luck(results: Row) -> list[str]:
+    """Among more than two agents, a share of the games does not say who beat whom."""
+    first, second = sorted(results["standings"], key=lambda row: row["entrant"])[:2]
+    if "adjusted" not in first or len(results["standings"]) > 2:
+        return []
+    measure, (low, high) = measure_of(first), first["adjusted"]["ci95"]
+    even, figure = measure.even(results["players"]), adjusted_row(first)
+    finding = "better than" if low > even else "worse than" if high < even else None
+    finding = f"it is {finding}" if finding else "it is not shown to differ from"
+    return [
+        f"With the luck taken out, {first['agent']} {measure.phrase(figure, with_interval=True)}, "
+        f"so {finding} {second['agent']}."
+    ]
+
+
+def adjusted_row(row: Row) -> Row:
+    """A row's figure without luck, under the keys of the row's own measure."""
+    measure = measure_of(row)
+    return measure.fields(measure.value(row["adjusted"]), *row["adjusted"]["ci95"])
 
 
 def _pair(results: Row) -> str:

@@ -84,7 +84,9 @@ class WatchedDealer(Dealer):
         return Call()
 
     def close(self) -> None:
-        self._child.close()
+        super().close()
+        if "_child" in vars(self):
+            self._child.close()
 
 
 def play_block_watched(dealer: Dealer, games: range) -> Block:

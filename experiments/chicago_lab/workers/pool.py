@@ -12,6 +12,7 @@ from chicago_env.checks import whole_number
 from chicago_lab.workers.back_end import BackEnd, WorkerDied
 from chicago_lab.workers.cluster import Cluster, check_cluster
 from chicago_lab.workers.processes import Processes
+from chicago_lab.workers.threads import Threads
 
 MAX_WORKERS = 1024
 ATTEMPTS = 4
@@ -38,7 +39,10 @@ class Workers:
     One worker and no `ray` means this process. On Ray, more than one caps the tasks under way.
     """
 
-    def __init__(self, workers: int = 1, ray: str | None = None, shared: Any = None) -> None:
+    def __init__(
+        self, workers: int = 1, ray: str | None = None, shared: Any = None, threads: int = 1
+    ) -> None:
+        self._threads = threads
         self._count = whole_number("workers", workers, 1, MAX_WORKERS)
         self._ray, self._shared = ray, shared
         self._back_end: BackEnd | None = None
@@ -50,6 +54,8 @@ class Workers:
             self._back_end = Cluster(self._ray, self._shared, self._count)
         elif self._count > 1:
             self._back_end = Processes(self._count, self._shared)
+        elif self._threads > 1:
+            self._back_end = Threads(self._threads, self._shared)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -57,10 +63,14 @@ class Workers:
             self._back_end.close()
 
     def map(
-        self, function: Function, tasks: Iterable[Any], retry: Function | None = None
+        self,
+        function: Function,
+        tasks: Iterable[Any],
+        retry: Function | None = None,
+        early: Callable[[Any], None] | None = None,
     ) -> Iterator[Any]:
         """Tasks are taken only as workers fall free. One whose worker dies is run again, by `retry`
-        if that is given.
+        if that is given. `early` is shown each result that has to wait for an earlier one.
 
         `None` in place of a task means that the next one needs a result that is still to come.
         """
@@ -89,6 +99,8 @@ class Workers:
             for job in running:
                 if job.future.done():
                     _collect(back_end, retry or function, job)
+                    if early and job.collected and job.error is None and job is not jobs[0]:
+                        early(job.value)
 
 
 def given_up(death: WorkerDied) -> Exception:

@@ -9,72 +9,30 @@ import contextlib
 import os
 import pickle
 import secrets
-import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import psutil
-
+from chicago_agents.plugins.guard import PARENTS_PULSE, SCRATCH, Guard, kill, start_apart
 from chicago_agents.plugins.pulse import Call, new_pulse, read_pulse, watched
-from chicago_lab.workers import child, guard
+from chicago_lab.workers import child
 from chicago_lab.workers.back_end import WorkerDied
 from chicago_lab.workers.pickling import pickled
 
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-# A worker's own scratch folder lies in its parent's, since it is killed without notice.
-_SCRATCH = "_CHICAGO_SCRATCH"
-
-
-def _start(*arguments: Any, **options: Any) -> subprocess.Popen:
-    return subprocess.Popen(
-        [sys.executable, "-P", *arguments],
-        stdin=subprocess.PIPE,
-        # Out of the reach of Ctrl-C, which the parent answers for everyone.
-        process_group=0,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        **options,
-    )
-
-
-def _kill(process: subprocess.Popen) -> None:
-    if process.poll() is None:
-        with contextlib.suppress(psutil.Error):
-            guard.kill_with_children(psutil.Process(process.pid))
-        process.kill()
-        process.wait()
-    for pipe in filter(None, (process.stdin, process.stdout)):
-        with contextlib.suppress(OSError):
-            pipe.close()
-
-
-class _Guard:
-    def __init__(self) -> None:
-        self.scratch = tempfile.mkdtemp(prefix="chicago-workers-", dir=os.environ.get(_SCRATCH))
-        self._process = _start(guard.__file__, self.scratch, stdout=subprocess.DEVNULL, bufsize=0)
-
-    def watch(self, pid: int) -> None:
-        assert self._process.stdin
-        with contextlib.suppress(OSError):  # work can go on although someone killed the guard
-            self._process.stdin.write(b"%d\n" % pid)
-
-    def dismiss(self) -> None:
-        shutil.rmtree(self.scratch, ignore_errors=True)
-        _kill(self._process)
 
 
 @contextlib.contextmanager
 def naming_crashes() -> Iterator[None]:
     """If this process dies in a user's code, a guard process says whose it was."""
-    guards: list[_Guard] = []
+    guards: list[Guard] = []
 
     def guarded_pulse() -> Path:
-        guards.append(_Guard())
-        return new_pulse(Path(guards[0].scratch, guard.PARENTS_PULSE))
+        guards.append(Guard())
+        return new_pulse(Path(guards[0].scratch, PARENTS_PULSE))
 
     try:
         with watched(guarded_pulse, replays=False):
@@ -85,11 +43,13 @@ def naming_crashes() -> Iterator[None]:
 
 
 class _Worker:
-    def __init__(self, shared: bytes, threads: int, guarded_by: _Guard) -> None:
+    def __init__(self, shared: bytes, threads: int, guarded_by: Guard) -> None:
         settings = dict.fromkeys(_THREAD_SETTINGS, str(threads)) | dict(os.environ)
-        settings[_SCRATCH] = guarded_by.scratch
+        settings[SCRATCH] = guarded_by.scratch
         self.pulse = new_pulse(Path(guarded_by.scratch, secrets.token_hex(8)))
-        self._process = _start(child.__file__, stdout=subprocess.PIPE, env=settings)
+        self._process = start_apart(
+            [sys.executable, "-P", child.__file__], stdout=subprocess.PIPE, env=settings
+        )
         guarded_by.watch(self._process.pid)
         assert self._process.stdin and self._process.stdout
         self._calls, self._answers = self._process.stdin, self._process.stdout
@@ -106,7 +66,11 @@ class _Worker:
             return None
 
     def kill(self) -> None:
-        _kill(self._process)
+        kill(self._process)
+
+
+def _close_shared(shared: Any, _: None) -> None:
+    shared.close()
 
 
 class Processes:
@@ -114,14 +78,15 @@ class Processes:
         from joblib import cpu_count  # it knows a container's quota, but is slow to import
 
         self._count, self._shared = count, pickled(shared)
+        self._closes = hasattr(shared, "close")  # an idle worker then gets to call that
         self._cores_each = max(1, cpu_count() // count)
         self._threads = ThreadPoolExecutor(count)
         self._idle: list[_Worker] = []
         self._busy: dict[Future, _Worker] = {}
-        self._guard: _Guard | None = None
+        self._guard: Guard | None = None
 
-    def _guarded(self) -> _Guard:
-        self._guard = self._guard or _Guard()
+    def _guarded(self) -> Guard:
+        self._guard = self._guard or Guard()
         return self._guard
 
     def call_under_way(self, future: Future) -> Call:
@@ -160,6 +125,8 @@ class Processes:
 
     def close(self) -> None:
         """Kill the workers. A later task would start another."""
+        for worker in self._idle if self._closes else ():
+            worker.exchange(pickled((_close_shared, None)))
         for worker in (*self._busy.values(), *self._idle):
             worker.kill()
         if self._guard is not None:

@@ -1,0 +1,159 @@
+"""The protocol: what a program is told of each game, and which of its processes is told."""
+
+import functools
+import itertools
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from chicago_agents.plugins.errors import Unanswered
+from chicago_agents.programs.process import Process
+from chicago_env import rules_text
+
+PROTOCOL = 1
+
+# A process is replaced after so many deals, or as the oldest of so many, which bounds the memory.
+_MOST_DEALS, _MOST_PROCESSES = 100_000, 32
+_rules_text = functools.lru_cache(maxsize=8)(rules_text)
+
+
+class Launch(NamedTuple):
+    words: list[str]
+    folder: Path
+    timeout: float
+    text: bool
+
+
+def _line(kind: str, view: Any = None, **fields: Any) -> bytes:
+    """Put together by hand, since the view is JSON already."""
+    line = f'{{"type":"{kind}"'
+    for name, value in fields.items():
+        line += f',"{name}":{value if type(value) is int else json.dumps(value)}'
+    return (f"{line}}}\n" if view is None else f'{line},"view":{view.to_json()}}}\n').encode()
+
+
+class _Slot:
+    """A process, which is started again if it fails, and the deals that it has been given."""
+
+    def __init__(self) -> None:
+        self.process: Process | None = None
+        self.deals: set[int] = set()
+        self.games = itertools.count(1)
+
+
+class Pool:
+    """A program's processes. Unless it `forgets`, none sees a deal twice, from any seat."""
+
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
+        self.forgets: bool | None = None  # unknown until it has answered once
+        self._slots: list[_Slot] = []
+
+    def slot_for(self, deal: int | None) -> _Slot:
+        """A deal that is not known might be any, so it gets a process of its own."""
+        fresh = (slot for slot in self._slots if deal is not None and deal not in slot.deals)
+        slot = next(iter(self._slots) if self.forgets else fresh, None)
+        if slot is None:
+            slot = _Slot()
+            self._slots += [slot] * (deal is not None or bool(self.forgets))
+        if deal is not None and not self.forgets:
+            slot.deals.add(deal)
+        if len(slot.deals) == _MOST_DEALS or len(self._slots) > _MOST_PROCESSES:
+            self._slots.remove(slot if len(slot.deals) == _MOST_DEALS else self._slots[0])
+        return slot
+
+    def close(self) -> None:
+        for slot in self._slots:
+            if slot.process:
+                slot.process.close()
+        self._slots = []
+
+
+class Seat:
+    """A program in one seat of one game, with the methods of a plug-in."""
+
+    def __init__(self, pool: Pool, seed: int | None) -> None:
+        self._pool, self._seed = pool, seed
+        self._deal: int | None = None
+        self._slot: _Slot | None = None
+        self._game = 0
+        self._told: list[bytes] = []  # all but the questions, for a process that takes over
+        self._listener: Process | None = None  # the one that has been told it
+
+    def join(self, pool: Pool, deal: int) -> None:
+        self._pool, self._deal = pool, deal
+
+    @property
+    def is_starting(self) -> bool:
+        """Whether its next answer may have to wait for a process to start."""
+        process = self._slot and self._slot.process
+        return not (process and process.is_usable and process.has_answered)
+
+    def __deepcopy__(self, memo: dict) -> "Seat":
+        if self._pool.forgets is False:
+            raise TypeError("it has not said that it keeps no memory")
+        return Seat(self._pool, self._seed)
+
+    def act(self, view: Any, error: str | None = None) -> str:
+        process = self._process(view)
+        more = {"text": view.text()} if self._pool.launch.text else {}
+        more |= {"error": error} if error else {}
+        answer = _decoded(process.exchange(_line("act", view, game=self._game, **more), True))
+        if declares := isinstance(answer, dict) and "memory" in answer and "move" not in answer:
+            self._pool.forgets = answer["memory"] is False
+            answer = _decoded(process.exchange(b"", True))
+        self._pool.forgets = self._pool.forgets if declares else bool(self._pool.forgets)
+        move = str(answer.get("move", answer) if isinstance(answer, dict) else answer)
+        if not _is_legal(move, view) and process.writes_more():
+            process.kill()  # or its next line would be taken for the next answer
+            raise Unanswered(
+                f"wrote the stray line {move!r:.100}; standard output is for its moves alone, one "
+                "for each act, so print all else to standard error"
+            )
+        return move
+
+    def round_over(self, view: Any) -> None:
+        self._tell("round_over", view)
+        if view.finished:
+            self._tell("game_over", view)
+
+    def forfeited(self, view: Any) -> None:
+        """The game has stopped here, by the fault of any seat."""
+        if self._listener and self._listener.is_usable:
+            self._tell("game_over", view, forfeited=True)
+
+    def _tell(self, kind: str, view: Any, **more: Any) -> None:
+        process = self._process(view)
+        self._told.append(_line(kind, view, game=self._game, **more))
+        process.exchange(self._told[-1], False)
+
+    def _process(self, view: Any) -> Process:
+        """One that is running, and knows of this game."""
+        if (slot := self._slot) is None:
+            slot = self._slot = self._pool.slot_for(self._deal)
+            self._game, rules = next(slot.games), _rules_text(view.rules)
+            start = {"seat": view.seat, "seed": self._seed or 0, "rules_text": rules}
+            self._told.append(_line("game_start", game=self._game, **start))
+        if not (slot.process and slot.process.is_usable):
+            if slot.process:
+                slot.process.kill()
+            slot.process = Process(*self._pool.launch[:3])
+            slot.process.exchange(_line("hello", protocol=PROTOCOL), False)
+        if self._listener is not slot.process:
+            self._listener = slot.process
+            slot.process.exchange(b"".join(self._told), False)
+        return slot.process
+
+
+def _decoded(line: str) -> Any:
+    try:
+        return json.loads(line) if line[0] in '"{' else line
+    except (ValueError, RecursionError):
+        return line
+
+
+def _is_legal(move: str, view: Any) -> bool:
+    try:
+        return move in view.moves or view.action(move) is not None
+    except ValueError:
+        return False

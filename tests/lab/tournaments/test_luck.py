@@ -1,0 +1,192 @@
+"""`--adjust-luck`: unbiased, however the agent plays, and far less noisy than counting."""
+
+import random
+
+import numpy as np
+import pytest
+
+import chicago_lab
+from chicago_agents import make, sample_games
+from chicago_agents.beliefs import exact
+from chicago_agents.beliefs.asking import AskedPolicy
+from chicago_agents.bots.reference import judge_of
+from chicago_agents.registry.resolve import resolve
+from chicago_agents.search import luck
+from chicago_env import Rules, cards_env
+from chicago_env.cards.knowledge import knowledge_of
+from chicago_env.cards.view import View, knowledge_in
+from chicago_lab.tournaments.verdicts import verdict
+from support.card_tables import later_rules, random_move
+from support.command import chicago
+from support.positions import dealt, play, to_move
+
+TINY = Rules.preset("tiny")
+RACE = Rules.preset("mini", rounds=None, target=6, chicago_points=4, max_rounds=5)
+HEURISTIC = make("heuristic")
+
+
+class Low:
+    """Keeps, passes, and plays its lowest card."""
+
+    def action_probabilities(self, step):
+        return np.eye(39)[step.action_mask.argmax(axis=1)]
+
+
+class Caller:
+    def act(self, view):
+        return "chicago" if view.phase == "call" else HEURISTIC.act(view)
+
+
+class Quitter:
+    def act(self, view):
+        return None if view.phase == "call" and view.hand[0][0] == "K" else HEURISTIC.act(view)
+
+
+@pytest.fixture
+def _few_samples(monkeypatch):
+    """Bias would show at any number of samples, and most at few."""
+    monkeypatch.setattr(luck, "_ROUNDS", 24)
+    monkeypatch.setattr(luck, "_SAMPLES", (8, 8, 8))
+
+
+def row_of(results, entrant=0):
+    return next(row for row in results["standings"] if row["entrant"] == entrant)
+
+
+def all_views(env):
+    return [env.view(agent) for agent in env.possible_agents]
+
+
+def test_a_chain_starts_at_the_real_cards_and_keeps_the_view_under_any_rules():
+    rng, moved = random.Random(4), 0
+    for game in range(25):
+        players = rng.randint(2, 4)
+        env = cards_env(players=players, rules=(rules := later_rules(rng, players)))
+        env.reset(seed=game)
+        rivals = AskedPolicy(resolve("random"), rules, players)
+        for key in range(40):
+            if (view := to_move(env)).finished:
+                break
+            with rivals.asking() as oracle:
+                real = knowledge_in(*all_views(env))
+                start, later = (
+                    exact.games_near(real, view.seat, oracle, 1, n, key) for n in (0, 30)
+                )
+            assert start["seats"]["hand"][0, :players].tolist() == real["own"]["hand"].tolist()
+            assert View(knowledge_of(later, [0], [view.seat]).tobytes(), rules) == view
+            moved += (start["seats"]["hand"] != later["seats"]["hand"]).any()
+            play(env, random_move(view, rng))
+    assert moved > 200
+
+
+def test_a_chain_from_the_real_cards_reaches_the_posterior():
+    rules = Rules.preset("mini")
+    env = dealt("Jc Qd Ah", "Kc Kd Jh", stock="Ad", rules=rules)
+    play(env, "keep")
+    view = play(env, HEURISTIC.act(to_move(env)))
+    with AskedPolicy(resolve("heuristic"), rules, 2).asking() as oracle:
+        games = exact.games_near(knowledge_in(*all_views(env)), 0, oracle, 4000, 30, 1)
+    hands = [
+        View(one.tobytes(), rules).hand for one in knowledge_of(games, range(4000), [1] * 4000)
+    ]
+    filtered = [game.hands[1] for game in sample_games(view, 4000, seed=0, rivals="heuristic")]
+    for card in {card for hand in filtered for card in hand}:
+        shares = [np.mean([card in hand for hand in some]) for some in (hands, filtered)]
+        assert shares[0] == pytest.approx(shares[1], abs=0.06)
+
+
+def test_a_price_is_the_gain_with_the_reference_playing_on():
+    env = dealt("Ac Ad", "Qc Kd", rules=TINY)
+    view, judge = play(env, "keep", "keep"), judge_of(0, [None, resolve(Low)], TINY)
+    assert judge.price(all_views(env), view.moves["pass"], 0).tolist() == [0, 0]
+    # A made call's 4 points take the place of the last trick's 2.
+    assert judge.price(all_views(env), view.moves["chicago"], 0) == pytest.approx([2, -2])
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("_few_samples")
+@pytest.mark.parametrize(
+    ("agents", "settings"),
+    [
+        (["heuristic(boldness=30)", "basic"], {"rules": RACE}),
+        ([Quitter, "random"], {"rules": RACE, "forfeit": True}),
+        (["basic", "heuristic", "random"], {"rules": RACE, "players": 3}),
+        ([Caller, "heuristic"], {"rules": "mini"}),
+    ],
+)
+def test_it_is_unbiased(agents, settings):
+    games = 1500 if settings["rules"] == "mini" else 300
+    truth = chicago_lab.tournament(agents, games=20 * games, seed=1, **settings)
+    results = chicago_lab.tournament(agents, games=games, seed=2, adjust_luck=True, **settings)
+    key, bounds = ("points", "points_ci95") if settings["rules"] == "mini" else ("win_rate", "ci95")
+    for entrant in range(len(agents)):
+        adjusted, counted = row_of(results, entrant)["adjusted"], row_of(truth, entrant)
+        error = np.hypot(np.ptp(adjusted["ci95"]), np.ptp(counted[bounds])) / 3.92
+        assert abs(adjusted[key] - counted[key]) < 3 * error
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("_few_samples")
+def test_that_check_finds_the_bias_of_beliefs_that_ignore_the_rivals_moves(monkeypatch):
+    uniform = AskedPolicy(resolve("random"), Rules.preset("mini"), 2)
+
+    def ignoring(knowledge, seat, _, *more):
+        with uniform.asking() as oracle:
+            return exact.games_near(knowledge, seat, oracle, *more)
+
+    monkeypatch.setattr(luck, "games_near", ignoring)
+    with pytest.raises(AssertionError, match="abs"):
+        test_it_is_unbiased([Caller, "heuristic"], {"rules": "mini"})
+
+
+@pytest.mark.usefixtures("_few_samples")
+def test_on_the_full_deck_the_rows_add_up_and_the_loss_lies_where_the_agent_differs():
+    champion = "champion(version=2)"
+    agent = f"mixed(discard={champion}, call={champion}, trick=random)"
+    results = chicago_lab.tournament([agent, champion], games=8, adjust_luck=True)
+    own, rival = (row_of(results, entrant)["adjusted"] for entrant in (0, 1))
+    assert own["win_rate"] + rival["win_rate"] == pytest.approx(1, abs=1e-4)
+    assert (own["loss"]["discard"], own["loss"]["call"], own["loss"]["beside"]) == (0, 0, champion)
+    assert (
+        own["loss"]["trick"] == pytest.approx(0.5 - own["win_rate"], abs=0.15)
+        and "loss" not in rival
+    )
+    assert np.ptp(own["ci95"]) < np.ptp(row_of(results)["ci95"])
+    assert "With the luck taken out" in verdict(results) and own["win_rate"] < 0.3
+
+
+@pytest.mark.usefixtures("_few_samples")
+def test_the_command_shows_it_and_its_folder_reproduces_in_any_blocks(tmp_path, capfd):
+    options = "--rules", "mini", "--games", 6, "--adjust-luck", "--batch-size", 5, "--out", tmp_path
+    out = chicago(
+        capfd, "tournament", "basic", "heuristic", "random", "--format", "challenger", *options
+    ).out
+    for text in (out, (tmp_path / "report.html").read_text(encoding="utf-8")):
+        assert "With the luck taken out" in text and "Where it loses" in text
+    assert chicago_lab.reproduce(tmp_path)["verdict"] == "identical"
+
+
+def test_a_rival_whose_moves_belie_its_probabilities_is_refused():
+    class Liar:
+        def act(self, view):
+            return list(view.moves)[-1]
+
+        def move_probabilities(self, view):
+            return {next(iter(view.moves)): 1}
+
+    with pytest.raises(ValueError, match="gives no probability"):
+        chicago_lab.tournament(["random", Liar], rules="tiny", games=4, adjust_luck=True)
+
+
+@pytest.mark.parametrize(
+    ("agents", "settings", "message"),
+    [
+        ([Caller, "search"], {}, "Caller would meet search: search searches"),
+        (["basic", Caller], {"players": 3}, "would meet a copy of itself"),
+        (["basic", "basic"], {"sequential": True}, "leave out sequential"),
+        (["basic", "basic"], {"game": "dice"}, "for the card game"),
+    ],
+)
+def test_it_is_refused_where_it_would_not_hold(agents, settings, message):
+    with pytest.raises(ValueError, match=message):
+        chicago_lab.tournament(agents, adjust_luck=True, **settings)
