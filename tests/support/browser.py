@@ -1,4 +1,4 @@
-"""Chromium, for tests of pages."""
+"""Chromium, for tests of pages, and the mark that runs one in Firefox too."""
 
 import contextlib
 import shutil
@@ -14,6 +14,11 @@ _OFFLINE = [
     "--disable-component-update",
     "--disable-sync",
 ]
+
+# For a test that uses the fixture `page`, and no more of it than `support/firefox.py` has.
+in_both = pytest.mark.parametrize(
+    "page", ["chromium", pytest.param("firefox", marks=pytest.mark.slow)], indirect=True
+)
 
 
 @contextlib.contextmanager
