@@ -40,6 +40,7 @@ def main(folder: Path) -> None:
         page.set_default_timeout(300_000)
         page.goto(f"{link}games/{planted(folder, record, SEED)}")
         page.click("#hint")
+        page.click("#first-hint [value=yes]")
         page.wait_for_selector("#advice p")
         photograph(page, "serve.png")
 

@@ -19,21 +19,21 @@ _numbers = itertools.count()
 
 
 @contextlib.contextmanager
-def running(folder, agents=("basic",), hint="basic", host=None, port=0):
-    """Yields its link."""
-    with listening(Menu(agents, hint, None), folder, host, port) as server:
+def running(folder, agents=("basic",), hint="basic", host=None, port=0, public_url=None):
+    """Yields its link, or behind a proxy the address that it listens at."""
+    with listening(Menu(agents, hint, None), folder, host, port, public_url) as server:
         thread = threading.Thread(target=server.run, daemon=True)
         thread.start()
         try:
-            yield server.link
+            yield server.address if public_url else server.link
         finally:
             server.stop()
             thread.join()
 
 
-def planted(folder, record, seed=0):
+def planted(folder, record, seed=0, name=None):
     """The name of a game that goes on from this record, with the person at seat 0."""
-    name = f"planted-{next(_numbers)}"
+    name = name or f"planted-{next(_numbers)}"
     saved = SavedGame(record, seed, 0, record.names[1:], str(folder))
     (folder / f"{name}.json").write_text(saved.to_json(), encoding="utf-8")
     return name

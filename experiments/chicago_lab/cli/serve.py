@@ -24,6 +24,14 @@ def command(
             "0.0.0.0 for all of them.  [default: 127.0.0.1, with no secret]"
         ),
     ] = None,
+    public_url: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="The address at which a proxy shows this server, as in "
+            "https://example.org/proxy/5252/.",
+        ),
+    ] = None,
     rules: Preset = None,
     rule: HouseRules = None,
     hint: Annotated[
@@ -38,4 +46,4 @@ def command(
     from chicago_lab.web.serve.server import serve
 
     menu = Menu(agents or [], hint, chosen_rules(rules, rule, agents))
-    serve(menu, games.expanduser().absolute(), host, port, browse=not no_open)
+    serve(menu, games.expanduser().absolute(), host, port, public_url, browse=not no_open)

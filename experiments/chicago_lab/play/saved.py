@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from chicago_agents.legacy.names import as_stored
+from chicago_agents.legacy.names import as_stored, earlier_meanings
 from chicago_env.checks import listed, whole_number
 from chicago_env.files import claim_file, write_atomically
 from chicago_env.records import Record
@@ -49,6 +49,11 @@ class SavedGame:
         seed = whole_number("seed", document["seed"], 0)
         seat = whole_number("seat", document["seat"], 0, record.players - 1)
         return cls(record, seed, seat, rivals, str(document["folder"]))
+
+
+def earlier_names(name: str) -> set[str]:
+    """What the rival `name` is called once an earlier release's saved game has been read."""
+    return set(earlier_meanings(name)) - {name}
 
 
 def persons_seat(names: Sequence[str]) -> int | None:

@@ -3,8 +3,11 @@ from typing import NamedTuple
 
 import pytest
 
+from chicago_lab import write_replay
+from chicago_lab.web.serve import room
 from support.browser import chromium
-from support.web_server import running
+from support.firefox import firefox
+from support.web_server import PATIENCE_SECONDS, running
 
 BOTS = '''
 import os, pathlib, time
@@ -57,6 +60,66 @@ def site(server):
 
 
 @pytest.fixture(scope="package")
-def browser():
+def chromium_browser():
     with chromium() as launched:
         yield launched
+
+
+@pytest.fixture(scope="package")
+def firefox_browser():
+    with firefox() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(request):
+    """In Chromium unless the test is `in_both`. It may raise no error, and ask no other host."""
+    name = getattr(request, "param", "chromium")
+    browser = request.getfixturevalue(f"{name}_browser")
+    if name == "firefox":
+        page, troubles = browser.new_page(), browser.errors
+        troubles.clear()
+    else:
+        context, troubles = browser.new_context(has_touch=True), []
+        context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        context.on("weberror", lambda error: troubles.append(error.error))
+        context.on("console", lambda said: _is_trouble(said) and troubles.append(said.text))
+        context.on("request", lambda asked: _is_own(asked) or troubles.append(asked.url))
+        page = context.new_page()
+    yield page
+    (page if name == "firefox" else page.context).close()
+    assert troubles == []
+
+
+def _is_trouble(message):
+    """A request that the server refuses is the page's to deal with."""
+    return message.type == "error" and not message.text.startswith("Failed to load resource")
+
+
+def _is_own(request):
+    is_served = request.url.startswith(("http://127.0.0.1:", "http://localhost:"))
+    return is_served or (request.url.startswith("file:") and request.is_navigation_request())
+
+
+@pytest.fixture
+def open_replay(page, tmp_path):
+    def open_(record, address="", **options):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.html"
+        page.goto(write_replay(record, path, **options).as_uri() + address)
+        return page
+
+    return open_
+
+
+@pytest.fixture
+def open_table(page, site, monkeypatch):
+    """A page of the shared server, at the instant pace."""
+    monkeypatch.setattr(room.secrets, "randbits", lambda bits: 1)
+    page.add_init_script("if (location.host) localStorage['chicago-pace'] ??= 0")
+
+    def open_(path="", width=1280, height=720):
+        page.set_viewport_size({"width": width, "height": height})
+        page.goto(site.link + path)
+        return page
+
+    return open_

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -46,9 +47,10 @@ def test_a_server_on_every_address_answers_to_any_address_but_to_no_other_name(h
     async def send(message):
         sent.append(message)
 
-    scope = {"type": "http", "method": "GET", "query_string": f"key={secret}".encode()}
+    scope = {"type": "http", "method": "GET", "path": "/", "query_string": f"key={secret}".encode()}
     scope["headers"] = [(b"host", host.encode())]
-    asyncio.run(Gate(None, "0.0.0.0", secret)(scope, None, send))
+    with ThreadPoolExecutor(1) as thread:  # Playwright may have left its loop running in this one
+        thread.submit(asyncio.run, Gate(None, "0.0.0.0", secret)(scope, None, send)).result()
     assert sent[0]["status"] == status
 
 
@@ -100,11 +102,17 @@ def test_no_name_in_a_request_or_a_saved_game_runs_code(site, tmp_path):
 
 
 def test_a_shared_server_needs_its_secret_and_keeps_visitors_apart(tmp_path, monkeypatch):
+    own_game = planted(tmp_path, played(moves=0, names=["You", "basic"]))
     with running(tmp_path, host="127.0.0.1") as link:
         key = link[link.index("/?key=") :]
         first, second, stranger = (Visitor(link) for _ in range(3))
         for visitor in (first, second):
-            assert visitor.ask(key).headers["location"] == "/"
+            assert visitor.ask(key).headers["location"] == "./"
+        for page in (first.ask(path).text for path in ("/", "/games")):
+            assert ("played here without --host are kept" in page, own_game in page) == (
+                True,
+                False,
+            )
         game = first.start("basic")
         pages = [f"/games/{game}", f"/games/{game}/review", f"/api/games/{game}"]
         for path in ["/", "/games", *pages, key[:-1], f"{key}x", "/?key=", "/?key=%C3%A9"]:
@@ -125,3 +133,4 @@ def test_a_shared_server_needs_its_secret_and_keeps_visitors_apart(tmp_path, mon
         monkeypatch.setattr(room, "MAX_VISITORS", 1)
         assert second.ask("/api/games", NEW_GAME).status == 429
         first.start("basic")
+    assert "played here with --host are kept" in room.games_out_of_sight(tmp_path, shared=False)

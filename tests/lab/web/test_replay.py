@@ -46,6 +46,14 @@ def test_a_person_s_finished_game_opens_on_their_view_and_reviews_only_their_mov
     assert {verdict["seat"] for verdict in verdicts(page)} == {1}
 
 
+@pytest.mark.slow
+def test_a_reviewer_that_cannot_play_the_rules_has_the_stand_in_of_hints(tmp_path):
+    with pytest.warns(UserWarning, match="champion cannot play this game, so search stands in"):
+        page = write_replay(played(rules="tiny"), tmp_path / "a.html", review="champion")
+    assert (data_of(page)["reviewer"], bool(verdicts(page))) == ("search", True)
+    assert "so search stands in" in page.read_text("utf-8")
+
+
 def test_rules_failed_calls_and_ties_are_told_in_words(tmp_path):
     def told(record):
         page = write_replay(record, tmp_path / "a.html")

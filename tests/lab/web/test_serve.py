@@ -6,6 +6,7 @@ import re
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import unquote
 
 import psutil
 import pytest
@@ -14,7 +15,8 @@ from chicago_env.records import Record
 from chicago_lab import play_game
 from chicago_lab.play.match import Match, new_game
 from chicago_lab.play.saved import GameFile, load_game
-from chicago_lab.web.serve import room, thinkers
+from chicago_lab.web.serve import history, room, thinkers
+from chicago_lab.web.serve.menu import Menu
 from support.command import CHICAGO, chicago
 from support.playthroughs import played
 from support.web_server import PATIENCE_SECONDS, Visitor, planted
@@ -262,6 +264,36 @@ def test_the_record_keeps_rivals_rules_and_hints_apart(site, visitor):
     assert (site.games / "notes.json").read_text() == "[1"
 
 
+def test_every_game_that_is_listed_opens(site, visitor):
+    record = played(moves=0, names=["You", "basic"])
+    names = ["spel-å", "game.1", "50% #2 & more", ".hidden", "n" * 200]
+    for name in [*names, "."]:
+        planted(site.games, record, name=name)
+    page = visitor.ask("/games").text
+    links = re.findall(r'href="\./(games/[^"]+)"', page)
+    assert sorted(unquote(link) for link in links) == sorted(f"games/{name}" for name in names)
+    assert {visitor.ask(f"{at}{link}").status for link in links for at in ("/", "/api/")} == {200}
+    assert "no game that can be shown: ..json" in page
+    assert {visitor.ask(f"/api/games/{name}").status for name in ("n" * 300, "%00")} == {404}
+
+
+@pytest.mark.slow
+def test_a_past_game_is_read_once_however_many_there_are(tmp_path, monkeypatch):
+    document, reads = played(rules=SHORT, names=["You", "basic"]).to_dict(), []
+    monkeypatch.setattr(history, "read_document", lambda path: reads.append(path) or document)
+    for number in range(11_000):
+        (tmp_path / f"{number}.json").touch()
+    past = history.History(tmp_path)
+    assert len(past.games()[0]) == len(reads) == 11_000
+    (tmp_path / "1.json").write_text("changed")
+    (tmp_path / "2.json").unlink()
+    assert (len(past.games()[0]), reads[11_000:]) == (10_999, [tmp_path / "1.json"])
+
+
+def test_the_rival_that_the_page_advises_is_offered_first():
+    assert next(iter(Menu([], "basic", None).agents)) == "basic"
+
+
 def test_games_beyond_the_limits_wait_on_disk_or_are_refused(site, visitor, monkeypatch):
     monkeypatch.setattr(room, "MAX_OPEN_GAMES", 1)
     monkeypatch.setattr(room, "MAX_UNFINISHED_GAMES", 2)
@@ -282,6 +314,8 @@ def test_the_command_names_a_mistake(site, tmp_path, capsys):
         (["--rules", "finnish"], "unknown rules preset"),
         (["--port", "70000"], "port must be"),
         (["--port", site.link.split(":")[-1].strip("/")], "is in use; choose another"),
+        (["--public-url", "lab.example/chicago"], "--public-url needs the address"),
+        (["--public-url", "http://lab.example/?key=1"], "with no query"),
         (["--host", ""], "--host needs an address"),
         (["--games", tmp_path / "file"], "is a file"),
         (["--games", site.games], "another server keeps its games"),

@@ -1,6 +1,5 @@
 // The person's turn. The server lists every legal move, and this only helps to pick one.
 let picked = new Set();
-let advice = null;
 let shortcuts = {};
 
 const ownCards = () => [...byId("table").querySelectorAll("button.card")];
@@ -13,7 +12,7 @@ const offerFor = (question, cards) =>
 
 function forgetChoice() {
   picked = new Set();
-  advice = null;
+  forgetAdvice();
 }
 
 // `key` is the name of the key that presses it too.
@@ -23,8 +22,7 @@ function action(id, label, key, act) {
   const button = element("button", key === "enter" ? "primary" : "", words);
   button.append(element("kbd", "wide", name));
   button.id = id;
-  // The second half of a double click would answer the next question.
-  button.addEventListener("click", (event) => event.detail < 2 && act());
+  button.addEventListener("click", (event) => isSecondPress(event) || act());
   shortcuts[key] = button;
   return button;
 }
@@ -42,26 +40,9 @@ function offersToShow(question) {
   return question.moves.filter((offer) => offer.move === advice?.move);
 }
 
-function drawAdvice() {
-  byId("advice").hidden = !advice;
-  byId("words").classList.toggle("advising", Boolean(advice));
-  if (!advice) return;
-  const options = advice.options.map(({ move, text, value }) => {
-    const row = element("span", move === advice.move ? "option best" : "option");
-    row.append(element("span", "", ...sentence(text)), element("b", "", value));
-    return row;
-  });
-  const measure = advice.unit === "win chance" ? "Win chance" : `Estimates, in ${advice.unit}`;
-  const after = [".", advice.asGood, options.length && `${measure}:`].filter(Boolean).join(" ");
-  byId("advice").replaceChildren(
-    element("p", "", `${advice.adviser} would `, ...sentence(advice.text), after),
-    element("div", "options", ...options),
-  );
-}
-
 function drawQuestion(question) {
   const usable = question.moves.flatMap((offer) => offer.cards);
-  const advised = question.moves.find((offer) => offer.move === advice?.move)?.cards ?? [];
+  const advised = advisedCards(question);
   ownCards().forEach((node, slot) => {
     const { card } = node.dataset;
     node.disabled = !usable.includes(card);
@@ -72,12 +53,12 @@ function drawQuestion(question) {
   });
   const holding = question.holding && element("b", "", `You hold ${question.holding}. `);
   byId("prompt").replaceChildren(holding || "", ...sentence(question.prompt));
+  if (adviceAwaited) byId("prompt").replaceChildren("Asking for a hint… The first can take a minute.");
   drawAdvice();
   const buttons = offersToShow(question).map(({ move, label, key }) =>
     action(key ? move : "confirm", label, key ?? "enter", () => makeMove(move)),
   );
-  const hint = question.moves.length > 1 && action("hint", ["Hint"], "h", askForAdvice);
-  if (hint) hint.disabled = Boolean(advice);
+  const hint = question.moves.length > 1 && hintButton(question);
   // This keeps Hint from sliding under the pointer, where a stray click would mark the game.
   showActions(hint, ...buttons, !buttons.length && element("span", "awaited", "Pick a card"));
 }
@@ -89,18 +70,12 @@ function clearQuestion(prompt) {
   showActions();
 }
 
-function takeAdvice(question, given) {
-  advice = given;
-  const { cards } = question.moves.find((offer) => offer.move === given.move);
-  if (picksSeveral(question)) picked = new Set(cards);
-  drawQuestion(question);
-}
-
-function touchCard(question, card, clicks) {
+function touchCard(question, card, event) {
   if (picksSeveral(question)) {
+    picksAreOwn = true;
     if (!picked.delete(card)) picked.add(card);
     drawQuestion(question);
-  } else if (clicks < 2) makeMove(offerFor(question, [card]).move);
+  } else if (!isSecondPress(event)) makeMove(offerFor(question, [card]).move);
 }
 
 function moveFocus(by) {

@@ -47,8 +47,15 @@ const chip = (card) => element("span", `chip ${inkOf(card)}`, rankOf(card) + sym
 const chips = (cards) => cards.flatMap((card) => [chip(card), " "]);
 // A sentence comes as words and cards by turns.
 const sentence = (pieces) => pieces.map((piece, index) => (index % 2 ? chip(piece) : piece));
+const cardsIn = (pieces) => pieces.filter((_, index) => index % 2);
+// Why an agent prefers its move, if it says.
+const reasons = ({ why }) =>
+  why?.length && element("p", "why", ...why.flatMap((pieces) => [...sentence(pieces), " "]));
 const signed = (points) => (points < 0 ? `−${-points}` : `+${points}`);
 
-for (const cell of document.querySelectorAll("[data-cards]")) {
-  cell.append(...chips(cell.dataset.cards.split(" ")));
+function showListedCards() {
+  for (const cell of document.querySelectorAll("[data-cards]")) {
+    cell.replaceChildren(...chips(cell.dataset.cards.split(" ")));
+  }
 }
+showListedCards();

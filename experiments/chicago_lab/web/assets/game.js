@@ -1,6 +1,4 @@
-// A game at the server: following it step by step, and sending the person's moves.
-const API = `/api${location.pathname}`;
-const POLL_MILLISECONDS = { rival: 250, person: 1500 };
+// A game at the server: following it step by step.
 const PATIENCE_MILLISECONDS = 4000;
 // How long a step stays in view before the next, by the kind of its first event.
 const PAUSES = { round: 1300, show: 2200, announce: 1900, open: 1500, choice: 2200, trick: 1100, hand: 1500, play: 650 };
@@ -12,13 +10,11 @@ let shown = 0; // how many of the steps have been drawn
 let latest = null; // the server's last word
 let settled = false; // whether the page has caught up with that
 let playback = null;
-let sending = false;
-let outOfTouch = false;
 let waitingSince = Date.now();
 
 const seesAll = () => true; // the server sends only what this seat saw
 const pace = () => Number(byId("pace").value);
-const asked = () => (settled && !sending ? latest.question : null);
+const asked = () => (settled && !unconfirmed?.sending ? latest.question : null);
 
 function drawSteps(speed, settling) {
   const visible = steps.slice(0, shown);
@@ -26,6 +22,7 @@ function drawSteps(speed, settling) {
   const options = { south: data.seat, player: data.seat, pace: speed };
   if (settling) {
     options.active = latest.turn;
+    options.closed = latest.turn === null;
     // A trick that is over makes way for the next lead, or for the result.
     if (latest.over || (state.trick.length === players && latest.turn !== null)) state.trick = [];
     if (latest.turn !== null) state.doing = latest.headline[1];
@@ -71,13 +68,14 @@ function resultTitle({ winner, givenUp, truncated }) {
 function drawEnding() {
   const { givenUp } = latest;
   byId("table").querySelector(".middle").replaceChildren(element("div", "result", resultTitle(latest)));
+  forgetAdvice();
   if (givenUp) [byId("stage").textContent, byId("doing").textContent] = ["Game over", "given up"];
   clearQuestion("");
   showActions(
-    action("again", ["New game"], "n", () => location.assign("/")),
+    action("again", ["New game"], "n", () => location.assign(linkTo(""))),
     action("review", ["See the review"], "enter", () => {
       byId("prompt").replaceChildren("The review is being written…");
-      location.assign(`${location.pathname}/review`);
+      location.assign(linkTo(`${GAME}/review`));
     }),
   );
 }
@@ -117,95 +115,4 @@ function accept(answer) {
   }
 }
 
-async function refresh() {
-  try {
-    accept(await request(`${API}?since=${steps.length}`));
-    // The reason why a move was refused stays until the next one.
-    if (outOfTouch) showTrouble("");
-    outOfTouch = false;
-  } catch (error) {
-    showTrouble(error.message);
-    outOfTouch = true;
-  }
-}
-
-async function send(what, fields = {}) {
-  if (sending) return;
-  sending = true;
-  const at = steps.length;
-  try {
-    accept(await request(`${API}/${what}`, { at, ...fields }));
-    showTrouble("");
-  } catch (error) {
-    if (error.status === 409) await refresh();
-    else showTrouble(error.message);
-    outOfTouch ||= !error.status;
-  }
-  sending = false;
-}
-
 const makeMove = (move) => asked() && send("move", { move });
-
-async function askForAdvice() {
-  const [question, at] = [asked(), steps.length];
-  if (!question) return;
-  byId("hint").disabled = true;
-  byId("prompt").replaceChildren("Asking for a hint… The first can take a minute.");
-  try {
-    const given = await request(`${API}/hint`, { at });
-    byId("hinted").hidden = false;
-    if (at === steps.length && asked()) takeAdvice(question, given);
-  } catch (error) {
-    if (at !== steps.length || !asked()) return;
-    drawQuestion(question);
-    byId("prompt").replaceChildren(error.message);
-  }
-}
-
-// This notices a slow rival's move, another tab's, and a server that has come back.
-async function keepUp() {
-  if (!sending && (!document.hidden || !latest)) await refresh();
-  if (latest?.over) return;
-  const rival = latest && !latest.question && !latest.problem;
-  setTimeout(keepUp, POLL_MILLISECONDS[rival ? "rival" : "person"]);
-}
-
-function onKey(event) {
-  const key = event.key.toLowerCase();
-  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
-  if (event.target.matches("select")) return;
-  const picking = event.target.matches("button.card") && asked() && picksSeveral(asked());
-  if (key === "enter" && event.repeat) return event.preventDefault();
-  if (key === "enter" && event.target.matches("a, button:enabled") && !picking) return;
-  if (event.repeat && !key.startsWith("arrow")) return;
-  if (key === "?") byId("guide").showModal();
-  else if (key === "escape" && playback !== null) settle();
-  else if (key === "arrowleft" || key === "arrowright") moveFocus(key === "arrowleft" ? -1 : 1);
-  else if (/^[1-9]$/.test(key)) ownCards()[key - 1]?.click();
-  else if (Object.hasOwn(shortcuts, key)) shortcuts[key].click();
-  else return;
-  event.preventDefault();
-}
-
-byId("table").addEventListener("click", (event) => {
-  const card = event.target.closest("button.card")?.dataset.card;
-  if (card && asked()) touchCard(asked(), card, event.detail);
-  else if (playback !== null && event.detail < 2) playOn();
-});
-byId("open-guide").addEventListener("click", () => byId("guide").showModal());
-byId("guide").addEventListener("click", (event) => event.target === byId("guide") && event.target.close());
-// Or else Enter would open it again.
-for (const dialog of document.querySelectorAll("dialog")) {
-  dialog.addEventListener("close", () => document.activeElement.blur());
-}
-byId("give-up").addEventListener("click", () => byId("giving-up").showModal());
-byId("giving-up").addEventListener("submit", (event) => event.submitter.value && send("give-up"));
-byId("pace").addEventListener("change", (event) => {
-  remembered("pace", event.target.value);
-  event.target.blur();
-});
-byId("pace").value = remembered("pace") ?? byId("pace").value;
-document.addEventListener("keydown", onKey);
-document.addEventListener("visibilitychange", () => document.hidden || refresh());
-window.addEventListener("pageshow", (event) => event.persisted && location.reload());
-keepUp();

@@ -4,8 +4,14 @@ const others = [...form.querySelectorAll("[name=other]")];
 const ruleMenus = [...form.querySelectorAll("[data-rule]")];
 const PATIENCE_MILLISECONDS = 2500;
 const CHOICES = ["rival", "players", "rules"];
+let guidesAsked = 0;
 
 const presetValue = (menu) => JSON.stringify(data[form.rules.value][menu.dataset.rule]);
+const changedMenus = () => ruleMenus.filter((menu) => menu.value !== presetValue(menu));
+const chosenRules = () => ({
+  rules: form.rules.value,
+  changes: Object.fromEntries(changedMenus().map((menu) => [menu.dataset.rule, JSON.parse(menu.value)])),
+});
 
 function showChoices() {
   others.forEach((menu, index) => (menu.hidden = index + 3 > Number(form.players.value)));
@@ -26,19 +32,47 @@ function choosePreset() {
   bar([...form.rival], (name) => unfit.includes(name));
   for (const menu of others) bar([...menu.options], (name) => unfit.includes(name), "selected");
   for (const menu of ruleMenus) menu.value = presetValue(menu);
-  const { told } = form.querySelector("[name=rules]:checked").dataset;
-  const barred = unfit.length ? " The rivals that are greyed out cannot play by them." : "";
-  byId("told").textContent = told + barred;
+  byId("barred").hidden = !unfit.length;
+}
+
+async function showGuide() {
+  const asked = ++guidesAsked;
+  const { guide, told } = await request("api/guide", chosenRules()).catch((error) => ({
+    told: capitalised(error.message),
+  }));
+  if (asked !== guidesAsked) return;
+  byId("told").textContent = told;
+  // The server's own template made this, and it holds no user's text.
+  if (guide) byId("rules-chosen").innerHTML = guide;
+  else byId("rules-chosen").replaceChildren(element("p", "note", told));
+  showListedCards();
+}
+
+function rememberTable() {
+  const choices = CHOICES.map((choice) => form[choice].value);
+  const table = { choices, others: others.map((menu) => menu.value), changes: chosenRules().changes };
+  remembered(offer, JSON.stringify(table));
+}
+
+// What is no longer on offer is left as it is.
+function recallTable(table) {
+  const choose = (menu, value) => {
+    if ([...menu.options].some((option) => option.value === value && !option.disabled)) menu.value = value;
+  };
+  table.choices.forEach((value, at) => (form[CHOICES[at]].value = value));
+  choosePreset();
+  others.forEach((menu, at) => choose(menu, table.others[at]));
+  for (const menu of ruleMenus) choose(menu, JSON.stringify(table.changes[menu.dataset.rule]));
+  byId("single-rules").open = changedMenus().length > 0;
+  showGuide();
 }
 
 async function deal(event) {
   event.preventDefault();
   const seated = others.filter((menu) => !menu.hidden);
-  const changed = ruleMenus.filter((menu) => menu.value !== presetValue(menu));
   const table = {
     rivals: [form.rival.value, ...seated.map((menu) => menu.value || form.rival.value)],
-    rules: form.rules.value,
-    changes: Object.fromEntries(changed.map((menu) => [menu.dataset.rule, JSON.parse(menu.value)])),
+    ...chosenRules(),
   };
   const patience = setTimeout(
     () => showTrouble("A rival's first game by these rules compiles it, which can take a minute."),
@@ -47,9 +81,9 @@ async function deal(event) {
   showTrouble("");
   byId("deal").disabled = true;
   try {
-    const { name } = await request("/api/games", table);
-    remembered(offer, JSON.stringify(CHOICES.map((choice) => form[choice].value)));
-    location.assign(`/games/${name}`);
+    const { name } = await request("api/games", table);
+    rememberTable();
+    location.assign(linkTo(`games/${name}`));
   } catch (error) {
     showTrouble(error.message);
     byId("deal").disabled = false;
@@ -58,8 +92,7 @@ async function deal(event) {
 }
 
 // The last choice holds until the server is started with other agents or rules.
-const offer = `table-${CHOICES.map((choice) => form[choice].value)}`;
-JSON.parse(remembered(offer) ?? "[]").forEach((value, at) => (form[CHOICES[at]].value = value));
+const offer = `last-table-${CHOICES.map((choice) => form[choice].value)}`;
 
 byId("fan").append(
   ...["Th", "Js", "Qd", "Kc", "As"].map((card, slot) => {
@@ -70,10 +103,12 @@ byId("fan").append(
 );
 form.addEventListener("change", (event) => {
   if (event.target.name === "rules") choosePreset();
+  if (event.target.matches("[name=rules], [data-rule]")) showGuide();
   showChoices();
 });
 form.addEventListener("submit", deal);
 // Back from a game, a browser may show the page as it was left.
 window.addEventListener("pageshow", (event) => event.persisted && location.reload());
 choosePreset();
+if (remembered(offer)) recallTable(JSON.parse(remembered(offer)));
 showChoices();

@@ -4,9 +4,10 @@ const positions = data.steps.map((_, index) => index);
 const roundStarts = positions.filter((at) => startsARound(data.steps[at]));
 const STEP_MILLISECONDS = 1100;
 const SWIPE_PIXELS = 40;
+const NOBODY = -1;
 
 let position = 0;
-let viewer = data.seat; // null shows every hand
+let viewer = data.seat; // null shows every hand, and NOBODY none
 let timer = null;
 
 const sees = (seat) => viewer === null || viewer === seat;
@@ -15,16 +16,16 @@ const after = (stops) => stops.find((at) => at > position);
 
 // Back undoes a leap, but not each small step.
 const STEPS = {
-  "previous-round": () => before(roundStarts),
   previous: () => before(positions),
   next: () => after(positions),
-  "next-round": () => after([...roundStarts, last]),
 };
 const LEAPS = {
+  "previous-round": () => before(roundStarts),
+  "next-round": () => after([...roundStarts, last]),
   first: () => before([0]),
   last: () => after([last]),
-  "previous-mark": () => before(positions.filter(isMark)),
-  "next-mark": () => after(positions.filter(isMark)),
+  "previous-mark": () => before(positions.filter(markAt)),
+  "next-mark": () => after(positions.filter(markAt)),
 };
 const DESTINATIONS = { ...STEPS, ...LEAPS };
 const KEYS = {
@@ -40,45 +41,46 @@ const KEYS = {
   pagedown: "next-round",
 };
 
-function line(at, ...children) {
-  const button = element("button", isMark(at) ? "line mark" : "line", ...children);
+// A line stands for the step `at`, and opens the `mark` that belongs to it if there is one.
+function line(at, mark, ...children) {
+  const button = element("button", markAt(mark) ? "line mark" : "line", ...children);
   button.dataset.at = at;
   button.addEventListener("click", () => {
-    go(at, true);
+    go(markAt(mark) ? mark : at, true);
     byId("table").scrollIntoView({ block: "nearest" });
   });
   return button;
 }
 
+function closesARound(at) {
+  const next = data.steps[at + 1];
+  return next ? startsARound(next) || next.events[0].kind === "end" : data.roundOver;
+}
+
 function draw(pace = 0) {
+  const mark = markAt(position);
   const state = stateAfter(data.steps.slice(0, position + 1), sees);
   byId("caption").replaceChildren(
     ...captionOf(data.steps[position], sees),
-    isMark(position) ? objection(verdictAt(position)) : "",
+    mark ? objection(mark) : "",
     position === last && !data.finished ? " The record ends here, with the game unfinished." : "",
   );
-  drawTable(state, { south: viewer ?? data.seat ?? 0, pace });
+  const south = Math.max(viewer ?? data.seat ?? 0, 0);
+  drawTable(state, { south, pace, closed: closesARound(position), ...(mark && { active: mark.seat }) });
+  if (mark) ringCards(mark);
   byId("position").textContent = `${position + 1} / ${last + 1}`;
   byId("slider").value = position;
   const roundStart = roundStarts.findLast((at) => at <= position);
   const thisRound = positions.slice(roundStart, position + 1);
-  byId("log").replaceChildren(...thisRound.map((at) => line(at, ...told(data.steps[at], sees))));
+  byId("log").replaceChildren(...thisRound.map((at) => line(at, at - 1, ...told(data.steps[at], sees))));
   byId("log").scrollTop = byId("log").scrollHeight;
-  byId("verdict")?.replaceChildren(verdictPanel(verdictAt(position)));
+  byId("verdict")?.replaceChildren(verdictPanel(mark ?? verdictOn(position)));
   for (const node of document.querySelectorAll(".line")) {
     node.setAttribute("aria-current", Number(node.dataset.at) === position);
   }
   for (const [id, destination] of Object.entries(DESTINATIONS)) {
-    byId(id)?.toggleAttribute("disabled", destination() === undefined);
-  }
-}
-
-function writeAddress(leap) {
-  const view = viewer === data.seat ? "" : `&seat=${viewer ?? "all"}`;
-  try {
-    history[leap ? "pushState" : "replaceState"](null, "", `#${position + 1}${view}`);
-  } catch {
-    // Some browsers refuse this in a frame, or when a key is held down. The page works without it.
+    // In Firefox, a disabled button that has the focus swallows the keys.
+    if (byId(id)?.toggleAttribute("disabled", destination() === undefined)) byId(id).blur();
   }
 }
 
@@ -109,40 +111,46 @@ function go(at, leap = false) {
 
 const goTo = (name) => go(DESTINATIONS[name](), name in LEAPS);
 
-// The menu's last entry opens every hand.
-function setView(index) {
-  byId("view").selectedIndex = index;
-  viewer = index === players ? null : index;
+// The menu lists the seats, and then these.
+const OTHER_VIEWS = [null, NOBODY];
+
+function setView(seat) {
+  viewer = seat;
+  byId("view").selectedIndex = OTHER_VIEWS.includes(seat) ? players + OTHER_VIEWS.indexOf(seat) : seat;
   drawMarks();
   draw();
-}
-
-function changeView(index) {
-  setView(index);
   writeAddress(false);
 }
 
-function readAddress() {
-  const [step, ...settings] = location.hash.slice(1).split("&");
-  const asked = new URLSearchParams(settings.join("&")).get("seat");
-  const index = [...data.names.keys(), "all"].map(String).indexOf(asked);
-  run(false);
-  position = withinGame((parseInt(step, 10) || 1) - 1);
-  setView(index < 0 ? (data.seat ?? players) : index);
+const chooseView = (index) => setView(index < players ? index : OTHER_VIEWS[index - players]);
+
+function belongsToControl({ target, key }) {
+  const scrolls = /^(Arrow|Page|Home|End)/.test(key);
+  if (target.matches("select") || (scrolls && target.matches("input, #log"))) return true;
+  // In a window too small even for a shrunken table, these must scroll to the rest of it.
+  if (/^Arrow(Up|Down)/.test(key) && overflows()) return true;
+  return key === " " && target.matches("button, summary");
 }
 
-// The keys mean the same wherever the focus is. Enter still works a button or the menu.
 function onKey(event) {
   const key = event.key.toLowerCase();
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || belongsToControl(event)) return;
   if (Object.hasOwn(KEYS, key)) goTo(KEYS[key]);
   else if (key === " ") run(timer === null);
-  else if (key === "v" && data.game === "cards") {
-    changeView((byId("view").selectedIndex + 1) % (players + 1));
-  } else return;
-  // Firefox works a focused menu or button by these keys whatever a script says.
-  if (event.target.matches("select, button, summary")) event.target.blur();
+  else if (key === "v" && data.game === "cards") chooseView(viewer === null ? 0 : viewer + 1);
+  else return;
   event.preventDefault();
+}
+
+// After a choice by mouse or touch, an arrow key should step, and not open other hands.
+function listenForChoices(menu) {
+  let byPointer = false;
+  menu.closest("label").addEventListener("pointerdown", () => (byPointer = true));
+  menu.addEventListener("blur", () => (byPointer = false));
+  menu.addEventListener("change", () => {
+    chooseView(menu.selectedIndex);
+    if (byPointer) menu.blur();
+  });
 }
 
 function listenForSwipes(surface) {
@@ -156,23 +164,25 @@ function listenForSwipes(surface) {
   });
 }
 
-// One drag of the slider is one leap.
+// One drag of the slider is one leap, and an arrow key on it is a step.
 function listenForDrags(slider) {
-  let dragging = false;
+  let drag = null;
+  slider.addEventListener("pointerdown", () => (drag = { leapt: false }));
+  slider.addEventListener("keydown", () => (drag = null));
   slider.addEventListener("input", () => {
-    go(Number(slider.value), !dragging);
-    dragging = true;
+    go(Number(slider.value), drag ? !drag.leapt : Math.abs(slider.value - position) > 1);
+    if (drag) drag.leapt = true;
   });
-  slider.addEventListener("change", () => (dragging = false));
 }
 
 byId("view").append(...[...data.names, "All cards open"].map((name) => new Option(name)));
-byId("view").addEventListener("change", (event) => changeView(event.target.selectedIndex));
+byId("view").append(Object.assign(new Option("No cards open"), { hidden: true }));
+listenForChoices(byId("view"));
 byId("slider").max = last;
 byId("run").addEventListener("click", () => run(timer === null));
 for (const name of Object.keys(DESTINATIONS)) byId(name)?.addEventListener("click", () => goTo(name));
 listenForDrags(byId("slider"));
 listenForSwipes(byId("table"));
 document.addEventListener("keydown", onKey);
-window.addEventListener("hashchange", readAddress);
-readAddress();
+window.addEventListener("popstate", (event) => readAddress(event.state !== null));
+readAddress(false);

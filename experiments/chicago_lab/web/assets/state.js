@@ -11,12 +11,16 @@ const told = (step, sees) =>
     .filter((event) => event.kind !== "deal")
     .flatMap((event) => [...sentence(event.text), " "]);
 
+const PASS_MEANS = "Pass: no pair, or a better hand was named first.";
+
 // Each seat's hand is named on the table too, so a small screen may go straight to the outcome.
 function captionOf(step, sees) {
   const outcome = step.events.findIndex((event) => !["announce", "hand"].includes(event.kind));
   if (outcome <= 0) return told(step, sees);
   const part = (...range) => told({ events: step.events.slice(...range) }, sees);
-  return [element("span", "on-the-table", ...part(0, outcome)), ...part(outcome)];
+  const passes = step.events.some((e) => e.kind === "announce" && !e.category && e.round === 1);
+  const gloss = passes ? element("small", "gloss", PASS_MEANS) : "";
+  return [element("span", "on-the-table", ...part(0, outcome)), ...part(outcome), gloss];
 }
 
 // Short, for a seat's plate.
@@ -44,7 +48,7 @@ function discard(state, own, { discarded, count = 0, number }) {
 function clearTable(state) {
   state.seats = data.names.map(() => ({
     ...{ hand: [], fresh: [], discarded: [], played: [], won: [], faces: [] },
-    ...{ drew: [], said: [], shown: [], opened: [], received: 0 },
+    ...{ drew: [], said: [], shown: [], opened: [], gains: [], received: 0 },
   }));
   Object.assign(state, { trick: [], origins: {}, caller: null, call: null, discards: false });
   state.openCard = null;
@@ -105,6 +109,10 @@ const EFFECTS = {
     if (concealed) state.origins[own.fresh[0]] = card;
   },
   reset(state, own, event) {
+    state.seats.forEach((each, seat) => {
+      const points = event.scores[seat] - state.earlier[seat];
+      if (points) each.gains.push({ source: "reset", by: event.seat, points });
+    });
     if (event.source !== "final_hand") own.said.push(`${own.said.pop()}\u00a0(reset)`);
   },
   announce(state, own, event) {
@@ -133,6 +141,7 @@ const EFFECTS = {
     Object.assign(state, { trick: [], doing: "the final hands" });
   },
   points(state, own, event) {
+    if (event.points) own.gains.push(event);
     if (own && ["first_hand", "second_hand"].includes(event.source)) {
       own.said.push(`${own.said.pop()}\u00a0${signed(event.points ?? 0)}`);
     }
@@ -154,6 +163,7 @@ function stateAfter(steps, sees) {
     state.before = state.scores;
     state.events = eventsOf(step, sees);
     for (const event of state.events) {
+      state.earlier = state.scores;
       state.scores = event.scores ?? state.scores;
       state.opening ??= state.scores;
       EFFECTS[event.kind]?.(state, state.seats[event.seat], event);

@@ -23,7 +23,7 @@ function cardFacts(own) {
   return [
     own.locked && note("may not draw"),
     own.drew.length && note("drew", own.drew.join(", ")),
-    own.said.length && note("said", own.said.join(", ")),
+    own.said.length && Object.assign(note("said", own.said.join(", ")), { title: PASS_MEANS }),
     ...["took", "refused", "offered"].map((answer) => {
       const cards = own.opened.filter((each) => each.answer === answer).map(({ card }) => card);
       return cards.length && note(answer, ...chips(cards));
@@ -33,8 +33,29 @@ function cardFacts(own) {
   ];
 }
 
+const SOURCES = {
+  first_hand: "draw 1:",
+  second_hand: "draw 2:",
+  final_hand: "final hand:",
+  last_trick: "last trick",
+  chicago: "Chicago made",
+  failed_chicago: "Chicago failed",
+};
+
+function gainFacts(own) {
+  const lines = own.gains.map(({ source, category, by, points }) => {
+    const why = SOURCES[source] ?? `reset by ${data.names[by]}`;
+    const words = note(why, category && handName(category));
+    return element("span", "gained", words, " ", element("b", points < 0 ? "lost" : "", signed(points)));
+  });
+  return lines.length ? lines : [note("no points this round")];
+}
+
+// Once the round is closed, the gain is that of the whole round, and else that of the step.
 function plate(state, seat, facts, target) {
-  const gain = state.scores[seat] - (state.before ?? state.scores)[seat];
+  const gain = state.closed
+    ? state.seats[seat].gains.reduce((sum, { points }) => sum + points, 0)
+    : state.scores[seat] - (state.before ?? state.scores)[seat];
   const name = element("span", "name", ...breakable(data.names[seat]));
   name.title = data.fullNames[seat];
   const call = state.call ? `Chicago ${state.call}` : "Chicago!";
@@ -57,7 +78,7 @@ function plate(state, seat, facts, target) {
     element(
       "div",
       "facts",
-      state.caller === seat && element("span", `badge caller ${state.call ?? ""}`, call),
+      state.caller === seat && !(state.closed && state.call) && element("span", `badge caller ${state.call ?? ""}`, call),
       ...facts,
     ),
   );
@@ -97,7 +118,7 @@ function cardSeat(state, seat, { place, active, cardTag }) {
   const node = element(
     "div",
     `seat ${place} ${active ? "active" : ""} ${state.winner === seat ? "winner" : ""}`,
-    plate(state, seat, cardFacts(own), place === "south" && data.target),
+    plate(state, seat, state.closed ? gainFacts(own) : cardFacts(own), place === "south" && data.target),
     element("div", "holding", element("div", "hand", ...hand), bubble(state, seat)),
     element("div", "played", ...played),
   );
@@ -172,13 +193,17 @@ function actorOf(state) {
 
 function drawTable(state, options) {
   const [table, dice] = [byId("table"), data.game === "dice"];
+  state.closed = options.closed && !dice;
   const parts = (dice ? diceTable : cardTable)(state, { active: actorOf(state), ...options });
   table.className = dice ? "felt dice" : `felt cards seats-${players}`;
-  moveCards(table, options.pace ?? 0, () => table.replaceChildren(...parts));
+  byId("stage").textContent = state.stage;
+  byId("doing").textContent = state.doing;
+  moveCards(table, options.pace ?? 0, () => {
+    table.replaceChildren(...parts);
+    fitTable();
+  });
   if (dice) {
     table.scrollTop = (table.querySelector(".active")?.offsetTop ?? 0) - table.clientHeight / 2;
   }
-  byId("stage").textContent = state.stage;
-  byId("doing").textContent = state.doing;
   byId("sheet").replaceChildren(...scoreSheet(state));
 }

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,10 @@ from chicago_env.files import claim_file, write_atomically
 from chicago_env.records import Record
 from chicago_env.rendering.guide import house_rules
 from chicago_env.rendering.labels import short_labels
+from chicago_lab.play.bots import adviser_for
 from chicago_lab.play.remarks import Commentator
 from chicago_lab.play.saved import SavedGame, load_game, persons_seat
+from chicago_lab.web.cautions import cautions_about
 from chicago_lab.web.pages import render
 from chicago_lab.web.replay.review import review_summary, verdicts_on
 from chicago_lab.web.steps import Step, steps_of, table_data
@@ -32,6 +35,9 @@ def replay_page(
     served: bool = False,
 ) -> str:
     """It holds every card of the game. A `served` page links back to the server's own."""
+    cautions: list[str] = []
+    if reviewer:
+        reviewer, cautions = _reviewer_for(record, reviewer, quietly=served)
     verdicts = verdicts_on(record, reviewer, seat, progress) if reviewer else {}
     name = printable(reviewer.name) if reviewer else ""
     if progress and reviewer:
@@ -46,11 +52,25 @@ def replay_page(
     data = table_data(record, commentator.labels) | {
         "seat": seat,
         "finished": record.finished,
+        "roundOver": record.views[0].turn is None,
         "reviewer": short_labels([name], _REVIEWER_WIDTH)[0] if name else None,
         "steps": steps,
     }
     rules = house_rules(record.rules) or "Standard rules."
-    return render("replay", data=data, reviewer=name, note=record.note, rules=rules, served=served)
+    words = {"reviewer": name, "cautions": cautions, "note": record.note, "rules": rules}
+    return render("replay", data=data, served=served, **words)
+
+
+def _reviewer_for(record: Record, wanted: Agent, quietly: bool) -> tuple[Agent, list[str]]:
+    """The agent or else the hints' stand-in, and what a reader should know of it."""
+    try:
+        return wanted, cautions_about(wanted, record.rules, record.players)
+    except ValueError as error:
+        stand_in = adviser_for(wanted, record.rules, record.players)
+        caution = printable(f"{wanted.name} cannot play this game, so {stand_in.name} stands in")
+        if not quietly:
+            warnings.warn(f"{caution} ({error})", stacklevel=1)
+        return stand_in, [caution]
 
 
 def step_before(record: Record, move: int) -> int:
@@ -76,9 +96,9 @@ def write_replay(
     """Write a self-contained HTML page for a record, or for the file of a record or a saved game.
 
     The page opens on the view of `seat`, or of the person who played, or else with all cards open.
-    `review` is an agent, whose other choices are marked. An earlier replay page at `out` is
-    replaced; any other file only with `overwrite`. With `progress`, a review is summed up on
-    standard error.
+    `review` is an agent, whose other choices are marked; `search` stands in if it cannot play the
+    game. An earlier replay page at `out` is replaced; any other file only with `overwrite`. With
+    `progress`, a review is summed up on standard error.
     """
     game, out = record if isinstance(record, Record) else load_game(record), Path(out)
     if isinstance(game, SavedGame):

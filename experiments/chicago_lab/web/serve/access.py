@@ -15,6 +15,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from chicago_env.files import replacing
+from chicago_lab.web.serve.address import HOST, PublicAddress, mended_slash, way_to_root
 
 LOOPBACK = "127.0.0.1"
 EVERYWHERE = ("0.0.0.0", "::")
@@ -23,7 +24,7 @@ SECRET_FILE = "secret"
 _VISITOR_COOKIE = "chicago-visitor"
 _COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers keep one
 _TOKEN = re.compile(r"[\w-]{32}", re.ASCII)
-_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
+_USE_THE_LINK = "Use the address that the server printed. Behind a proxy, name it by --public-url."
 _HEADERS = {
     "cache-control": "no-store",
     "content-security-policy": "frame-ancestors 'none'",
@@ -64,9 +65,12 @@ def _is_address(name: str) -> bool:
 class Gate:
     """Lets a request through, with `state.visitor` set: to `None` where there is no secret."""
 
-    def __init__(self, app: ASGIApp, host: str, secret: str | None) -> None:
+    def __init__(
+        self, app: ASGIApp, host: str, secret: str | None, public: PublicAddress | None = None
+    ) -> None:
         self._app, self._secret, self._everywhere = app, secret, host in EVERYWHERE
-        self._names = {host.lower(), LOOPBACK, "localhost"}
+        self._public = public
+        self._names = {host.lower(), LOOPBACK, "localhost", *([public.name] if public else [])}
         if self._everywhere:
             machine = socket.gethostname().lower()
             self._names |= {machine, f"{machine.partition('.')[0]}.local"}
@@ -82,21 +86,24 @@ class Gate:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        request = Request(scope)
-        answer = self._refusal(request) or self._admit(request)
-        await (answer or self._app)(scope, receive, send_with_headers)
+        path = self._public.inner_path(scope["path"]) if self._public else scope["path"]
+        request = Request(inner := {**scope, "path": path})
+        answer = self._refusal(request) or mended_slash(scope, path) or self._admit(request)
+        await (answer or self._app)(inner, receive, send_with_headers)
 
     def _knows(self, host: str) -> bool:
         """Another site can point its own name at this machine, but cannot own its address."""
-        name = (found := _HOST.fullmatch(host)) and (found[1] or found[2])
+        name = (found := HOST.fullmatch(host)) and (found[1] or found[2])
         return bool(name and (name in self._names or (self._everywhere and _is_address(name))))
 
     def _refusal(self, request: Request) -> Response | None:
         host = request.headers.get("host", "").lower()
         if not self._knows(host):
-            return PlainTextResponse("Use the address that the server printed.", 403)
-        if request.headers.get("origin", f"http://{host}").lower().partition("://")[2] != host:
-            return PlainTextResponse("Only this server's own pages may ask it.", 403)
+            return PlainTextResponse(_USE_THE_LINK, 403)
+        # A proxy may put the server's own address in Host, and leaves Origin as it is.
+        origin = request.headers.get("origin", f"http://{host}").lower()
+        if origin.partition("://")[2] != host and origin != (self._public and self._public.origin):
+            return PlainTextResponse(f"Only this server's pages may ask it. {_USE_THE_LINK}", 403)
         # No other site's form can send JSON, even from a browser that names no origin.
         kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
         if request.method == "POST" and kind != "application/json":
@@ -114,7 +121,7 @@ class Gate:
         known = _TOKEN.fullmatch(visitor)
         if self._is_secret(request.query_params.get("key", "")):
             # The redirect takes the secret out of the address bar.
-            answer = RedirectResponse("/", 303)
+            answer = RedirectResponse(way_to_root(request.scope["path"]), 303)
             visitor = visitor if known else _new_token()
             for name, value in {self._key_cookie: self._secret, _VISITOR_COOKIE: visitor}.items():
                 answer.set_cookie(name, value, _COOKIE_SECONDS, httponly=True, samesite="lax")

@@ -20,15 +20,15 @@ from chicago_env.records.documents import check_fields, parse_document
 from chicago_env.rendering import guide as wording
 from chicago_env.rendering.labels import short_labels
 from chicago_lab.web.pages import render
-from chicago_lab.web.serve.access import Gate
-from chicago_lab.web.serve.history import PastGame, past_games, standings
+from chicago_lab.web.serve.address import way_to_root
+from chicago_lab.web.serve.history import PastGame, standings
 from chicago_lab.web.serve.menu import Menu
+from chicago_lab.web.serve.rivals import LABEL_WIDTH, Rival, rival_labels
 from chicago_lab.web.serve.room import Room
 from chicago_lab.web.serve.table import Table
 from chicago_lab.web.steps import table_data
 
 MAX_BODY_BYTES = 16_384
-_LABEL_WIDTH = 32
 
 
 def _room(request: Request) -> Room:
@@ -40,7 +40,7 @@ async def _table(request: Request) -> Table:
 
 
 async def _games(request: Request) -> tuple[list[PastGame], list[str]]:
-    return await asyncio.to_thread(past_games, _room(request).folder_of(request.state.visitor))
+    return await _room(request).games(request.state.visitor)
 
 
 async def _fields(request: Request, needed: Collection[str], **defaults: Any) -> dict[str, Any]:
@@ -54,48 +54,74 @@ async def _fields(request: Request, needed: Collection[str], **defaults: Any) ->
 
 
 def _labels(names: Sequence[str]) -> dict[str, str]:
-    shown = short_labels([printable(name) for name in names], _LABEL_WIDTH)
+    shown = short_labels([printable(name) for name in names], LABEL_WIDTH)
     return dict(zip(names, shown, strict=True))
 
 
-def _line_up_namer(games: Sequence[PastGame]) -> Callable[[Sequence[str]], str]:
-    labels = _labels([name for game in games for name in game.rivals])
-    return lambda rivals: in_a_list(
-        [f"{n} × " * (n > 1) + labels[name] for name, n in Counter(rivals).items()]
-    )
+def _line_up_namer(games: Sequence[PastGame]) -> Callable[[Sequence[Rival]], str]:
+    labels = rival_labels(rival for game in games for rival in game.rivals)
+
+    def line_up(rivals: Sequence[Rival]) -> str:
+        counts = Counter(labels[rival.identity] for rival in rivals)
+        return in_a_list([f"{n} × " * (n > 1) + label for label, n in counts.items()])
+
+    return line_up
 
 
 def _rules_title(rules: Rules) -> str:
     return (wording.preset_name(rules) or "house").replace("-", " ").capitalize()
 
 
-def _page(template: str, **values: Any) -> HTMLResponse:
-    return HTMLResponse(render(template, wording=wording, rules_title=_rules_title, **values))
+def _page(request: Request, template: str, **values: Any) -> str:
+    root = way_to_root(request.scope["path"])
+    return render(template, root=root, wording=wording, rules_title=_rules_title, **values)
 
 
 async def _lobby(request: Request) -> Response:
     menu, (games, _) = _room(request).menu, await _games(request)
-    return _page(
+    page = _page(
+        request,
         "lobby",
         menu=menu,
         labels=_labels(list(menu.agents)),
         rules=next(iter(menu.rules.values())),
         games=[game for game in games if game.outcome == "unfinished"],
         line_up=_line_up_namer(games),
+        out_of_sight="" if games else await _room(request).out_of_sight(request.state.visitor),
     )
+    return HTMLResponse(page)
+
+
+async def _guide(request: Request) -> Response:
+    asked = await _fields(request, ["rules"], changes={})
+    try:
+        rules = _room(request).menu.chosen_rules(asked["rules"], asked["changes"])
+    except ValueError as error:
+        raise HTTPException(400, str(error)) from None
+    guide = _page(request, "guide", rules=rules)
+    return JSONResponse({"guide": guide, "told": wording.house_rules(rules)})
 
 
 async def _past(request: Request) -> Response:
     games, unread = await _games(request)
-    line_up = _line_up_namer(games)
-    return _page("past", games=games, unread=unread, standings=standings(games), line_up=line_up)
+    page = _page(
+        request,
+        "past",
+        games=games,
+        unread=unread,
+        standings=standings(games),
+        line_up=_line_up_namer(games),
+        fingerprinted=any(rival.fingerprints for game in games for rival in game.rivals),
+        out_of_sight=await _room(request).out_of_sight(request.state.visitor),
+    )
+    return HTMLResponse(page)
 
 
 async def _game(request: Request) -> Response:
     table = await _table(request)
     record = table.saved.record
     data = table_data(record, table.labels) | {"seat": table.saved.seat}
-    return _page("game", data=data, rules=record.rules)
+    return HTMLResponse(_page(request, "game", data=data, rules=record.rules))
 
 
 async def _review(request: Request) -> Response:
@@ -115,6 +141,10 @@ async def _state(request: Request) -> Response:
     table = await _table(request)
     await table.let_rivals_reply()
     return JSONResponse(table.state(int(since)))
+
+
+async def _cautions(request: Request) -> Response:
+    return JSONResponse({"cautions": await (await _table(request)).cautions()})
 
 
 async def _move(request: Request) -> Response:
@@ -141,9 +171,10 @@ async def _give_up(request: Request) -> Response:
 
 
 def _refusal(request: Request, error: Any) -> Response:
-    if request.url.path.startswith("/api/"):
+    if request.scope["path"].startswith("/api/"):
         return JSONResponse({"error": printable(error.detail)}, error.status_code, error.headers)
-    return HTMLResponse(render("refusal", reason=error.detail), error.status_code, error.headers)
+    page = _page(request, "refusal", reason=error.detail)
+    return HTMLResponse(page, error.status_code, error.headers)
 
 
 _ROUTES = [
@@ -151,8 +182,10 @@ _ROUTES = [
     Route("/games", _past),
     Route("/games/{name}", _game),
     Route("/games/{name}/review", _review),
+    Route("/api/guide", _guide, methods=["POST"]),
     Route("/api/games", _start, methods=["POST"]),
     Route("/api/games/{name}", _state),
+    Route("/api/games/{name}/cautions", _cautions),
     Route("/api/games/{name}/move", _move, methods=["POST"]),
     Route("/api/games/{name}/hint", _hint, methods=["POST"]),
     Route("/api/games/{name}/retry", _retry, methods=["POST"]),
@@ -160,7 +193,7 @@ _ROUTES = [
 ]
 
 
-def build_app(folder: Path, menu: Menu, host: str, secret: str | None) -> Gate:
+def build_app(folder: Path, menu: Menu) -> Starlette:
     @contextlib.asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         with contextlib.closing(Room(folder, menu)) as room:
@@ -169,10 +202,9 @@ def build_app(folder: Path, menu: Menu, host: str, secret: str | None) -> Gate:
             yield
             warming_up.cancel()
 
-    app = Starlette(
+    return Starlette(
         routes=_ROUTES,
         exception_handlers={HTTPException: _refusal},
         lifespan=lifespan,
         max_body_size=MAX_BODY_BYTES,
     )
-    return Gate(app, host, secret)

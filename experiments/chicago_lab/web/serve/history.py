@@ -2,7 +2,7 @@
 
 import dataclasses
 import datetime
-import functools
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,6 +13,7 @@ from chicago_env.events import printable
 from chicago_env.records.documents import read_document
 from chicago_lab.play.saved import persons_seat
 from chicago_lab.statistics.intervals import Estimate, rate_interval
+from chicago_lab.web.serve.rivals import Rival
 
 # These sentences stand in a record's note, and so outlast the saved game.
 HINTED, GIVEN_UP = "Played with hints.", "Given up."
@@ -22,7 +23,7 @@ HINTED, GIVEN_UP = "Played with hints.", "Given up."
 class PastGame:
     name: str
     played: datetime.datetime
-    rivals: tuple[str, ...]
+    rivals: tuple[Rival, ...]
     rules: Rules
     scores: tuple[int, ...]  # the person's first
     rounds: int
@@ -30,9 +31,16 @@ class PastGame:
     outcome: str  # unfinished, won, lost, given up or no winner
 
 
-@functools.lru_cache(maxsize=10_000)
-def _read(path: Path, modified: float, size: int) -> PastGame:
-    """Without replaying it, which is slow. A file is read again when its time or size changes."""
+def is_game_name(name: str) -> bool:
+    """Whether a link can carry it, and it can only mean a file in the folder itself."""
+    is_text = not any("\ud800" <= letter <= "\udfff" for letter in name)
+    return is_text and name not in ("", ".", "..") and Path(name).name == name
+
+
+def _read(path: Path, modified: float) -> PastGame:
+    """Without replaying it, which is slow."""
+    if not is_game_name(path.stem):
+        raise ValueError("no link can name it")
     document = read_document(path)
     record = document.get("record", document)
     names, result, note = record["names"], record["result"], record.get("note", "")
@@ -49,7 +57,7 @@ def _read(path: Path, modified: float, size: int) -> PastGame:
     return PastGame(
         name=path.stem,
         played=datetime.datetime.fromtimestamp(modified),
-        rivals=tuple(map(printable, names[:seat] + names[seat + 1 :])),
+        rivals=tuple(Rival.noted(printable(n), note) for n in names[:seat] + names[seat + 1 :]),
         rules=as_rules(record["rules"]),
         scores=(scores.pop(seat), *scores),
         rounds=len(record["rounds"]),
@@ -58,16 +66,35 @@ def _read(path: Path, modified: float, size: int) -> PastGame:
     )
 
 
-def past_games(folder: Path) -> tuple[list[PastGame], list[str]]:
-    """The latest first, and the names of the files that hold no card game of a person's."""
-    games, unread = [], []
-    for path in sorted(folder.glob("*.json")):
-        try:
-            status = path.stat()
-            games.append(_read(path, status.st_mtime, status.st_size))
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            unread.append(printable(path.name))
-    return sorted(games, key=lambda game: game.played, reverse=True), unread
+class History:
+    """One folder's games. A file is read again only when its time or size changes."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._known: dict[tuple[str, int, int], PastGame | None] = {}
+
+    def games(self) -> tuple[list[PastGame], list[str]]:
+        """The latest first, and the names of the files that hold no card game of a person's."""
+        known, found, unread = self._known, {}, []
+        for path in self._folder.glob("*.json"):
+            try:
+                status = path.stat()
+                key = (path.name, status.st_mtime_ns, status.st_size)
+                game = found[key] = known[key] if key in known else _game_in(path, status)
+            except OSError:  # this may pass while the file stays the same, so it is not kept
+                game = None
+            if game is None:
+                unread.append(printable(path.name))
+        self._known = found
+        games = filter(None, found.values())
+        return sorted(games, key=lambda g: (g.played, g.name), reverse=True), sorted(unread)
+
+
+def _game_in(path: Path, status: os.stat_result) -> PastGame | None:
+    try:
+        return _read(path, status.st_mtime)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None
 
 
 class Tally(NamedTuple):
@@ -80,7 +107,7 @@ class Tally(NamedTuple):
 class Standing(NamedTuple):
     """Games at unlike tables are never pooled."""
 
-    rivals: tuple[str, ...]
+    rivals: tuple[Rival, ...]
     rules: Rules
     unaided: Tally | None
     hinted: Tally | None
@@ -99,14 +126,15 @@ def standings(games: Sequence[PastGame]) -> list[Standing]:
     """For each table at which a game has ended, those of the most games first."""
     tables = defaultdict(list)
     for game in games:
-        tables[tuple(sorted(game.rivals)), game.rules].append(game)
+        tables[tuple(sorted(rival.identity for rival in game.rivals)), game.rules].append(game)
     return [
         Standing(
-            *table,
+            tuple(sorted(own[0].rivals)),
+            own[0].rules,
             unaided=_tally(game for game in own if not game.hinted),
             hinted=_tally(game for game in own if game.hinted),
             unfinished=sum(game.outcome == "unfinished" for game in own),
         )
-        for table, own in sorted(tables.items(), key=lambda item: -len(item[1]))
+        for own in sorted(tables.values(), key=len, reverse=True)
         if _tally(own)
     ]

@@ -14,10 +14,13 @@ from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.checks import listed, one_of
 from chicago_env.rendering.guide import preset_name
 from chicago_lab.play.bots import can_play, is_compiled
+from chicago_lab.play.saved import SavedGame, earlier_names
+from chicago_lab.web.serve.rivals import FINGERPRINT_DIGITS, Rival, fingerprint_note, plain_name
 
 OWN_RULES = "house"
 
-_BUILT_INS = ("champion", "search", "odds", "heuristic", "ppo", "basic", "random")
+# The first is the one that the page advises a newcomer to try.
+_BUILT_INS = ("basic", "champion", "search", "odds", "heuristic", "ppo", "random")
 # Some agents build tables for each set of rules, so a visitor may not invent values.
 _USUAL_VALUES: dict[str, tuple[Any, ...]] = {
     "target": (15, 30, 52, 100),
@@ -49,6 +52,13 @@ class Menu:
 
     def __init__(self, agents: Sequence[Any], hint: Any, rules: Any) -> None:
         self.agents = {agent.name: agent for agent in map(resolve, agents)}
+        # A built-in's name says what it is.
+        self._fingerprints = {
+            name: agent.fingerprint()[:FINGERPRINT_DIGITS]
+            for name, agent in self.agents.items()
+            if name not in _BUILT_INS
+        }
+        self._earlier: dict[str, Agent] = {}
         for name in _BUILT_INS:
             self.agents.setdefault(name, resolve(name))
         self.adviser = resolve(hint)
@@ -90,6 +100,36 @@ class Menu:
             if not isinstance(name, str) or name not in self.agents:
                 raise ValueError(f"the agent {name!r:.80} is not on offer at this server")
         return [self.agents[name] for name in names]
+
+    def agent(self, name: str) -> Agent:
+        """The one for a name that `seated_in` gave."""
+        if name not in self.agents and name not in self._earlier:
+            self._earlier[name] = resolve(name)
+        return self.agents.get(name) or self._earlier[name]
+
+    def seated_in(self, saved: SavedGame) -> list[str]:
+        """What each of a game's rivals is called here. `LookupError` names one that is absent."""
+        return [self._offered_as(Rival.noted(name, saved.record.note)) for name in saved.rivals]
+
+    def _offered_as(self, rival: Rival) -> str:
+        same = [name for name, own in self._fingerprints.items() if own in rival.fingerprints[-1:]]
+        earlier = [old for name in _BUILT_INS for old in earlier_names(name)]
+        alike = [n for n in (*self.agents, *earlier) if plain_name(n) == plain_name(rival.name)]
+        if not (same or alike):
+            raise LookupError(rival.name)
+        return (same or alike)[0]
+
+    def has_changed(self, name: str, fingerprint: str) -> bool:
+        return self._fingerprints.get(name, fingerprint) != fingerprint
+
+    def note_on(self, saved: SavedGame, seated: Sequence[str]) -> str:
+        """What the game's note does not yet say of the agents that now have its seats."""
+        return " ".join(
+            fingerprint_note(name, own)
+            for name, offered in dict(zip(saved.rivals, seated, strict=True)).items()
+            if (own := self._fingerprints.get(offered))
+            and own not in Rival.noted(name, saved.record.note).fingerprints[-1:]
+        )
 
     def chosen_rules(self, name: Any, changes: Any) -> Rules:
         rules = self.rules[one_of("rules", name, self.rules)]

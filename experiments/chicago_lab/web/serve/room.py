@@ -1,8 +1,9 @@
 """All the games at the server: where their files lie, and which of them are open."""
 
 import asyncio
+import dataclasses
 import datetime
-import re
+import os
 import secrets
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from chicago_lab.play.match import new_game
 from chicago_lab.play.saved import GameFile
-from chicago_lab.web.serve.history import past_games
+from chicago_lab.web.serve.history import History, PastGame, is_game_name
 from chicago_lab.web.serve.menu import Menu
 from chicago_lab.web.serve.table import Table, reported
 from chicago_lab.web.serve.thinkers import Thinkers
@@ -20,7 +21,15 @@ MAX_OPEN_GAMES = 200  # in memory; the others wait on disk
 MAX_UNFINISHED_GAMES = 100  # of each player
 MAX_VISITORS = 1000
 
-_NAME = re.compile(r"[\w-]{1,80}", re.ASCII)
+_VISITORS = "visitors"
+
+
+def games_out_of_sight(folder: Path, shared: bool) -> str:
+    """A sentence on the games that were played with `--host` if it is off, and the reverse."""
+    if not any(folder.glob("*.json" if shared else f"{_VISITORS}/*/*.json")):
+        return ""
+    way = "without" if shared else "with"
+    return f"The games played here {way} --host are kept, and show when it is started {way} it."
 
 
 class Room:
@@ -28,10 +37,20 @@ class Room:
         self.menu, self.thinkers = menu, Thinkers(menu)
         self._folder = folder
         self._tables: dict[Path, Table] = {}  # the one used longest ago comes first
+        self._histories: dict[Path, History] = {}
         self._starting = asyncio.Lock()
 
     def folder_of(self, visitor: str | None) -> Path:
-        return self._folder if visitor is None else self._folder / "visitors" / visitor
+        return self._folder if visitor is None else self._folder / _VISITORS / visitor
+
+    async def games(self, visitor: str | None) -> tuple[list[PastGame], list[str]]:
+        """As `History.games` gives them."""
+        if not (folder := self.folder_of(visitor)).is_dir():
+            return [], []
+        return await asyncio.to_thread(self._histories.setdefault(folder, History(folder)).games)
+
+    async def out_of_sight(self, visitor: str | None) -> str:
+        return await asyncio.to_thread(games_out_of_sight, self._folder, visitor is not None)
 
     async def start_game(self, visitor: str | None, rivals: Any, rules: Any, changes: Any) -> str:
         """The new game's name."""
@@ -45,10 +64,12 @@ class Room:
         except Exception as error:
             raise HTTPException(502, reported("The rivals could not get ready", error)) from None
 
-        folder = self.folder_of(visitor)
+        record = dataclasses.replace(saved.record, note=self.menu.note_on(saved, saved.rivals))
+        saved, folder = dataclasses.replace(saved, record=record), self.folder_of(visitor)
         name = f"{datetime.datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
         async with self._starting:
-            await asyncio.to_thread(_check_that_there_is_room, folder)
+            games, _ = await self.games(visitor)
+            await asyncio.to_thread(_check_that_there_is_room, folder, games)
             try:
                 await asyncio.to_thread(GameFile(folder / f"{name}.json", False).write, saved)
             except OSError as error:
@@ -57,7 +78,8 @@ class Room:
 
     async def table(self, visitor: str | None, name: str) -> Table:
         path = self.folder_of(visitor) / f"{name}.json"
-        if not (_NAME.fullmatch(name) and path.is_file()):
+        # Unlike the path's own method, this does not raise for a name that is too long.
+        if not (is_game_name(name) and os.path.isfile(path)):  # noqa: PTH113
             raise HTTPException(404, "You have no game of that name.")
         if path in self._tables and self._tables[path].outdated:
             self._tables.pop(path).stop()
@@ -85,9 +107,9 @@ class Room:
         self.thinkers.close()
 
 
-def _check_that_there_is_room(folder: Path) -> None:
+def _check_that_there_is_room(folder: Path, games: list[PastGame]) -> None:
     if not folder.exists() and len(list(folder.parent.glob("*"))) >= MAX_VISITORS:
         raise HTTPException(429, f"This server has its limit of {MAX_VISITORS:,} visitors.")
-    if sum(game.outcome == "unfinished" for game in past_games(folder)[0]) >= MAX_UNFINISHED_GAMES:
+    if sum(game.outcome == "unfinished" for game in games) >= MAX_UNFINISHED_GAMES:
         limit = f"You have {MAX_UNFINISHED_GAMES} unfinished games, which is the limit."
         raise HTTPException(429, f"{limit} Finish one, or give it up.")

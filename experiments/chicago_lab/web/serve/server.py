@@ -18,8 +18,10 @@ from chicago_env.events import printable
 from chicago_env.jit.helper import meanwhile
 from chicago_lab.play.match import Match, new_game
 from chicago_lab.web.serve.access import EVERYWHERE, LOOPBACK, Gate, kept_secret
+from chicago_lab.web.serve.address import PublicAddress
 from chicago_lab.web.serve.app import build_app
 from chicago_lab.web.serve.menu import Menu
+from chicago_lab.web.serve.room import games_out_of_sight
 
 DEFAULT_PORT = 5252
 MAX_CONNECTIONS = 1000
@@ -27,9 +29,9 @@ _SHUTDOWN_SECONDS = 1
 
 
 class Server(uvicorn.Server):
-    """It already listens at `link`, and answers once it runs."""
+    """It already listens at `address`, and answers once it runs. A browser opens `link`."""
 
-    def __init__(self, app: Gate, listener: socket.socket, link: str) -> None:
+    def __init__(self, app: Gate, listener: socket.socket, address: str, link: str) -> None:
         config = uvicorn.Config(
             app,
             lifespan="on",
@@ -42,7 +44,7 @@ class Server(uvicorn.Server):
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
         super().__init__(config)
-        self._listener, self.link = listener, link
+        self._listener, self.address, self.link = listener, address, link
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
         super().run(sockets or [self._listener])
@@ -52,26 +54,46 @@ class Server(uvicorn.Server):
 
 
 @contextlib.contextmanager
-def listening(menu: Menu, folder: Path, host: str | None, port: int | None) -> Iterator[Server]:
+def listening(
+    menu: Menu, folder: Path, host: str | None, port: int | None, public_url: str | None = None
+) -> Iterator[Server]:
     """With a `host`, every request needs the secret in the server's link."""
     if host is not None and not (host := host.strip().strip("[]")):
         raise ValueError("--host needs an address of this machine, or 0.0.0.0 for all of them")
+    public = None if public_url is None else PublicAddress.read(public_url)
+    if public and port is None:  # the proxy would not find another
+        port = DEFAULT_PORT
     # This refuses rules that seat nobody, and compiles the core before any visitor waits for it.
     with meanwhile(evaluator_address):  # a start on what the first rival and the hints will need
         Match(new_game(["random"], "cards", 2, next(iter(menu.rules.values())), 0, 0)[0])
     with _listener(host or LOOPBACK, port) as listener, _claimed(folder):
         secret = None if host is None else kept_secret(folder)
-        link = f"http://{_public_name(host or LOOPBACK)}:{listener.getsockname()[1]}/"
-        link += f"?key={secret}" if secret else ""
-        yield Server(build_app(folder, menu, host or LOOPBACK, secret), listener, link)
+        address = f"http://{_public_name(host or LOOPBACK)}:{listener.getsockname()[1]}/"
+        link = (public.link if public else address) + (f"?key={secret}" if secret else "")
+        gate = Gate(build_app(folder, menu), host or LOOPBACK, secret, public)
+        yield Server(gate, listener, address, link)
 
 
-def serve(menu: Menu, folder: Path, host: str | None, port: int | None, browse: bool) -> None:
+def serve(
+    menu: Menu,
+    folder: Path,
+    host: str | None,
+    port: int | None,
+    public_url: str | None,
+    browse: bool,
+) -> None:
     """Until Ctrl-C."""
-    with listening(menu, folder, host, port) as server:
+    with listening(menu, folder, host, port, public_url) as server:
         print(f"Play at {server.link}")
+        if public_url is not None:
+            print(f"The proxy must pass that address on to {server.address}")
         if host is not None:
-            print("Anyone who has this link can play. It is plain HTTP, so share it with care.")
+            plain = " It is plain HTTP, so share it with care." * server.link.startswith("http:")
+            print(f"Anyone who has this link can play.{plain}")
+        elif public_url is not None:
+            print(f"Anyone whom it lets in plays as you. --host {LOOPBACK} adds a secret.")
+        if others := games_out_of_sight(folder, shared=host is not None):
+            print(others)
         print(f"Every move is saved in {printable(str(folder))}. Ctrl-C stops.", flush=True)
         if browse:  # a browser in the terminal would not return
             threading.Thread(target=webbrowser.open, args=[server.link], daemon=True).start()

@@ -23,6 +23,7 @@ from chicago_lab.play.saved import GameFile, SavedGame, load_game, persons_seat
 from chicago_lab.web.serve.history import GIVEN_UP, HINTED
 from chicago_lab.web.serve.menu import Menu
 from chicago_lab.web.serve.question import DEAL, question
+from chicago_lab.web.serve.rivals import Rival
 from chicago_lab.web.serve.thinkers import TIME_LIMIT_SECONDS, Thinkers
 from chicago_lab.web.serve.thinking import Thinker, is_quick
 from chicago_lab.web.steps import Step, estimates, pieces, steps_of
@@ -68,11 +69,14 @@ class Table:
     """Building one replays its file, which is work for a thread."""
 
     def __init__(self, path: Path, menu: Menu, thinkers: Thinkers) -> None:
-        self._path, self._thinkers = path, thinkers
+        self._path, self._menu, self._thinkers = path, menu, thinkers
         self._file = GameFile(path, take_over=True)
         saved = _as_saved(load_game(path))
-        self._absent = [name for name in saved.rivals if name not in menu.agents]
-        agents = [] if self._absent else menu.rivals(saved.rivals)
+        try:
+            self._seated, self._absent = menu.seated_in(saved), None
+        except LookupError as error:
+            self._seated, self._absent = [], printable(str(error))
+        agents = [menu.agent(name) for name in self._seated]
         self._quick = is_quick(agents)
         self._match = Match(saved, agents if self._quick else ())
         self.labels = self._match.labels
@@ -190,11 +194,13 @@ class Table:
         return view.turn not in (None, view.seat)
 
     async def _reply(self) -> None:
-        if self._absent:
-            name = printable(self._absent[0])
+        if (name := self._absent) is not None:
             self._problem = f"To go on with this game, start the server with the agent {name}."
             return
         try:
+            async with self._changing:
+                if newcomers := self._menu.note_on(self.saved, self._seated):
+                    await self._add_note(newcomers)
             await (self._reply_here() if self._quick else self._reply_from_a_process())
         except HTTPException as error:
             self._problem = error.detail
@@ -203,7 +209,7 @@ class Table:
 
     async def _reply_here(self) -> None:
         record = self.saved.record
-        for name in self.saved.rivals:
+        for name in self._seated:
             await self._thinkers.get_ready(name, record.rules, record.players)
         self._rivals_ready = True
         async with self._changing:
@@ -246,6 +252,20 @@ class Table:
             "unit": opinion.unit,
             "options": estimates(opinion, rules, _HINT_OPTIONS),
         }
+
+    async def cautions(self) -> list[str]:
+        """Why a rival, or the adviser once it has been asked, may not be at its best here."""
+        record, found = self.saved.record, []
+        for name, offered in zip(self.saved.rivals, self._seated, strict=False):
+            then = Rival.noted(name, record.note).fingerprints
+            if len(then) > 1 or (then and self._menu.has_changed(offered, then[0])):
+                found += [f"{name} has changed since this game began, so the game is counted apart"]
+            with contextlib.suppress(Exception):  # it recurs in `_reply`, which reports it
+                found += await self._thinkers.get_ready(offered, record.rules, record.players)
+        if HINTED in record.note:
+            with contextlib.suppress(Exception):
+                found += await self._thinkers.cautions_about_hints(self.saved)
+        return [f"{printable(text)}." for text in dict.fromkeys(found)]
 
     async def review(self) -> str:
         if not self.over:

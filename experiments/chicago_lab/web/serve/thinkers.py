@@ -1,14 +1,16 @@
 """The worker processes, which keep a slow or crashing agent from stalling other games."""
 
 import asyncio
+import functools
 import time
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 from chicago_env.cards.rules import Rules
 from chicago_lab.play.saved import SavedGame
 from chicago_lab.web.serve.menu import Menu
-from chicago_lab.web.serve.thinking import Thinker, is_quick, rehearse
+from chicago_lab.web.serve.thinking import Objections, Thinker, is_quick, rehearse, without_cautions
 from chicago_lab.workers.processes import Processes
 
 MAX_PROCESSES = 12
@@ -21,6 +23,12 @@ _PATIENCE_SECONDS = 0.3
 _POLL_SECONDS = 0.005
 
 
+def _warned(cautions: list[str]) -> list[str]:
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=1)
+    return cautions
+
+
 class Thinkers:
     """A task has a process to itself, so stopping one harms no other."""
 
@@ -29,7 +37,9 @@ class Thinkers:
         self._idle: list[Processes] = []
         self._busy: set[Processes] = set()
         self._rivals_thinking = asyncio.Semaphore(MAX_RIVALS_THINKING)
-        self._rehearsals: dict[tuple[str, Rules, int], asyncio.Task[str | None]] = {}
+        self._rehearsals: dict[tuple[str, Rules, int], asyncio.Task[Objections]] = {}
+        self._about_hints: dict[tuple[Rules, int], list[str]] = {}
+        self._asking_about_hints = asyncio.Lock()
 
     async def _borrow(self, wanted: Processes | None) -> Processes:
         impatient = time.monotonic() + _PATIENCE_SECONDS
@@ -48,7 +58,7 @@ class Thinkers:
         process = await self._borrow(wanted)
         self._busy.add(process)
         try:
-            future = process.submit(method, task)
+            future = process.submit(functools.partial(without_cautions, method), task)
             await asyncio.wait_for(asyncio.wrap_future(future), TIME_LIMIT_SECONDS)
         except BaseException:
             process.close()
@@ -68,24 +78,36 @@ class Thinkers:
         async with self._rivals_thinking:
             return await self._ask(Thinker.move, (game, saved), last)
 
-    async def get_ready(self, name: str, rules: Rules, players: int) -> None:
-        """`ValueError` if the agent does not play this game. A quick one can then move here."""
+    async def get_ready(self, name: str, rules: Rules, players: int) -> list[str]:
+        """The agent's cautions about this game, or `ValueError`. A quick one can then move here."""
         key = (name, rules, players)
         if key not in self._rehearsals:
             self._rehearsals[key] = asyncio.create_task(self._rehearse(key))
-        if objection := await asyncio.shield(self._rehearsals[key]):
-            raise ValueError(objection)
+        refusal, cautions = await asyncio.shield(self._rehearsals[key])
+        if refusal:
+            raise ValueError(refusal)
+        return cautions
 
-    async def _rehearse(self, key: tuple[str, Rules, int]) -> str | None:
-        agent = self._menu.agents[key[0]]
+    async def cautions_about_hints(self, saved: SavedGame) -> list[str]:
+        game = (saved.record.rules, saved.record.players)
+        async with self._asking_about_hints:  # however many pages ask, one process works on it
+            if game not in self._about_hints:
+                self._about_hints[game] = _warned(
+                    await self.ask(Thinker.cautions_about_hints, game)
+                )
+        return self._about_hints[game]
+
+    async def _rehearse(self, key: tuple[str, Rules, int]) -> Objections:
+        agent = self._menu.agent(key[0])
         try:
-            objection = await self.ask(Thinker.objection, key)
-            if objection is None and is_quick([agent]):
+            objections = await self.ask(Thinker.objections, key)
+            _warned(objections.cautions)
+            if objections.refusal is None and is_quick([agent]):
                 await asyncio.to_thread(rehearse, agent, *key[1:])  # now from the disk cache
         except BaseException:
             del self._rehearsals[key]
             raise
-        return objection
+        return objections
 
     async def warm_up(self) -> None:
         """Compile the first rival on offer and the hints, side by side, before anybody asks."""

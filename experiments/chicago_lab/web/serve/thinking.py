@@ -1,7 +1,10 @@
 """What a worker process does for the server: all that may be slow, or runs a user's code."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
+from chicago_agents.base import made_for
 from chicago_agents.base.agent import Agent
 from chicago_agents.base.compiled import VALUES, CompiledAgent
 from chicago_env.cards.rules import Rules
@@ -11,6 +14,7 @@ from chicago_env.records.cards import LoggedCardGame
 from chicago_lab.play.bots import Bot, Opinion, adviser_for, check_game, is_compiled
 from chicago_lab.play.match import Match, advice
 from chicago_lab.play.saved import SavedGame
+from chicago_lab.web.cautions import cautions_about
 from chicago_lab.web.replay.page import replay_page
 from chicago_lab.web.serve.menu import Menu
 
@@ -31,6 +35,17 @@ def rehearse(agent: Agent, rules: Rules, players: int, advising: bool = False) -
         game.move(bot.opinion(view).move if advising else bot.choose(view))
 
 
+def without_cautions(method: Callable[[Any, Any], Any], thinker: "Thinker", task: Any) -> Any:
+    """The server prints each once, where every process would repeat it."""
+    warnings.filterwarnings("ignore", module=made_for.__name__)
+    return method(thinker, task)
+
+
+class Objections(NamedTuple):
+    refusal: str | None  # why a rival cannot play a game
+    cautions: list[str]  # why it may play it badly
+
+
 class Thinker:
     """Each process has its own. A method takes its task as one tuple."""
 
@@ -39,14 +54,18 @@ class Thinker:
         # A plug-in's memory is rebuilt by asking for all its past moves, so it is worth keeping.
         self._matches: dict[str, Match] = {}
 
-    def objection(self, task: tuple[str, Rules, int]) -> str | None:
-        """Why this rival cannot play this game. If it can, it is now compiled and cached."""
+    def objections(self, task: tuple[str, Rules, int]) -> Objections:
+        """If this rival can play this game, it is now compiled and cached."""
         name, rules, players = task
         try:
-            rehearse(self._menu.agents[name], rules, players)
+            cautions = cautions_about(self._menu.agent(name), rules, players)
+            rehearse(self._menu.agent(name), rules, players)
         except ValueError as error:
-            return f"{name} cannot play this game: {error}"
-        return None
+            return Objections(f"{name} cannot play this game: {error}", [])
+        return Objections(None, cautions)
+
+    def cautions_about_hints(self, game: tuple[Rules, int]) -> list[str]:
+        return cautions_about(adviser_for(self._menu.adviser, *game), *game)
 
     def warm_up_adviser(self, task: tuple[Rules, int]) -> None:
         # Its values come first, since the rival's process is likely compiling the same moves.
@@ -60,7 +79,7 @@ class Thinker:
         game, saved = task
         match = self._matches.pop(game, None)
         if match is None or match.saved.seed != saved.seed or not match.catch_up(saved.record):
-            match = Match(saved, self._menu.rivals(saved.rivals))
+            match = Match(saved, [self._menu.agent(n) for n in self._menu.seated_in(saved)])
         match.advance()
         self._matches[game] = match
         if len(self._matches) > _MATCHES_KEPT:
@@ -71,6 +90,4 @@ class Thinker:
         return advice(saved, self._menu.adviser)
 
     def review(self, saved: SavedGame) -> str:
-        record = saved.record
-        reviewer = adviser_for(self._menu.adviser, record.rules, record.players)
-        return replay_page(record, saved.seat, reviewer, served=True)
+        return replay_page(saved.record, saved.seat, self._menu.adviser, served=True)

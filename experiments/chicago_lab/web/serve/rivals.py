@@ -1,0 +1,61 @@
+"""Telling rivals apart by what they are, since a name can be respelled or given to another."""
+
+import functools
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from chicago_env.records.record import checked_names
+from chicago_env.rendering.labels import short_labels
+
+FINGERPRINT_DIGITS = 12
+_DIGITS_SHOWN = 6
+LABEL_WIDTH = 32
+
+
+def _opening(name: str) -> str:
+    return f'The rival "{checked_names([name], 1)[0]}" has the fingerprint '
+
+
+def fingerprint_note(name: str, fingerprint: str) -> str:
+    """A sentence for the record's note, which outlasts the saved game."""
+    return f"{_opening(name)}{fingerprint}."
+
+
+@functools.lru_cache(maxsize=1000)
+def plain_name(name: str) -> str:
+    """The same for `runs/strong` and `./runs/strong/`."""
+    path, bracket, settings = name.partition("(")
+    return os.path.normpath(path) + bracket + settings
+
+
+class Rival(NamedTuple):
+    name: str
+    # Empty for a built-in or in an earlier release's game, and several if it changed in mid-game.
+    fingerprints: tuple[str, ...]
+
+    @classmethod
+    def noted(cls, name: str, note: str) -> "Rival":
+        found = re.findall(rf"{re.escape(_opening(name))}([0-9a-f]+)\.", note) if note else ()
+        return cls(name, tuple(found))
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return self.fingerprints or ("named", plain_name(self.name))
+
+
+def rival_labels(latest_first: Iterable[Rival]) -> dict[tuple[str, ...], str]:
+    """By identity: its latest name, with what tells it from any other of that name."""
+    latest: dict[tuple[str, ...], Rival] = {}
+    for rival in dict.fromkeys(latest_first):
+        latest.setdefault(rival.identity, rival)
+    uses = Counter(plain_name(rival.name) for rival in latest.values())
+    names = short_labels([rival.name for rival in latest.values()], LABEL_WIDTH)
+    labels = {}
+    for name, (identity, rival) in zip(names, latest.items(), strict=True):
+        which = ", then ".join(each[:_DIGITS_SHOWN] for each in rival.fingerprints) or "earlier"
+        alone = uses[plain_name(rival.name)] == 1 and len(rival.fingerprints) < 2
+        labels[identity] = name if alone else f"{name} [{which}]"
+    return labels
