@@ -58,9 +58,15 @@ class Judge:
                 results += gains
             views = moment.views
         if real is not None:
-            games = self._sampled(views, _ROUNDS, 0, subkey(key, -1))
-            results += real - self._played_out(games).mean(axis=0)
+            results += real - self._expected_from(views, subkey(key, -1))
         return WithoutLuck(results, losses)
+
+    def _expected_from(self, views: Sequence[View], key: int) -> np.ndarray:
+        if views[0].phase != "over":
+            return self._played_out(self._sampled(views, _ROUNDS, 0, key)).mean(axis=0)
+        games = np.zeros(1, GAME)
+        games["public"] = knowledge_in(views[0])["public"]
+        return self._outcomes(games)[0]
 
     def usual(self, view: View) -> np.ndarray:
         """The reference's probability for each action."""

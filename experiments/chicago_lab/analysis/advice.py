@@ -23,7 +23,13 @@ from chicago_lab.analysis.games import assumption, believed, witnesses
 from chicago_lab.analysis.playouts import OUTCOME, judge_discards, play_out
 from chicago_lab.analysis.proof import fits_random_play, witness
 from chicago_lab.analysis.question import Cards, Table, questions_of
-from chicago_lab.analysis.reasons import keeping_discards, reason
+from chicago_lab.analysis.reasons import (
+    keeping_discards,
+    natural_moves,
+    reasons,
+    seen_elsewhere,
+    surprise,
+)
 from chicago_lab.play.saved import SavedGame, load_game
 
 _GAMES = 4000
@@ -79,7 +85,7 @@ def advise(
         view = view_of(games, 0, question["seat"], game_rules)
         gone = tuple(CARDS[n] for n in sorted(question["discards"][: question["discard_count"]]))
     scores = games["public"]["scores"][:, : len(view.scores)]
-    seen = names_of(question["seen"]) if record is None else _seen_elsewhere(view)
+    seen = names_of(question["seen"]) if record is None else seen_elsewhere(view)
     moves, outcomes = (
         _discards(view, games, champion, (*gone, *seen))
         if view.phase == "discard"
@@ -103,13 +109,23 @@ def advise(
         "assumption": assumption(question, games) if record is None else None,
         "discarded": list(gone),
         "moves": moves,
-        "reason": reason(view, ranked, outcomes) if moves[0]["win_chance"] else None,
-    }
+    } | _explained(view, ranked if moves[0]["win_chance"] else [], games, outcomes, (*gone, *seen))
 
 
-def _seen_elsewhere(view: View) -> tuple[str, ...]:
-    shown = (card for _, cards in view.shown for card in cards)
-    return (*shown, *(card for _, _, card, _ in view.opened))
+def _explained(
+    view: View,
+    ranked: list[str],
+    games: np.ndarray,
+    outcomes: dict[str, np.ndarray],
+    gone: tuple[str, ...],
+) -> dict[str, Any]:
+    """`why` compares the best move with the next, or with the best natural one if it is none."""
+    if len(ranked) < 2:
+        return {"why": [], "reason": None}
+    odd, natural = surprise(view, ranked[0], outcomes), natural_moves(view)
+    other = next(move for move in ranked[1:] if not odd or move in natural)
+    why = reasons(view, ranked[0], other, games, outcomes, gone)
+    return {"why": why, "reason": odd and " ".join([odd, *why])}
 
 
 def _view_at_the_end(source: Record | str | os.PathLike[str]) -> View:
@@ -140,7 +156,7 @@ def _others(
         {"move": m, "win_chance": float(o["chance"].mean())} for m, o in outcomes.items()
     ]
     if view.phase == "call":
-        moves[1]["all_five_tricks"] = round(float(outcomes["chicago"]["call_made"].mean()), 4)
+        moves[1]["all_five_tricks"] = round(float(outcomes["chicago"]["own_call_made"].mean()), 4)
     return moves, outcomes
 
 

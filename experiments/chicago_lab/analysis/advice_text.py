@@ -47,7 +47,7 @@ def advice_text(advice: dict[str, Any], top: int) -> str:
             best, best[0].upper() + best[1:]
         )
         notes = f"{verdict}. These are estimates, against strong rivals."
-    texts = advice["assumption"], advice["reason"], notes
+    texts = advice["assumption"], advice["reason"] or " ".join(advice["why"]), notes
     paragraphs = (textwrap.fill(text, 80) for text in texts if text)
     return "\n\n".join(["\n".join(lines), *paragraphs])
 

@@ -14,15 +14,17 @@ from chicago_env.cards.knowledge import copy_knowledge
 from chicago_env.cards.state import (
     CALL_STAKE,
     FINAL_HAND,
+    FIRST_HAND,
     GAME,
     GAME_OVER,
     KNOWLEDGE,
     LAST_TRICK,
     MAX_PLAYERS,
     NOBODY,
+    SECOND_HAND,
     Public,
 )
-from chicago_env.jit import cold, inlined, released
+from chicago_env.jit import cold, compiled, inlined, released
 from chicago_env.jit.intrinsics import (
     address_of,
     clear_record,
@@ -39,7 +41,8 @@ OUTCOME = np.dtype(
         ("later", "f8"),  # the chance after any further rounds
         ("scores", "i8", MAX_PLAYERS),
         *((name, "?") for name in ("wins", "loses", "barred", "last_trick", "final_hand")),
-        *((name, "?") for name in ("call_made", "call_failed")),
+        *((name, "?") for name in ("first_hand", "second_hand")),
+        *((name, "?") for name in ("own_call_made", "rivals_call_made")),
     ],
     align=True,
 )
@@ -55,9 +58,24 @@ def _describe(public: Public, seat: int, out: Outcome) -> None:
     out.barred = public.phase != GAME_OVER and public.scores[seat] >= public.rules.no_draw_from
     out.last_trick = public.awarded_to[LAST_TRICK] == seat
     out.final_hand = public.awarded_to[FINAL_HAND] == seat
-    settled = public.awarded_to[CALL_STAKE] != NOBODY
-    out.call_made = settled and public.best_seat == public.caller
-    out.call_failed = settled and public.best_seat != public.caller
+    out.first_hand = public.awarded_to[FIRST_HAND] == seat
+    out.second_hand = public.awarded_to[SECOND_HAND] == seat
+    made = public.awarded_to[CALL_STAKE] != NOBODY and public.best_seat == public.caller
+    out.own_call_made = made and public.caller == seat
+    out.rivals_call_made = made and public.caller != seat
+
+
+@compiled
+def _describe_all(games: np.ndarray, seat: int, out: np.ndarray) -> None:
+    for row in range(len(games)):
+        _describe(games[row].public, seat, out[row])
+
+
+def outcomes_of(ends: np.ndarray, seat: int) -> np.ndarray:
+    """For games whose round has ended, an `OUTCOME` without its chances."""
+    outcomes = np.zeros(len(ends), OUTCOME)
+    _describe_all(ends, seat, outcomes)
+    return outcomes
 
 
 @released

@@ -138,12 +138,14 @@ class Screen:
     def _with_cards(self, text: str) -> str:
         return " ".join(self.style.card(w) if w in CARD_NUMBERS else w for w in text.split())
 
-    def hint(self, adviser: str, opinion: Opinion) -> None:
+    def hint(self, adviser: str, opinion: Opinion, why: list[str]) -> None:
         self.say(f"Hint from {adviser}: {self._with_cards(opinion.move)}")
         best = opinion.listed(_HINT_OPTIONS)
         rows = [[f"  {self._with_cards(move)}", opinion.worded(value)] for move, value in best]
         if rows:
             self.lines(aligned(rows, right=[1]))
+        for reason in why:
+            self.say(self._with_cards(reason), "  ")
         if opinion.as_good():
             self.say(opinion.as_good(), "  ")
         if opinion.values.get(opinion.move, math.inf) < max(opinion.values.values(), default=0):

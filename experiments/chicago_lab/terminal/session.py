@@ -19,6 +19,7 @@ from chicago_env.cards.rules import has_full_size
 from chicago_env.events import printable
 from chicago_env.records import Record
 from chicago_env.rendering.guide import house_rules
+from chicago_lab.analysis.explaining import explain_hint
 from chicago_lab.play.bots import STAND_IN, check_game
 from chicago_lab.play.match import Match, advice, new_game, resumed_game
 from chicago_lab.play.saved import (
@@ -240,7 +241,8 @@ class _Session:
             with _explaining_a_wait("Thinking"):
                 self._adviser = resolve(self._adviser)
                 name, opinion = advice(self._match.saved, self._adviser)
-            self._screen.hint(name, opinion)
+                why = explain_hint(self._match.view, opinion)
+            self._screen.hint(name, opinion, why)
         except (ValueError, PluginError) as error:
             self._screen.complain(f"no hint: {printable(str(error))}")
 

@@ -34,12 +34,12 @@ class Ahead:
             try:
                 with np.load(path, allow_pickle=False) as stored:
                     settings, records, samples, offences = json.loads(str(stored["rest"]))
-                    arrays = stored["games"], stored["times"]
+                    games, times = stored["games"], stored["times"]
             except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
                 continue  # its games are played again
             if start >= first and settings == self._settings:
-                kept = dict(records), set(samples), [Offence(*one) for one in offences]
-                yield Block(start, *arrays, *kept)
+                faults = [Offence(*one) for one in offences]
+                yield Block(start, games, times, dict(records), set(samples), faults)
 
     def drop_before(self, first: int) -> None:
         for start, path in self._files():

@@ -1,10 +1,11 @@
 """A game as the data that the table's scripts draw, in a replay and at a served table."""
 
 import dataclasses
+import re
 from collections.abc import Sequence
 from typing import Any
 
-from chicago_env.cards.notation import CARD_NUMBERS
+from chicago_env.cards.notation import CARDS
 from chicago_env.cards.rules import Rules
 from chicago_env.cards.wording import goal, move_phrase
 from chicago_env.records import Event, Record
@@ -13,6 +14,7 @@ from chicago_lab.play.bots import Opinion
 
 Step = dict[str, Any]
 
+_CARD = re.compile(rf"\b({'|'.join(CARDS)})\b")
 # Events that belong in the same step as the one before: always, or after these others.
 _FOLLOWERS = ("deal", "locked", "points", "start", "reset", "remark")
 _PAIRS = {
@@ -65,7 +67,7 @@ def _event_data(event: Event) -> dict[str, Any]:
 
 def pieces(text: str) -> list[str]:
     """The lab's own text as words and cards by turns."""
-    return " ".join(f"\0{w}\0" if w in CARD_NUMBERS else w for w in text.split()).split("\0")
+    return _CARD.split(text)
 
 
 def estimates(opinion: Opinion, rules: Rules, count: int, *also: str) -> list[dict[str, Any]]:

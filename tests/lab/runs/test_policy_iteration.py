@@ -12,7 +12,7 @@ from chicago_agents.algorithms.policy_iteration.algorithm import PolicyIteration
 from chicago_agents.models.model import load_model
 from chicago_lab.storage.folders import read_json
 from chicago_lab.storage.training import read_training
-from support.positions import first_view, positions, to_move
+from support.positions import first_view, played_views, positions, to_move
 from support.runs import outputs, stop_after, tiny_iteration, wins, write_bot
 
 pytestmark = pytest.mark.usefixtures("no_reports")
@@ -213,3 +213,14 @@ def test_a_run_of_the_first_networks_resumes_from_its_weights(tmp_path):
     for name in ("draws.trunk.0.weight", "tricks.embed.weight", "tricks.head.bias"):
         rows = min(len(before.tensors[name]), 167)  # later inputs come after these
         assert 0 < abs(after.tensors[name][:rows] - before.tensors[name][:rows]).max() < 0.05
+
+
+def test_it_may_add_the_history_to_the_model_that_it_starts_from(tmp_path):
+    start = chicago_agents.make("champion(version=2)")
+    network = {"hidden": [192, 128], "card_width": 64, "history": True}
+    config = tiny_iteration(start="champion(version=2)", network=network, steps=64, checkpoints=1)
+    config["train"]["policy_iteration"] |= {"learning_rate": 0}
+    chicago_lab.run(config | {"rules": "standard"}, tmp_path)
+    grown, views = chicago_agents.make(tmp_path), played_views(60)
+    assert grown.model.shape.history and not start.model.shape.history
+    assert [grown.act(view) for view in views] == [start.act(view) for view in views]

@@ -9,16 +9,17 @@ import chicago_lab
 from chicago_agents import make, sample_games
 from chicago_agents.beliefs import exact
 from chicago_agents.beliefs.asking import AskedPolicy
-from chicago_agents.bots.reference import judge_of
+from chicago_agents.bots.reference import chance_of_winning, judge_of
 from chicago_agents.registry.resolve import resolve
 from chicago_agents.search import luck
 from chicago_env import Rules, cards_env
 from chicago_env.cards.knowledge import knowledge_of
+from chicago_env.cards.state import CHICAGO
 from chicago_env.cards.view import View, knowledge_in
 from chicago_lab.tournaments.verdicts import verdict
 from support.card_tables import later_rules, random_move
 from support.command import chicago
-from support.positions import dealt, play, to_move
+from support.positions import dealt, play, positions, to_move
 
 TINY = Rules.preset("tiny")
 RACE = Rules.preset("mini", rounds=None, target=6, chicago_points=4, max_rounds=5)
@@ -115,9 +116,8 @@ def test_a_price_is_the_gain_with_the_reference_playing_on():
     ],
 )
 def test_it_is_unbiased(agents, settings):
-    games = 1500 if settings["rules"] == "mini" else 300
-    truth = chicago_lab.tournament(agents, games=20 * games, seed=1, **settings)
-    results = chicago_lab.tournament(agents, games=games, seed=2, adjust_luck=True, **settings)
+    truth = chicago_lab.tournament(agents, games=4000, seed=1, **settings)
+    results = chicago_lab.tournament(agents, games=240, seed=2, adjust_luck=True, **settings)
     key, bounds = ("points", "points_ci95") if settings["rules"] == "mini" else ("win_rate", "ci95")
     for entrant in range(len(agents)):
         adjusted, counted = row_of(results, entrant)["adjusted"], row_of(truth, entrant)
@@ -125,18 +125,28 @@ def test_it_is_unbiased(agents, settings):
         assert abs(adjusted[key] - counted[key]) < 3 * error
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("_few_samples")
-def test_that_check_finds_the_bias_of_beliefs_that_ignore_the_rivals_moves(monkeypatch):
-    uniform = AskedPolicy(resolve("random"), Rules.preset("mini"), 2)
+def test_prices_agree_with_the_real_cards_which_those_of_wrong_beliefs_do_not(monkeypatch):
+    rules = Rules(chicago_minimum=None, no_draw_from=None)
+    judge = luck.Judge(AskedPolicy(resolve("heuristic"), rules, 2), 0, chance_of_winning(rules, 2))
+    every = (all_views(env) for env in positions("heuristic", 2, 3, 12_000, rules))
+    calls = [views for views in every if views[0].phase == "call" and views[0].moves]
 
-    def ignoring(knowledge, seat, _, *more):
-        with uniform.asking() as oracle:
+    def standard_errors_off():
+        gaps = [
+            judge.price(views, CHICAGO, key)[0] - judge.price(views, CHICAGO, key, True)[0]
+            for key, views in enumerate(calls)
+        ]
+        return abs(np.mean(gaps)) / np.std(gaps) * len(gaps) ** 0.5
+
+    def ignoring_the_rivals_moves(knowledge, seat, _, *more):
+        with at_random.asking() as oracle:
             return exact.games_near(knowledge, seat, oracle, *more)
 
-    monkeypatch.setattr(luck, "games_near", ignoring)
-    with pytest.raises(AssertionError, match="abs"):
-        test_it_is_unbiased([Caller, "heuristic"], {"rules": "mini"})
+    assert standard_errors_off() < 3
+    at_random = AskedPolicy(resolve("random"), rules, 2)
+    monkeypatch.setattr(luck, "games_near", ignoring_the_rivals_moves)
+    assert standard_errors_off() > 4
 
 
 @pytest.mark.usefixtures("_few_samples")

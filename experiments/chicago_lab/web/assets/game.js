@@ -65,6 +65,11 @@ function resultTitle({ winner, givenUp, truncated }) {
   return winner === data.seat ? "You win!" : `${data.names[winner]} wins`;
 }
 
+async function showLuck() {
+  const { luck } = await request(`${API}/luck`).catch(() => ({}));
+  if (luck && !byId("prompt").textContent) byId("prompt").replaceChildren(luck);
+}
+
 function drawEnding() {
   const { givenUp } = latest;
   byId("table").querySelector(".middle").replaceChildren(element("div", "result", resultTitle(latest)));
@@ -78,6 +83,7 @@ function drawEnding() {
       location.assign(linkTo(`${GAME}/review`));
     }),
   );
+  showLuck();
 }
 
 function drawStatus() {

@@ -7,6 +7,7 @@ from chicago_agents.base.agent import Agent
 from chicago_env.cards.wording import move_phrase
 from chicago_env.records import Record
 from chicago_env.records.record import Moment
+from chicago_lab.analysis.explaining import explain
 from chicago_lab.play.bots import Bot, check_game
 from chicago_lab.progress import show_progress
 from chicago_lab.web.steps import estimates, pieces
@@ -46,7 +47,8 @@ def review_summary(verdicts: Sequence[Verdict], reviewer: str) -> str:
     for mark in costly[:_COSTLIEST_SHOWN]:
         lines += [
             f"  Seat {mark['seat']} with {' '.join(mark['hand'])}: {''.join(mark['instead'])}, "
-            f"not {''.join(mark['played'])} (cost {mark['costText']})"
+            f"not {''.join(mark['played'])} (cost {mark['costText']})",
+            *(f"    {''.join(reason)}" for reason in mark["why"]),
         ]
     return "\n".join(lines)
 
@@ -68,6 +70,7 @@ def _verdict(bot: Bot, moment: Moment) -> Verdict | None:
         "instead": pieces(move_phrase(opinion.move, view.rules)),
         "cost": cost,
         "costText": opinion.worded(cost) if cost else None if cost is None else "none",
+        "why": [pieces(text) for text in explain(view, opinion.move, move)] if cost else [],
         "unit": opinion.unit,
         "options": estimates(opinion, view.rules, _OPTIONS_SHOWN, move),
     }

@@ -104,12 +104,14 @@ async def _guide(request: Request) -> Response:
 
 async def _past(request: Request) -> Response:
     games, unread = await _games(request)
+    history = _room(request).history(request.state.visitor)
     page = _page(
         request,
         "past",
         games=games,
         unread=unread,
-        standings=standings(games),
+        unmeasured=len(await asyncio.to_thread(history.unmeasured, games)),
+        standings=standings(games, history.luck),
         line_up=_line_up_namer(games),
         fingerprinted=any(rival.fingerprints for game in games for rival in game.rivals),
         out_of_sight=await _room(request).out_of_sight(request.state.visitor),
@@ -145,6 +147,16 @@ async def _state(request: Request) -> Response:
 
 async def _cautions(request: Request) -> Response:
     return JSONResponse({"cautions": await (await _table(request)).cautions()})
+
+
+async def _luck(request: Request) -> Response:
+    luck = await _room(request).luck(request.state.visitor, request.path_params["name"])
+    return JSONResponse({"luck": luck and luck.sentence()})
+
+
+async def _measure(request: Request) -> Response:
+    await _fields(request, [])
+    return JSONResponse({"left": await _room(request).measure_one_more(request.state.visitor)})
 
 
 async def _move(request: Request) -> Response:
@@ -186,6 +198,8 @@ _ROUTES = [
     Route("/api/games", _start, methods=["POST"]),
     Route("/api/games/{name}", _state),
     Route("/api/games/{name}/cautions", _cautions),
+    Route("/api/games/{name}/luck", _luck),
+    Route("/api/luck", _measure, methods=["POST"]),
     Route("/api/games/{name}/move", _move, methods=["POST"]),
     Route("/api/games/{name}/hint", _hint, methods=["POST"]),
     Route("/api/games/{name}/retry", _retry, methods=["POST"]),

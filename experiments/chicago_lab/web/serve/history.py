@@ -2,17 +2,22 @@
 
 import dataclasses
 import datetime
+import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from chicago_env.cards.rules import Rules, as_rules
 from chicago_env.events import printable
 from chicago_env.records.documents import read_document
 from chicago_lab.play.saved import persons_seat
 from chicago_lab.statistics.intervals import Estimate, rate_interval
+from chicago_lab.tournaments.luck import adjusted_figure
+from chicago_lab.web.serve.luck import LuckCache, has_luck
 from chicago_lab.web.serve.rivals import Rival
 
 # These sentences stand in a record's note, and so outlast the saved game.
@@ -28,6 +33,7 @@ class PastGame:
     scores: tuple[int, ...]  # the person's first
     rounds: int
     hinted: bool
+    digest: str  # of its record
     outcome: str  # unfinished, won, lost, given up or no winner
 
 
@@ -62,6 +68,7 @@ def _read(path: Path, modified: float) -> PastGame:
         scores=(scores.pop(seat), *scores),
         rounds=len(record["rounds"]),
         hinted=HINTED in note,
+        digest=hashlib.sha256(repr(record).encode()).hexdigest()[:24],
         outcome=outcome,
     )
 
@@ -70,7 +77,7 @@ class History:
     """One folder's games. A file is read again only when its time or size changes."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder, self.luck = folder, LuckCache(folder)
         self._known: dict[tuple[str, int, int], PastGame | None] = {}
 
     def games(self) -> tuple[list[PastGame], list[str]]:
@@ -89,6 +96,11 @@ class History:
         games = filter(None, found.values())
         return sorted(games, key=lambda g: (g.played, g.name), reverse=True), sorted(unread)
 
+    def unmeasured(self, games: Iterable[PastGame]) -> list[PastGame]:
+        """Those that have ended, and whose luck is still to be worked out."""
+        ended = (game for game in games if game.outcome != "unfinished" and has_luck(game.rules))
+        return [game for game in ended if game.digest not in self.luck]
+
 
 def _game_in(path: Path, status: os.stat_result) -> PastGame | None:
     try:
@@ -102,6 +114,9 @@ class Tally(NamedTuple):
     wins: int
     undecided: int
     rate: Estimate
+    # Only if every game has such a figure, since those that do might not be a fair sample.
+    adjusted: Estimate | None
+    losses: list[float]  # in discards, calls and cards
 
 
 class Standing(NamedTuple):
@@ -114,15 +129,21 @@ class Standing(NamedTuple):
     unfinished: int
 
 
-def _tally(games: Iterable[PastGame]) -> Tally | None:
-    outcomes = [game.outcome for game in games if game.outcome != "unfinished"]
-    if not outcomes:
+def _tally(games: Iterable[PastGame], luck: LuckCache) -> Tally | None:
+    ended = [game for game in games if game.outcome != "unfinished"]
+    if not (outcomes := [game.outcome for game in ended]):
         return None
     rate = rate_interval([outcome == "won" for outcome in outcomes], games_per_deal=1)
-    return Tally(len(outcomes), outcomes.count("won"), outcomes.count("no winner"), rate)
+    counts = len(outcomes), outcomes.count("won"), outcomes.count("no winner")
+    if not all(luck.get(game.digest) for game in ended):
+        return Tally(*counts, rate, None, [])
+    results, _, *losses = np.array([luck.get(game.digest) for game in ended]).T
+    adjusted = adjusted_figure(results.sum(), results @ results, len(ended), 1, 1, None)
+    estimate = Estimate(*np.clip([adjusted["win_rate"], *adjusted["ci95"]], 0, 1))
+    return Tally(*counts, rate, estimate, [float(one.mean()) for one in losses])
 
 
-def standings(games: Sequence[PastGame]) -> list[Standing]:
+def standings(games: Sequence[PastGame], luck: LuckCache) -> list[Standing]:
     """For each table at which a game has ended, those of the most games first."""
     tables = defaultdict(list)
     for game in games:
@@ -131,10 +152,10 @@ def standings(games: Sequence[PastGame]) -> list[Standing]:
         Standing(
             tuple(sorted(own[0].rivals)),
             own[0].rules,
-            unaided=_tally(game for game in own if not game.hinted),
-            hinted=_tally(game for game in own if game.hinted),
+            unaided=_tally((game for game in own if not game.hinted), luck),
+            hinted=_tally((game for game in own if game.hinted), luck),
             unfinished=sum(game.outcome == "unfinished" for game in own),
         )
         for own in sorted(tables.values(), key=len, reverse=True)
-        if _tally(own)
+        if any(game.outcome != "unfinished" for game in own)
     ]

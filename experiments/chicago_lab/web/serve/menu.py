@@ -119,6 +119,16 @@ class Menu:
             raise LookupError(rival.name)
         return (same or alike)[0]
 
+    def unchanged_rivals(self, saved: SavedGame) -> list[Agent]:
+        """The agents that played all of this game, or none if any is absent or has changed."""
+        with contextlib.suppress(LookupError):
+            names = self.seated_in(saved)
+            noted = (Rival.noted(name, saved.record.note).fingerprints for name in saved.rivals)
+            pairs = zip(names, noted, strict=True)
+            if not any(self.has_changed(name, one) for name, then in pairs for one in then):
+                return [self.agent(name) for name in names]
+        return []
+
     def has_changed(self, name: str, fingerprint: str) -> bool:
         return self._fingerprints.get(name, fingerprint) != fingerprint
 

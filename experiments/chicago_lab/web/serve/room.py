@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from chicago_lab.play.match import new_game
 from chicago_lab.play.saved import GameFile
 from chicago_lab.web.serve.history import History, PastGame, is_game_name
+from chicago_lab.web.serve.luck import Luck
 from chicago_lab.web.serve.menu import Menu
 from chicago_lab.web.serve.table import Table, reported
 from chicago_lab.web.serve.thinkers import Thinkers
@@ -45,9 +46,30 @@ class Room:
 
     async def games(self, visitor: str | None) -> tuple[list[PastGame], list[str]]:
         """As `History.games` gives them."""
-        if not (folder := self.folder_of(visitor)).is_dir():
-            return [], []
-        return await asyncio.to_thread(self._histories.setdefault(folder, History(folder)).games)
+        return await asyncio.to_thread(self.history(visitor).games)
+
+    def history(self, visitor: str | None) -> History:
+        history = History(folder := self.folder_of(visitor))
+        return self._histories.setdefault(folder, history) if folder.is_dir() else history
+
+    async def luck(self, visitor: str | None, name: str) -> Luck | None:
+        table, cache = await self.table(visitor, name), self.history(visitor).luck
+        games, _ = await self.games(visitor)
+        digest = next((game.digest for game in games if game.name == name), "")
+        if digest not in cache:
+            cache.put(digest, await table.luck())
+        return cache.get(digest)
+
+    async def measure_one_more(self, visitor: str | None) -> int:
+        """Work out the luck of a past game, and count those that are then left."""
+        history, (games, _) = self.history(visitor), await self.games(visitor)
+        left = await asyncio.to_thread(history.unmeasured, games)
+        if left:
+            try:
+                await self.luck(visitor, left[0].name)
+            except HTTPException:  # a game that does not replay must not hold up the others
+                history.luck.put(left[0].digest, None)
+        return len(left[1:])
 
     async def out_of_sight(self, visitor: str | None) -> str:
         return await asyncio.to_thread(games_out_of_sight, self._folder, visitor is not None)

@@ -21,6 +21,7 @@ from chicago_lab.play.bots import move_text
 from chicago_lab.play.match import Match
 from chicago_lab.play.saved import GameFile, SavedGame, load_game, persons_seat
 from chicago_lab.web.serve.history import GIVEN_UP, HINTED
+from chicago_lab.web.serve.luck import Luck
 from chicago_lab.web.serve.menu import Menu
 from chicago_lab.web.serve.question import DEAL, question
 from chicago_lab.web.serve.rivals import Rival
@@ -238,7 +239,7 @@ class Table:
         self._check_that_it_asks(at)
         if len(self._view.moves) < 2:
             raise HTTPException(400, "There is nothing to choose here.")
-        adviser, opinion = await self._ask_once("hint", Thinker.hint)
+        adviser, opinion, why = await self._ask_once("hint", Thinker.hint)
         async with self._changing:
             self._check_that_it_asks(at)
             if HINTED not in self.saved.record.note:
@@ -249,6 +250,7 @@ class Table:
             "move": opinion.move,
             "text": pieces(move_phrase(opinion.move, rules)),
             "asGood": opinion.as_good(),
+            "why": [pieces(text) for text in why],
             "unit": opinion.unit,
             "options": estimates(opinion, rules, _HINT_OPTIONS),
         }
@@ -271,6 +273,11 @@ class Table:
         if not self.over:
             raise HTTPException(409, "A review shows every card, so it waits for the game's end.")
         return await self._ask_once("review", Thinker.review)
+
+    async def luck(self) -> Luck | None:
+        if not self.over:
+            raise HTTPException(409, "The luck shows only at the game's end.")
+        return await self._ask_once("figure for the luck", Thinker.luck)
 
     async def give_up(self) -> None:
         async with self._changing:

@@ -11,11 +11,13 @@ from chicago_env.cards.rules import Rules
 from chicago_env.cards.state import KNOWLEDGE
 from chicago_env.jit.intrinsics import policy_address
 from chicago_env.records.cards import LoggedCardGame
+from chicago_lab.analysis.explaining import explain_hint
 from chicago_lab.play.bots import Bot, Opinion, adviser_for, check_game, is_compiled
 from chicago_lab.play.match import Match, advice
 from chicago_lab.play.saved import SavedGame
 from chicago_lab.web.cautions import cautions_about
 from chicago_lab.web.replay.page import replay_page
+from chicago_lab.web.serve.luck import Luck, luck_of
 from chicago_lab.web.serve.menu import Menu
 
 _MATCHES_KEPT = 64
@@ -32,6 +34,8 @@ def rehearse(agent: Agent, rules: Rules, players: int, advising: bool = False) -
     game = LoggedCardGame(rules, players, key=0)
     while is_quick([agent]) and (turn := game.moment.views[0].turn) is not None:
         bot, view = Bot(agent, turn, 0), game.moment.views[turn]
+        if advising and not view.drawn[turn]:
+            explain_hint(view, bot.opinion(view))
         game.move(bot.opinion(view).move if advising else bot.choose(view))
 
 
@@ -86,8 +90,13 @@ class Thinker:
             del self._matches[next(iter(self._matches))]
         return str(match.moment.move)
 
-    def hint(self, saved: SavedGame) -> tuple[str, Opinion]:
-        return advice(saved, self._menu.adviser)
+    def hint(self, saved: SavedGame) -> tuple[str, Opinion, list[str]]:
+        name, opinion = advice(saved, self._menu.adviser)
+        return name, opinion, explain_hint(saved.record.views[saved.seat], opinion)
+
+    def luck(self, saved: SavedGame) -> Luck | None:
+        rivals = self._menu.unchanged_rivals(saved)
+        return luck_of(saved, rivals) if rivals else None
 
     def review(self, saved: SavedGame) -> str:
         return replay_page(saved.record, saved.seat, self._menu.adviser, served=True)
