@@ -24,7 +24,8 @@ CHANGES: dict[str, list[str]] = {
     PPO_LEARNER: [],
     POLICY_ITERATION_LEARNER: [
         "has more inputs, learns the chance of winning, and makes detours",
-        "leaves unused inputs out of the optimiser's rotations, which rounds differently",
+        "takes a draw's luck out over the real stock, prefers points among equal moves, and learns "
+        "in lowest terms",
     ],
     SOLVER: [],
     "random": [],

@@ -125,11 +125,12 @@ def test_it_is_unbiased(agents, settings):
         assert abs(adjusted[key] - counted[key]) < 3 * error
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_few_samples")
 def test_prices_agree_with_the_real_cards_which_those_of_wrong_beliefs_do_not(monkeypatch):
     rules = Rules(chicago_minimum=None, no_draw_from=None)
     judge = luck.Judge(AskedPolicy(resolve("heuristic"), rules, 2), 0, chance_of_winning(rules, 2))
-    every = (all_views(env) for env in positions("heuristic", 2, 3, 12_000, rules))
+    every = (all_views(env) for env in positions("heuristic", 2, 3, 36_000, rules))
     calls = [views for views in every if views[0].phase == "call" and views[0].moves]
 
     def standard_errors_off():
