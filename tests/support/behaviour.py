@@ -110,7 +110,7 @@ def policy_iteration():
     player = ShardPlayer(shape, graph, by_hand, model.decisions, basic, [basic], 64, 0.3)
     weights = take_over(Weights(graph), model.tensors, 1).flat
     fitted = player.fit(Shard(weights, 1, model.rules, [0, None], 0.3, 0.1))
-    layer, slopes = _Layer(2, 3), np.random.RandomState(0).randn(45, 3, 3).astype(np.float32)
+    layer, slopes = _Layer(2, 3, 512), np.random.RandomState(0).randn(45, 3, 3).astype(np.float32)
     steps = [layer.direction(slope, count) for count, slope in enumerate(slopes, 1)]
     sums = [np.abs(part).sum() for part in (*np.array_split(fitted.gradient, 8), *steps[19::5])]
     return [*fitted.losses.values(), *map(float, sums)]
