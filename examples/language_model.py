@@ -43,8 +43,8 @@ class LanguageModel:
             answer = client().chat.completions.create(
                 messages=messages, seed=self.seed, **self.options
             )
-        except openai.APIStatusError as refusal:
-            # Faults are stored, and a server's own message may quote the key.
-            raise RuntimeError(f"the server answered with status {refusal.status_code}") from None
+        except openai.OpenAIError as failure:
+            # Faults are stored, and the error's own message or its cause may quote the key.
+            raise RuntimeError(f"the request failed with {type(failure).__name__}") from None
         self.reply = (answer.choices[0].message.content or "").strip()
         return self.reply.rpartition("\n")[2].strip(" *`'\".")

@@ -21,13 +21,20 @@ for line in sys.stdin:
     move, fails = view["moves"][0], view["phase"] == "trick" and view["hand"][0][0] == "2"
     if how == "crashes" and fails:
         sys.exit(3)
-    if how == "hangs" and fails:
+    if how in ("hangs", "leaves") and fails:
         subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)", *sys.argv])
+        if how == "leaves":  # as soon as its input closes
+            sys.exit(sys.stdin.read())
         time.sleep(300)
     while how == "floods":
         sys.stdout.write("x" * 1000)
     if how == "chatters" and fails:
         move = f"thinking\n{move}"
+    if how == "dawdles" and fails:
+        print("thinking", flush=True)
+        time.sleep(0.2)
+    if how == "repeats":
+        move = f"{move}\n{move}"
     if how == "slips" and fails and "error" not in message:
         move = "fold"
     forms = {"quotes": json.dumps(move), "wraps": json.dumps({"move": move})}

@@ -29,7 +29,9 @@ class PluginSeats:
         leniency: Leniency,
     ) -> None:
         self._arena, self._caller, self._leniency = arena, caller, leniency
-        self._pools = {i: p.new_pool() for i, p in plugins.items() if isinstance(p, Program)}
+        every = (*plugins.values(), *(leniency.fallback.parts() if leniency.fallback else ()))
+        self._pools = {one: one.new_pool() for one in every if isinstance(one, Program)}
+        self._programs = {part for part, plugin in plugins.items() if plugin in self._pools}
         self._seats = {i: Seats(p, functools.partial(self._build, i)) for i, p in plugins.items()}
         self._games = np.zeros(len(arena.games), np.int64)  # by row, how many it has started
         self.listeners = {part for part, plugin in plugins.items() if plugin.listens}
@@ -76,9 +78,12 @@ class PluginSeats:
         if plugin.batched:  # it serves all games, so it must not depend on the first to ask
             return PluginPlayer.built(plugin, self._caller, key=part, seed=0)
         key = subkey(self._arena.tables["agent_key"][row], -2 - seat)
+        return self._new_player(row, key, plugin)
+
+    def _new_player(self, row: int, key: int, plugin: Plugin) -> PluginPlayer:
         player = PluginPlayer.built(plugin, self._caller, key)
-        if part in self._pools:
-            player.own.join(self._pools[part], int(self._arena.games["key"][row]))
+        if isinstance(plugin, Program):
+            player.own.join(self._pools[plugin], int(self._arena.games["key"][row]))
         return player
 
     def _move_key(self, row: int) -> int:
@@ -90,7 +95,7 @@ class PluginSeats:
             self._arena.status[row + 1 :] = loop.IDLE
         self.faults[row] = failure.at(seat)
         for other, parts in enumerate(self._arena.tables["parts"][row, : self._arena.players]):
-            for part in self._pools.keys() & parts.tolist():
+            for part in self._programs.intersection(parts.tolist()):
                 player = self._seats[part].player(row, other, self._games[row])
                 player.own.forfeited(self._arena.view(row, other))
 
@@ -115,8 +120,10 @@ class PluginSeats:
         if leniency.fallback is None:
             self._fault(row, seat, failure)
             return
+        key = subkey(key, -1 - leniency.retries)
         try:
-            action = leniency.fallback_move(view, self._caller, subkey(key, -1 - leniency.retries))
+            player_of = functools.partial(self._new_player, row, key)
+            action = leniency.fallback_move(view, player_of, key)
         except Failure as too:
             reason = f"{failure.reason}; and then its fallback {too}"
             self._fault(row, seat, Failure(failure.agent, reason))

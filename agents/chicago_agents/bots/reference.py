@@ -31,8 +31,10 @@ def chance_of_winning(rules: Rules, players: int) -> WinModel:
     return np.zeros(1, WIN_MODEL)[0] if rules.rounds else win_model(rules, players)
 
 
-def judge_of(seat: int, agents: Sequence[Agent], rules: Rules) -> Judge:
+def judge_of(seat: int, agents: Sequence[Agent], rules: Rules, seed: int = 0) -> Judge:
     """For games of these agents, by seat. That of the measured `seat` is never asked."""
     table = list(agents)
     table[seat] = reference_for(rules) or agents[(seat + 1) % len(agents)]
-    return Judge(AskedPolicy(table, rules, len(table)), seat, chance_of_winning(rules, len(table)))
+    return Judge(
+        AskedPolicy(table, rules, len(table), seed), seat, chance_of_winning(rules, len(table))
+    )

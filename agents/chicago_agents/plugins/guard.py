@@ -8,6 +8,7 @@ If the parent was then in a user's code, it says whose.
 import contextlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -40,6 +41,12 @@ def kill(process: subprocess.Popen) -> None:
             pipe.close()
 
 
+def kill_group(pid: int) -> None:
+    """What a process from `start_apart` has started, which may have outlived it."""
+    with contextlib.suppress(AttributeError, OSError):  # Windows has no such groups
+        os.killpg(pid, signal.SIGKILL)
+
+
 class Guard:
     """The parent's side."""
 
@@ -50,8 +57,13 @@ class Guard:
 
     def watch(self, pid: int) -> None:
         assert self._process.stdin
-        with contextlib.suppress(OSError):  # work can go on although someone killed the guard
+        with contextlib.suppress(
+            OSError, ValueError
+        ):  # work can go on although someone killed the guard
             self._process.stdin.write(b"%d\n" % pid)
+
+    def forget(self, pid: int) -> None:
+        self.watch(-pid)
 
     def dismiss(self) -> None:
         shutil.rmtree(self.scratch, ignore_errors=True)
@@ -68,12 +80,16 @@ def _kill_with_children(process: psutil.Process) -> None:
 
 
 def main(scratch: str) -> None:
-    workers = []
-    for line in sys.stdin:
-        with contextlib.suppress(psutil.Error):
-            workers.append(psutil.Process(int(line)))  # which knows a reused id from its own
-    for worker in workers:
-        _kill_with_children(worker)
+    children: dict[int, psutil.Process] = {}
+    for pid in map(int, sys.stdin):
+        children.pop(abs(pid), None)
+        with contextlib.suppress(psutil.Error, ValueError):
+            children[pid] = psutil.Process(pid)  # which knows a reused id from its own
+    for pid, child in children.items():
+        is_reused = psutil.pid_exists(pid) and not child.is_running()
+        _kill_with_children(child)
+        if not is_reused:
+            kill_group(pid)
     with contextlib.suppress(OSError):
         # A pulse starts with the name. Importing its module to read it would take a second.
         name = Path(scratch, PARENTS_PULSE).read_bytes().partition(b"\0")[0].decode(errors="ignore")

@@ -90,4 +90,4 @@ class Program(Plugin):
         return Seat(self._pool, seed)
 
     def extra_seconds(self, own: Seat) -> float:
-        return START_UP_SECONDS * own.is_starting
+        return START_UP_SECONDS * own.may_be_slow

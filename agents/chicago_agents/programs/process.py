@@ -1,8 +1,6 @@
 """One running program, and the lines that go to and from it."""
 
 import contextlib
-import os
-import signal
 import subprocess
 import time
 import weakref
@@ -12,7 +10,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from chicago_agents.plugins.errors import Unanswered
-from chicago_agents.plugins.guard import Guard, kill, start_apart
+from chicago_agents.plugins.guard import Guard, kill, kill_group, start_apart
 from chicago_agents.plugins.threads import in_thread
 
 MAX_LINE_BYTES = 1 << 16
@@ -39,19 +37,14 @@ class _SharedGuard:
         return shared
 
 
-def _kill_group(popen: subprocess.Popen) -> None:
-    """What it started may have outlived it, and may still hold its output open."""
-    with contextlib.suppress(AttributeError, OSError):  # Windows has no such groups
-        os.killpg(popen.pid, signal.SIGKILL)
-
-
-def _end(popen: subprocess.Popen, seconds: float, _: _SharedGuard | None = None) -> None:
+def _end(popen: subprocess.Popen, seconds: float, shared: _SharedGuard) -> None:
     assert popen.stdin
     with contextlib.suppress(OSError, subprocess.TimeoutExpired):
         popen.stdin.close()
         popen.wait(seconds)
-    _kill_group(popen)
+    kill_group(popen.pid)
     kill(popen)
+    shared.guard.forget(popen.pid)
 
 
 class _Watch:
@@ -70,7 +63,7 @@ class _Watch:
             waited = waited + _POLL_SECONDS if self.exchange and self.exchange == seen else 0.0
             seen, self.timed_out = self.exchange, waited >= timeout
         if self.exchange:
-            _kill_group(popen)
+            kill_group(popen.pid)
             popen.kill()
 
 
@@ -99,8 +92,9 @@ class Process:
         self._finalizer()
 
     def kill(self) -> None:
-        if self._finalizer.detach():
-            _end(self._popen, 0)
+        if detached := self._finalizer.detach():
+            popen, _, guard = detached[2]
+            _end(popen, 0, guard)
 
     def exchange(self, message: bytes, answered: bool) -> str:
         """Send whole lines, and if they are to be `answered`, read the next that is not blank."""
@@ -118,13 +112,18 @@ class Process:
         self.has_answered |= answered
         return line
 
-    def writes_more(self) -> bool:
-        """Whether more follows the line just read, which then was no answer."""
-        if self._unread.strip():
+    def unread(self) -> str:
+        """What has come after the last line that was read."""
+        return self._unread.decode(errors="replace").strip()
+
+    def writes_more(self, seconds: float = 0) -> bool:
+        """Whether more follows the line just read, at once or within so many seconds."""
+        if self.unread():
             return True
         self._reading = self._reading or in_thread(self._read)
         return bool(
-            wait([self._reading], _SECONDS_FOR_MORE).done and self._reading.result().strip()
+            wait([self._reading], _SECONDS_FOR_MORE + seconds).done
+            and self._reading.result().strip()
         )
 
     def _read(self) -> bytes:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import json
+import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,6 +40,7 @@ class _Slot:
         self.process: Process | None = None
         self.deals: set[int] = set()
         self.games = itertools.count(1)
+        self.doubted_by: Seat | None = None  # the seat that its last answer was illegal for
 
 
 class Pool:
@@ -50,16 +52,18 @@ class Pool:
         self._slots: list[_Slot] = []
 
     def slot_for(self, deal: int | None) -> _Slot:
-        """A deal that is not known might be any, so it gets a process of its own."""
-        fresh = (slot for slot in self._slots if deal is not None and deal not in slot.deals)
-        slot = next(iter(self._slots) if self.forgets else fresh, None)
+        if self.forgets:
+            self._slots = self._slots or [_Slot()]
+            return self._slots[0]
+        if deal is None:  # it might be any deal, so it gets a process of its own
+            return _Slot()
+        slot = next((slot for slot in self._slots if deal not in slot.deals), None)
         if slot is None:
             slot = _Slot()
-            self._slots += [slot] * (deal is not None or bool(self.forgets))
-        if deal is not None and not self.forgets:
-            slot.deals.add(deal)
-        if len(slot.deals) == _MOST_DEALS or len(self._slots) > _MOST_PROCESSES:
-            self._slots.remove(slot if len(slot.deals) == _MOST_DEALS else self._slots[0])
+            self._slots = [*self._slots[1 - _MOST_PROCESSES :], slot]
+        slot.deals.add(deal)
+        if len(slot.deals) == _MOST_DEALS:
+            self._slots.remove(slot)
         return slot
 
     def close(self) -> None:
@@ -74,20 +78,20 @@ class Seat:
 
     def __init__(self, pool: Pool, seed: int | None) -> None:
         self._pool, self._seed = pool, seed
-        self._deal: int | None = None
         self._slot: _Slot | None = None
-        self._game = 0
+        self._game, self._doubted = 0, ""
         self._told: list[bytes] = []  # all but the questions, for a process that takes over
         self._listener: Process | None = None  # the one that has been told it
 
     def join(self, pool: Pool, deal: int) -> None:
-        self._pool, self._deal = pool, deal
+        self._pool, self._slot = pool, pool.slot_for(deal)
 
     @property
-    def is_starting(self) -> bool:
-        """Whether its next answer may have to wait for a process to start."""
+    def may_be_slow(self) -> bool:
+        """Whether its next answer must wait for a process to start, or for a stray line to show."""
         process = self._slot and self._slot.process
-        return not (process and process.is_usable and process.has_answered)
+        ready = process and process.is_usable and process.has_answered
+        return not ready or bool(self._slot and self._slot.doubted_by)
 
     def __deepcopy__(self, memo: dict) -> "Seat":
         if self._pool.forgets is False:
@@ -95,22 +99,41 @@ class Seat:
         return Seat(self._pool, self._seed)
 
     def act(self, view: Any, error: str | None = None) -> str:
-        process = self._process(view)
+        """An illegal answer may be a stray line, with the real answer still to come.
+
+        That one must not be taken for the next position's. So the process either is asked about the
+        same position again, and must then answer only once, or is replaced.
+        """
+        slot = self._own_slot()
+        is_retry = slot.doubted_by is self and error is not None
+        if slot.doubted_by and not is_retry and slot.process:
+            slot.process.kill()
+        process, slot.doubted_by, started = self._process(view), None, time.perf_counter()
+        if unasked := process.unread():
+            raise _stray(process, unasked)
+        move = self._answer(process, view, error)
+        if is_retry and process.writes_more(2 * (time.perf_counter() - started)):
+            raise _stray(process, self._doubted)
+        if not _is_legal(move, view):
+            if process.writes_more():
+                raise _stray(process, move)
+            slot.doubted_by, self._doubted = self, move
+        return move
+
+    def _answer(self, process: Process, view: Any, error: str | None) -> str:
         more = {"text": view.text()} if self._pool.launch.text else {}
         more |= {"error": error} if error else {}
         answer = _decoded(process.exchange(_line("act", view, game=self._game, **more), True))
-        if declares := isinstance(answer, dict) and "memory" in answer and "move" not in answer:
+        if isinstance(answer, dict) and "memory" in answer and "move" not in answer:
             self._pool.forgets = answer["memory"] is False
             answer = _decoded(process.exchange(b"", True))
-        self._pool.forgets = self._pool.forgets if declares else bool(self._pool.forgets)
-        move = str(answer.get("move", answer) if isinstance(answer, dict) else answer)
-        if not _is_legal(move, view) and process.writes_more():
-            process.kill()  # or its next line would be taken for the next answer
-            raise Unanswered(
-                f"wrote the stray line {move!r:.100}; standard output is for its moves alone, one "
-                "for each act, so print all else to standard error"
-            )
-        return move
+        elif self._pool.forgets is None:
+            self._pool.forgets = False
+        return str(answer.get("move", answer) if isinstance(answer, dict) else answer)
+
+    def _own_slot(self) -> _Slot:
+        self._slot = self._slot or self._pool.slot_for(None)
+        return self._slot
 
     def round_over(self, view: Any) -> None:
         self._tell("round_over", view)
@@ -129,8 +152,8 @@ class Seat:
 
     def _process(self, view: Any) -> Process:
         """One that is running, and knows of this game."""
-        if (slot := self._slot) is None:
-            slot = self._slot = self._pool.slot_for(self._deal)
+        slot = self._own_slot()
+        if not self._told:
             self._game, rules = next(slot.games), _rules_text(view.rules)
             start = {"seat": view.seat, "seed": self._seed or 0, "rules_text": rules}
             self._told.append(_line("game_start", game=self._game, **start))
@@ -143,6 +166,14 @@ class Seat:
             self._listener = slot.process
             slot.process.exchange(b"".join(self._told), False)
         return slot.process
+
+
+def _stray(process: Process, line: str) -> Unanswered:
+    process.kill()
+    return Unanswered(
+        f"wrote the stray line {line!r:.100}; standard output is for its moves alone, one for each "
+        "act, so print all else to standard error"
+    )
 
 
 def _decoded(line: str) -> Any:

@@ -44,6 +44,7 @@ class Judge:
 
     def __init__(self, table: AskedPolicy, seat: int, winning: WinModel) -> None:
         self._table, self._seat, self._winning = table, seat, winning
+        self.samples_moves = table.only_sampled
 
     def without_luck(self, record: Record, real: np.ndarray | None, key: int) -> WithoutLuck:
         """`real` is each seat's result, if a forfeit and not the record's end settled it."""

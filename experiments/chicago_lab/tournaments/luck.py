@@ -45,11 +45,12 @@ class Judges:
     def without_luck(
         self, record: Record, seating: Sequence[int], seat: int, real: np.ndarray | None, key: int
     ) -> WithoutLuck:
-        if (table := (seat, *seating)) not in self._judges:
+        # A rival that can only be sampled draws random numbers, which must start anew in each game.
+        if (table := (seat, *seating)) not in self._judges or self._judges[table].samples_moves:
             # The reference need not suit the rules, and the rivals have given their warnings.
             with warnings.catch_warnings(action="ignore", category=UserWarning):
                 agents = [self._agents[entrant] for entrant in seating]
-                self._judges[table] = judge_of(seat, agents, self._rules)
+                self._judges[table] = judge_of(seat, agents, self._rules, key % 2**32)
         return self._judges[table].without_luck(record, real, key)
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chicago_agents.estimates.draws.tables import odds_tables
+from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.errors import PluginError
 from chicago_agents.plugins.generators import borrowed_globals
 from chicago_env.records import Record
@@ -135,7 +136,8 @@ def _needs_watching(plan: Plan, how: Execution) -> bool:
 
 
 def check_concurrency(plan: Plan, how: Execution) -> None:
-    for plugin in plan.plugins if how.concurrency > 1 else ():
+    parts = (*plan.parts, *(plan.fallback.parts() if plan.fallback else ()))
+    for plugin in (part for part in parts if how.concurrency > 1 and isinstance(part, Plugin)):
         # Threads share one working folder, and a batch is a wait for many games already.
         if plugin.batched or not isinstance(plugin.at_home(), contextlib.nullcontext):
             why = "is asked in batches" if plugin.batched else "plays in a run's folder"

@@ -68,7 +68,7 @@ def _help_given(results: Row) -> list[str]:
         if fallbacks:
             sentences.append(
                 f"The fallback {results['fallback']} made {fallbacks:,} of the "
-                f"{count(moves[agent], 'move')} of {agent} ({fallbacks / moves[agent]:.1%}), so "
+                f"{count(moves[agent], 'move')} of {agent}, forced ones included, so "
                 "the result is that of the two together."
             )
     return sentences
@@ -83,10 +83,10 @@ def _without_luck(results: Row) -> list[str]:
     even, figure = measure.even(results["players"]), adjusted_row(first)
     finding = "better than" if low > even else "worse than" if high < even else None
     finding = f"it is {finding}" if finding else "it is not shown to differ from"
-    return [
-        f"With the luck taken out, {first['agent']} {measure.phrase(figure, with_interval=True)}, "
-        f"so {finding} {second['agent']}."
-    ]
+    # Nobody wins a truncated game, which leaves less than a fair share for equal agents.
+    so = "" if results["truncated"] else f", so {finding} {second['agent']}"
+    phrase = measure.phrase(figure, with_interval=True)
+    return [f"With the luck taken out, {first['agent']} {phrase}{so}."]
 
 
 def adjusted_row(row: Row) -> Row:

@@ -54,9 +54,15 @@ def test_it_plays_is_asked_again_and_keeps_its_key_out_of_the_folder(tmp_path, m
             )
             for model in ("mock", "locked")
         )
+        monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\r")  # as from a file with CRLF
+        shutil.copy(EXAMPLE, "again.py")
+        agents = ["again.py:LanguageModel(model=mock)", "basic"]
+        assert chicago_lab.tournament(agents, games=2, concurrency=2, forfeit=True, out="crlf")[
+            "forfeited"
+        ]
         server.shutdown()
     row = next(row for row in results["standings"] if row["entrant"] == 0)
     assert (results["forfeited"], row["retries"]) == (0, len(server.retries))
     assert "illegal move 'Hard to say'" in server.retries[0] and refused["forfeited"] == 4
     stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
-    assert b"status 401" in stored and KEY.encode() not in stored
+    assert b"AuthenticationError" in stored and KEY.encode() not in stored

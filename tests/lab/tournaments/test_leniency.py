@@ -165,7 +165,7 @@ def test_a_stop_loses_only_the_games_under_way(tmp_path):
         play(Slow, **settings)
     seeds.clear()
     stopping[0] = False
-    assert play(Slow, resume=True, **settings) == play(Steady)
+    assert play(Slow, resume=True, retries=1, **settings) == play(Steady, retries=1)
     assert len(seeds) <= 2 and len(list(tmp_path.glob("records/*"))) == 12
     assert not (tmp_path / "games-ahead").exists()
 

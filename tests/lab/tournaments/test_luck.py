@@ -16,6 +16,9 @@ from chicago_env import Rules, cards_env
 from chicago_env.cards.knowledge import knowledge_of
 from chicago_env.cards.state import CHICAGO
 from chicago_env.cards.view import View, knowledge_in
+from chicago_lab.tournaments.dealer import Dealer
+from chicago_lab.tournaments.plan import Plan
+from chicago_lab.tournaments.settings import checked_settings
 from chicago_lab.tournaments.verdicts import verdict
 from support.card_tables import later_rules, random_move
 from support.command import chicago
@@ -175,6 +178,27 @@ def test_the_command_shows_it_and_its_folder_reproduces_in_any_blocks(tmp_path, 
     for text in (out, (tmp_path / "report.html").read_text(encoding="utf-8")):
         assert "With the luck taken out" in text and "Where it loses" in text
     assert chicago_lab.reproduce(tmp_path)["verdict"] == "identical"
+
+
+@pytest.mark.usefixtures("_few_samples")
+def test_a_rival_that_is_only_sampled_gives_each_game_one_figure():
+    class Noise:
+        def act_batch(self, step):
+            return (np.random.rand(*step.action_mask.shape) * step.action_mask).argmax(axis=1)
+
+    plan = Plan(checked_settings(agents=["basic", Noise], rules="tiny", games=4, adjust_luck=True))
+    dealer = Dealer(plan, recording=False)
+    first, again = (dealer.play(range(4)).games["adjusted"] for _ in range(2))
+    assert np.array_equal(first, again)
+
+
+@pytest.mark.usefixtures("_few_samples")
+def test_the_verdict_names_no_loser_where_games_are_truncated():
+    rules = vars(RACE) | {"target": 50, "max_rounds": 2}
+    results = chicago_lab.tournament(
+        ["heuristic", "random"], rules=rules, games=40, adjust_luck=True
+    )
+    assert row_of(results)["adjusted"]["ci95"][1] < 0.5 and "worse" not in verdict(results)
 
 
 def test_a_rival_whose_moves_belie_its_probabilities_is_refused():

@@ -17,6 +17,7 @@ from chicago_agents import make
 from chicago_agents.base.names import join_name
 from chicago_agents.programs.commands import words_of
 from chicago_agents.registry.paths import is_code
+from chicago_agents.registry.resolve import resolve
 from support.command import chicago
 from support.positions import first_view
 
@@ -105,6 +106,7 @@ def test_one_process_serves_all_once_it_says_that_it_keeps_no_memory():
         ("crashes", {}, "exited with status 3"),
         ("floods", {}, "a line of over 65,536 bytes"),
         ("chatters", {}, "the stray line 'thinking'.*standard error"),
+        ("repeats", {}, "the stray line 'keep'"),
         ("slips", {}, "illegal move 'fold'"),
         ("hangs", {"timeout": 2}, "no answer in 2 s"),
         ("buffers", {"timeout": 0.3}, "flush"),
@@ -115,7 +117,7 @@ def test_a_fault_stops_the_tournament_with_its_cause(how, settings, reason):
         outcome(program(how, **settings))
 
 
-@pytest.mark.parametrize("how", ["crashes", "chatters"])
+@pytest.mark.parametrize("how", ["crashes", "chatters", "dawdles"])
 def test_a_fault_forfeits_only_its_own_game(how):
     class Same:
         def act(self, view):
@@ -134,6 +136,31 @@ def test_it_is_asked_again_with_the_reason_by_the_same_process():
     errors = [message["error"] for message in logged() if "error" in message]
     assert row["retries"] == len(errors) > 0 and "illegal move 'fold'" in errors[0]
     assert len({message["pid"] for message in logged()}) == 2
+
+
+def test_a_late_answer_after_a_stray_line_is_never_taken_for_another():
+    results = outcome(program("dawdles"), retries=1, fallback=First, games=4)
+    assert results["why"] == outcome(First, games=4)["why"] and own_row(results)["fallbacks"] > 0
+
+
+def test_a_program_can_be_the_fallback_in_several_threads():
+    class Mute:
+        def act(self, view):
+            return None
+
+    results = outcome(Mute, fallback=program("forgets"), concurrency=3, batch_size=1)
+    assert results["why"] == outcome(First)["why"]
+
+
+def test_only_a_process_that_must_start_gets_more_time():
+    agent = resolve(program("plain"))
+    first, second, pool = agent.build(0), agent.build(1), agent.new_pool()
+    first.join(pool, deal=1)
+    assert agent.extra_seconds(first) > 0
+    first.act(first_view())
+    second.join(pool, deal=2)
+    assert agent.extra_seconds(first) == agent.extra_seconds(second) == 0
+    pool.close()
 
 
 def test_it_is_told_when_a_rival_forfeits():
@@ -211,8 +238,9 @@ def test_a_time_limit_forfeits_and_workers_let_it_hear_the_last_game_end():
 
 
 @pytest.mark.slow
-def test_nothing_outlives_a_lab_that_is_killed():
-    script = f"import chicago_lab; chicago_lab.tournament([{program('hangs')!r}, 'basic'])"
+@pytest.mark.parametrize("how", ["hangs", "leaves"])
+def test_nothing_outlives_a_lab_that_is_killed(how):
+    script = f"import chicago_lab; chicago_lab.tournament([{program(how)!r}, 'basic'])"
     lab = subprocess.Popen([sys.executable, "-c", script])
     wait_until(lambda: any("-c" in words for words in running()))
     lab.kill()
