@@ -164,6 +164,9 @@ def test_a_review_is_summed_up_in_the_terminal(capfd):
     record = played(moves=2)
     moments = [moment for moment in record.moments() if moment.asked]
     write_replay(record, "page.html", review=Contrary, progress=True)
-    count, first, _ = capfd.readouterr().err.splitlines()[-3:]
+    lines = capfd.readouterr().err.splitlines()
+    count, first, _ = [line for line in lines if not line.startswith("    ")][
+        -3:
+    ]  # less the reasons
     assert count.endswith("would have made 2 of 2 choices otherwise.")
     assert first.endswith(f"not {moments[0].move} (cost 1.00 points)")

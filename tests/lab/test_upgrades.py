@@ -92,7 +92,7 @@ def test_a_first_release_label_cannot_be_given_to_another_built_in():
     shutil.copytree(SAMPLES / "stopped-tournament-v1", "out")
     agents = [{"agent": "random", "label": "heuristic"}, "basic"]
     settings = stored("out/tournament.json")["settings"] | {"agents": agents}
-    with pytest.raises(ValueError, match="heuristic was heuristic and is now random"):
+    with pytest.raises(ValueError, match=r"heuristic was heuristic.* and is now random"):
         chicago_lab.tournament(out="out", resume=True, **settings)
 
 

@@ -193,9 +193,7 @@ def test_a_stored_model_plays_as_it_did(version):
 
 def test_a_stored_run_resumes(tmp_path):
     stopped = shutil.copytree(SAMPLES / "stopped-policy-iteration-run-v3", tmp_path / "out")
-    with pytest.raises(
-        ValueError, match=r"policy iteration, from version 3, .* rounds differently"
-    ):
+    with pytest.raises(ValueError, match=r"policy iteration, from version 3, .* in lowest terms"):
         chicago_lab.run(stopped, resume=True)
     chicago_lab.run(stopped, resume=True, accept_changes=True)
     for name, tensor in load_model(SAMPLES / "policy-iteration-run-v3").tensors.items():

@@ -208,7 +208,7 @@ def test_a_small_game_is_played_in_its_own_words(play, rules, capsys):
     shown = capsys.readouterr().out
     assert "Hint from search" in shown
     assert "--review champion" not in shown
-    assert not re.search("five|flush|52", shown)
+    assert not re.search("five|flush|52(?!%)", shown)
 
 
 def test_a_broken_adviser_does_not_end_the_game(play, capsys):
