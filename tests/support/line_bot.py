@@ -7,13 +7,13 @@ import sys
 import time
 from pathlib import Path
 
-how, log = sys.argv[1], sys.argv[2:]
+(how, _, memory), log = sys.argv[1].partition("+"), sys.argv[2:]
 for line in sys.stdin:
     message = json.loads(line)
     for path in log:
         with Path(path).open("a", encoding="utf-8") as file:
             file.write(json.dumps(message | {"pid": os.getpid()}) + "\n")
-    if message["type"] == "hello" and how == "forgets":
+    if message["type"] == "hello" and "forgets" in (how, memory):
         print('{"memory": false}')
     if message["type"] != "act":
         continue

@@ -1,18 +1,21 @@
 """The seats of an arena that users' code plays."""
 
 import functools
+import time
 
 import numpy as np
 
 from chicago_agents.arena import loop
 from chicago_agents.arena.leniency import Leniency
 from chicago_agents.arena.seating import Seating
+from chicago_agents.base.agent import Agent
 from chicago_agents.base.batches import Batch
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.plugins.calling import Caller, Failure, Fault
 from chicago_agents.plugins.player import PluginPlayer
 from chicago_agents.plugins.seats import Seats
 from chicago_agents.programs.agent import Program
+from chicago_agents.programs.seats import Pool, Seat
 from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.rng import subkey
 
@@ -30,7 +33,9 @@ class PluginSeats:
     ) -> None:
         self._arena, self._caller, self._leniency = arena, caller, leniency
         every = (*plugins.values(), *(leniency.fallback.parts() if leniency.fallback else ()))
-        self._pools = {one: one.new_pool() for one in every if isinstance(one, Program)}
+        self._pools: dict[Agent, Pool] = {
+            one: one.new_pool() for one in every if isinstance(one, Program)
+        }
         self._programs = {part for part, plugin in plugins.items() if plugin in self._pools}
         self._seats = {i: Seats(p, functools.partial(self._build, i)) for i, p in plugins.items()}
         self._games = np.zeros(len(arena.games), np.int64)  # by row, how many it has started
@@ -135,19 +140,30 @@ class PluginSeats:
         arena = self._arena
         views = Batch(arena.knowledge(rows), arena.rules).views()
         actions, seconds = np.full(len(rows), -1), np.zeros(len(rows))
+        seconds += self._ask_ahead(part, rows, seats, views) / len(rows)
         keys = loop.move_keys(arena.tables, rows)
         asked = zip(*(one.tolist() for one in (rows, seats, self._games[rows], keys)), strict=True)
         for index, (row, seat, game, key) in enumerate(asked):
             try:
                 player = self._seats[part].player(row, seat, game)
                 actions[index] = player.move(views[index], key)
-                seconds[index] = player.last_seconds
+                seconds[index] += player.last_seconds
             except Failure as failure:
                 self._recover(part, row, seat, failure)
                 if self._halts and row in self.faults:
                     break
         moved = actions >= 0
         self._submit(part, rows[moved], seats[moved], actions[moved], seconds[moved])
+
+    def _ask_ahead(self, part: int, rows: np.ndarray, seats: np.ndarray, views: list) -> float:
+        """Where a program allows it. Gives the seconds that this took."""
+        seated, started = self._seats[part], time.perf_counter()
+        forgets = part in self._programs and self._pools[seated.plugin].forgets
+        if not forgets or len(rows) == 1 or self._caller.time_limit:
+            return 0.0
+        places = zip(rows.tolist(), seats.tolist(), self._games[rows].tolist(), strict=True)
+        Seat.ask_ahead([seated.player(*place).own for place in places], views)
+        return time.perf_counter() - started
 
     def _ask_batches(self, part: int, rows: np.ndarray, seats: np.ndarray) -> None:
         """No call holds two games of one deal, since one would show the other's hidden cards."""

@@ -4,6 +4,7 @@ import functools
 import itertools
 import json
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ PROTOCOL = 1
 
 # A process is replaced after so many deals, or as the oldest of so many, which bounds the memory.
 _MOST_DEALS, _MOST_PROCESSES = 100_000, 32
+_QUESTIONS_A_WRITE = 8
 _rules_text = functools.lru_cache(maxsize=8)(rules_text)
 
 
@@ -80,6 +82,7 @@ class Seat:
         self._pool, self._seed = pool, seed
         self._slot: _Slot | None = None
         self._game, self._doubted = 0, ""
+        self._early: str | Unanswered | None = None  # from `ask_ahead`
         self._told: list[bytes] = []  # all but the questions, for a process that takes over
         self._listener: Process | None = None  # the one that has been told it
 
@@ -104,6 +107,11 @@ class Seat:
         That one must not be taken for the next position's. So the process either is asked about the
         same position again, and must then answer only once, or is replaced.
         """
+        if (early := self._early) is not None:
+            self._early = None
+            if isinstance(early, Unanswered):
+                raise early
+            return early
         slot = self._own_slot()
         is_retry = slot.doubted_by is self and error is not None
         if slot.doubted_by and not is_retry and slot.process:
@@ -121,15 +129,42 @@ class Seat:
         return move
 
     def _answer(self, process: Process, view: Any, error: str | None) -> str:
-        more = {"text": view.text()} if self._pool.launch.text else {}
-        more |= {"error": error} if error else {}
-        answer = _decoded(process.exchange(_line("act", view, game=self._game, **more), True))
+        answer = _decoded(process.exchange(self._question(view, error), True))
         if isinstance(answer, dict) and "memory" in answer and "move" not in answer:
             self._pool.forgets = answer["memory"] is False
             answer = _decoded(process.exchange(b"", True))
         elif self._pool.forgets is None:
             self._pool.forgets = False
-        return str(answer.get("move", answer) if isinstance(answer, dict) else answer)
+        return _move_in(answer)
+
+    def _question(self, view: Any, error: str | None = None) -> bytes:
+        more = {"text": view.text()} if self._pool.launch.text else {}
+        more |= {"error": error} if error else {}
+        return _line("act", view, game=self._game, **more)
+
+    @staticmethod
+    def ask_ahead(seats: Sequence["Seat"], views: Sequence[Any]) -> None:
+        """Send many questions before reading an answer, so that neither side waits for the other.
+
+        The answers are kept for `act`, up to the first that fails. Those after it may be out of
+        step, so the process is replaced: this is only for a program that keeps no memory.
+        """
+        slot = seats[0]._own_slot()
+        if seats[0].may_be_slow or any(seat._own_slot() is not slot for seat in seats):
+            return
+        asked, waiting = list(zip(seats, views, strict=True)), seats[0]
+        try:
+            for first in range(0, len(asked), _QUESTIONS_A_WRITE):
+                some = asked[first : first + _QUESTIONS_A_WRITE]
+                process = [seat._process(view) for seat, view in some][-1]
+                process.exchange(b"".join([seat._question(view) for seat, view in some]), False)
+            for waiting, view in asked:
+                waiting._early = move = _move_in(_decoded(process.exchange(b"", True)))
+                if not _is_legal(move, view):
+                    process.kill()
+                    return
+        except Unanswered as failure:
+            waiting._early = failure
 
     def _own_slot(self) -> _Slot:
         self._slot = self._slot or self._pool.slot_for(None)
@@ -181,6 +216,10 @@ def _decoded(line: str) -> Any:
         return json.loads(line) if line[0] in '"{' else line
     except (ValueError, RecursionError):
         return line
+
+
+def _move_in(answer: Any) -> str:
+    return str(answer.get("move", answer) if isinstance(answer, dict) else answer)
 
 
 def _is_legal(move: str, view: Any) -> bool:

@@ -92,8 +92,16 @@ def reasons(
     return [sentence(phrase) for phrase in (*told, *_beliefs(view, better, worse, games))]
 
 
+def _percent(share: float) -> str:
+    """Never rounded to a certainty."""
+    rounded = f"{share:.0%}"
+    if 1e-9 < share < 1 - 1e-9:
+        return {"0%": "under 1%", "100%": "over 99%"}.get(rounded, rounded)
+    return rounded
+
+
 def _often(share: float) -> str:
-    return f"{share:.0%} of the time"
+    return f"{_percent(share)} of the time"
 
 
 def _odds(view: View, better: str, worse: str, gone: Sequence[str]) -> Iterator[Difference]:
@@ -112,7 +120,7 @@ def _odds(view: View, better: str, worse: str, gone: Sequence[str]) -> Iterator[
     )
     if gaps[best := int(gaps.argmax())] > 0:
         hand = category_phrase(CATEGORIES[best]) + " or better" * (best + 1 < len(CATEGORIES))
-        yield f"this draw leaves you with {hand}", _often(more[best]), f"{less[best]:.0%}"
+        yield f"this draw leaves you with {hand}", _often(more[best]), _percent(less[best])
 
 
 def seen_elsewhere(view: View) -> tuple[str, ...]:
@@ -131,7 +139,7 @@ def _events(view: View, better: np.ndarray, worse: np.ndarray) -> Iterator[Diffe
             continue
         with_it, without = better[event], worse[event]
         if _is_clear(*((with_it, without) if wanted else (without, with_it)), _LEAST_GAP):
-            yield words, _often(with_it.mean()), f"{without.mean():.0%}"
+            yield words, _often(with_it.mean()), _percent(without.mean())
 
 
 def _points(view: View, better: np.ndarray, worse: np.ndarray) -> Iterator[Difference]:
@@ -165,7 +173,7 @@ def _beliefs(view: View, better: str, worse: str, games: np.ndarray) -> Iterator
         if topped(weaker) - topped(safer) >= _LEAST_GAP_IN_BELIEFS:
             yield (
                 f"by their play so far, a rival holds {higher(weaker)} {_often(topped(weaker))}, "
-                f"and {higher(safer)} {topped(safer):.0%}"
+                f"and {higher(safer)} {_percent(topped(safer))}"
             )
     elif has_full_size(view.rules) and {better, worse} & {*natural_moves(view)} == {worse}:
         some = hands[:: max(len(hands) // 200, 1)].tolist()

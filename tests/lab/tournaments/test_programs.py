@@ -117,7 +117,9 @@ def test_a_fault_stops_the_tournament_with_its_cause(how, settings, reason):
         outcome(program(how, **settings))
 
 
-@pytest.mark.parametrize("how", ["crashes", "chatters", "dawdles"])
+@pytest.mark.parametrize(
+    "how", ["crashes", "chatters", "dawdles", "crashes+forgets", "chatters+forgets"]
+)
 def test_a_fault_forfeits_only_its_own_game(how):
     class Same:
         def act(self, view):
