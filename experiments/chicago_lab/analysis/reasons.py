@@ -178,5 +178,5 @@ def _beliefs(view: View, better: str, worse: str, games: np.ndarray) -> Iterator
     elif has_full_size(view.rules) and {better, worse} & {*natural_moves(view)} == {worse}:
         some = hands[:: max(len(hands) // 200, 1)].tolist()
         best = [max(hand_strength(names_of(hand)) for hand in row) for row in some]
-        if (beaten := np.mean(np.array(best) > hand_strength(view.hand))) >= 0.5:
+        if (beaten := float(np.mean(np.array(best) > hand_strength(view.hand)))) >= 0.5:
             yield f"by their play so far, a rival already has a better hand {_often(beaten)}"

@@ -94,7 +94,7 @@ class Store:
         description |= self._carried_on(accept_changes) if started else plan.lineage().describe()
         self._settings = json.dumps(description["settings"])
         # Where those may change, games with a fault are not kept.
-        fixed = {key: v for key, v in description["settings"].items() if key not in _ON_FAULTS}
+        fixed = {key: v for key, v in plan.describe().items() if key not in _ON_FAULTS}
         self.ahead = Ahead(folder / layout.AHEAD, json.dumps(fixed))
         if not self.finished:
             write_json(folder / layout.SETTINGS, description)
