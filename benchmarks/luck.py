@@ -2,8 +2,9 @@
 
 python benchmarks/luck.py [--games N] [--seed S] [AGENT...]
 
-Each agent meets champion(version=2) on duplicate deals. Small tournaments are then drawn, with
-replacement, from those deals, and their intervals are held against a large counted tournament.
+Each agent meets champion(version=2) on duplicate deals. Their estimate is held against a large
+counted tournament, for its bias. Small tournaments are then drawn from them with replacement, and
+their intervals are held against the mean of all, which is the truth for such a draw.
 """
 
 import argparse
@@ -33,7 +34,8 @@ def adjusted_games(agent, games, seed):
     return (played["adjusted"][own] * UNIT).reshape(-1, 2), (time.process_time() - started) / games
 
 
-def coverage(deals, truth, games, rng):
+def coverage(deals, games, rng):
+    truth = deals.mean()
     sums = rng.choice(deals.sum(axis=1), (REPEATS, games // 2))
     intervals = (adjusted_figure(s.sum(), s @ s, len(s), 2, 2, None)["ci95"] for s in sums)
     low, high = np.array(list(intervals)).T
@@ -51,15 +53,15 @@ def row(agent, games, seed):
     half = 1.96 * means.std(ddof=1) / len(means) ** 0.5
     cells = [agent, f"{truth:.1%}", f"{means.mean():.1%} ± {100 * half:.1f}"]
     cells += [f"{saved:.1f} ({low:.1f} to {high:.1f})", f"{seconds:.2f} s"]
-    return [*cells, *(coverage(deals, truth, size, rng) for size in (20, 100))]
+    return [*cells, *(coverage(deals, size, rng) for size in (20, 100))]
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agents", nargs="*", default=AGENTS)
-    parser.add_argument("--games", type=int, default=400)
-    parser.add_argument("--seed", type=int, default=2300)
+    parser.add_argument("--games", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=2310)
     given = parser.parse_args()
     print("| agent | counted | adjusted | times fewer games | CPU a game | 20 games | 100 games |")
-    for name in given.agents:
-        print(f"| {' | '.join(row(name, given.games, given.seed))} |", flush=True)
+    for place, name in enumerate(given.agents):  # each on deals of its own
+        print(f"| {' | '.join(row(name, given.games, given.seed + 2 * place))} |", flush=True)
