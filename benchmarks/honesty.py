@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from chicago_lab import run, tournament
-from chicago_lab.statistics.intervals import mean_interval, paired_difference, rate_interval
+from chicago_lab.statistics.intervals import Estimate, difference_bounds, rate_bounds, rate_interval
 from chicago_lab.statistics.measures import WIN_RATE
-from chicago_lab.statistics.seeds import on_own_deals, on_shared_deals
+from chicago_lab.statistics.seeds import Sample, across_seeds, on_own_deals, spread_of
 from chicago_lab.tournaments.games_csv import read_deals
 
 TRUTH_SEED = 10**9
@@ -91,6 +91,7 @@ def points() -> None:
 def trained_tables() -> list[np.ndarray]:
     """For two variants of a real sweep, the win rates by seed and deal."""
     config = {
+        "seed": 100,  # the intervals were designed on seeds 0 to 19
         "seeds": 20,
         "train": {
             "steps": 60_000,
@@ -107,32 +108,47 @@ def trained_tables() -> list[np.ndarray]:
         return [np.array([read_deals(at).means(WIN_RATE, 0) for at in own]) for own in places]
 
 
+def across(table: np.ndarray, is_difference: bool) -> tuple[Estimate, Estimate]:
+    """The lab's interval for a table of seeds by deals, and the same without its least margin."""
+    spread = spread_of([(1, [Sample(seed, 0, row) for seed, row in enumerate(table)])])
+    bounds = (difference_bounds if is_difference else rate_bounds)(
+        spread.value, spread.squares, spread.deals
+    )
+    limits = (-1 if is_difference else 0, 1)
+    return across_seeds(spread, bounds, limits), across_seeds(
+        spread._replace(squares=0), bounds, limits
+    )
+
+
 def sweeps() -> None:
     """Small sweeps are drawn from a large one's seeds and deals, so its mean is their truth."""
     trick, call = trained_tables()
-    chance = np.random.default_rng(0)
-    for seeds, deals in ((2, 50), (3, 500), (5, 500), (10, 50), (5, 5000)):
-        hits: dict[str, list[bool]] = {}
+    rng = np.random.default_rng(0)
+    for seeds, deals in ((2, 50), (10, 50), (3, 500), (5, 500), (3, 5000), (5, 5000), (10, 5000)):
+        found: dict[str, list[tuple[float, Estimate, Estimate]]] = {}
         for _ in range(2000):
-            rows = chance.integers(len(trick), size=seeds)
-            cells = np.ix_(rows, chance.integers(trick.shape[1], size=deals))
-            one, other = trick[cells], call[cells]
-            paired = paired_difference(one.mean(axis=0), other.mean(axis=0))
-            for name, table, truth, over_deals, least in (
-                ("tricks", one, trick.mean(), rate_interval(one.mean(axis=0)), 0),
-                ("calls", other, call.mean(), rate_interval(other.mean(axis=0)), 0),
-                ("lead", one - other, trick.mean() - call.mean(), paired, -1),
-            ):
-                for method, (_, low, high) in (
-                    ("", on_shared_deals(table, over_deals, (least, 1))),
-                    (", across seeds alone", mean_interval(table.mean(axis=1))),
-                ):
-                    hits.setdefault(name + method, []).append(low <= truth <= high)
-            own_deals = [rate_interval(chance.choice(trick[row], deals)) for row in rows]
-            _, low, high = on_own_deals(own_deals, (0, 1))
-            hits.setdefault("tricks, as a learning curve", []).append(low <= trick.mean() <= high)
-        for name, found in hits.items():
-            show(f"{seeds} seeds, {2 * deals} games: {name}", found)
+            rows, columns = (
+                rng.integers(len(trick), size=seeds),
+                rng.integers(trick.shape[1], size=deals),
+            )
+            for name, table in (("tricks", trick), ("calls", call), ("lead", trick - call)):
+                intervals = across(table[rows][:, columns], name == "lead")
+                found.setdefault(name, []).append((table.mean(), *intervals))
+            own = [rate_interval(rng.choice(trick[row], deals)) for row in rows]
+            intervals = on_own_deals(own, deals, (0, 1)), on_own_deals(own, 1, (0, 1))
+            found.setdefault("tricks, as a learning curve", []).append((trick.mean(), *intervals))
+        for name, results in found.items():
+            truth = results[0][0]
+            full, plain = (np.array([row[at] for row in results]) for at in (1, 2))
+            covered = [
+                ((truth >= one[:, 1]) & (truth <= one[:, 2])).mean() for one in (full, plain)
+            ]
+            wider = np.ptp(full[:, 1:], axis=1).mean() / np.ptp(plain[:, 1:], axis=1).mean()
+            print(
+                f"{seeds} seeds, {2 * deals} games, {name}: {covered[0]:.1%}; without the least "
+                f"margin for unseen outcomes {covered[1]:.1%}; {wider:.2f} times as wide",
+                flush=True,
+            )
 
 
 def main() -> None:

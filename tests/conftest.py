@@ -24,4 +24,4 @@ def _quick_collections():
 def no_reports(monkeypatch):
     """Drawing takes longer than a tiny run does, and has tests of its own."""
     for job in ("run", "tune", "batch"):
-        monkeypatch.setattr(f"chicago_lab.runs.{job}.report", lambda folder: None)
+        monkeypatch.setattr(f"chicago_lab.runs.{job}.report", lambda folder, **_: None)

@@ -79,7 +79,7 @@ def test_a_run_goes_on_from_its_checkpoint(stopped_run, monkeypatch):
     assert any(name.startswith("adam/") for name in tensors)
     np.testing.assert_equal(loaded, tensors)
 
-    monkeypatch.setattr("chicago_lab.runs.run.report", lambda folder: None)
+    monkeypatch.setattr("chicago_lab.runs.run.report", lambda folder, **_: None)
     chicago_lab.run(stopped_run, resume=True)
     *earlier, last = read_training(stopped_run)["curve"]
     assert (earlier, earlier[-1]["step"], last["step"]) == (saved["curve"], 256, 512)
@@ -94,7 +94,10 @@ def test_a_newer_training_checkpoint_is_refused(stopped_run):
 @pytest.mark.parametrize(
     ("sample", "phrases"),
     [
-        ("sweep-v1", ["calls over all", "35.0%", "21.8 to 46.9%"]),
+        ("sweep-v1", ["calls over all", "+35.0", "+21.8 to +46.9"]),
+        ("sweep-v2", ["plain over greedy", "deal seeds 0, 1 and 2"]),
+        ("sweep-v3", ["heuristic to heuristic(tricks=greedy)", "deal seeds 0, 1 and 2"]),
+        ("study-v3", ["chicago_points", "5 to 15", "training seeds 0 and 1"]),
         ("tune-v1", ["Trial 2", "train.ppo.gae_lambda", "0.507", "22.5%"]),
     ],
 )
@@ -110,7 +113,7 @@ def test_the_results_of_many_runs_are_printed_and_reported(tmp_path, capsys, sam
         chicago_lab.report(folder)
 
 
-@pytest.mark.parametrize("sample", ["tournament-v1", "untrained-sweep-v1", "sweep-v2"])
+@pytest.mark.parametrize("sample", ["tournament-v1", "untrained-sweep-v1", "sweep-v2", "sweep-v3"])
 def test_stored_results_reproduce_whatever_keys_have_been_added(sample, no_reports, tmp_path):
     folder = copy_of(sample, tmp_path)
     assert chicago_lab.reproduce(folder)["verdict"] == "identical"
@@ -121,7 +124,7 @@ def test_stored_results_reproduce_whatever_keys_have_been_added(sample, no_repor
 
 
 def test_a_sweep_keeps_its_released_keys():
-    then, now = (read_results(SAMPLES / name) for name in ("untrained-sweep-v1", "sweep-v2"))
+    then, now = (read_results(SAMPLES / name) for name in ("untrained-sweep-v1", "sweep-v3"))
     assert then.keys() <= now.keys()
     for part in ("standings", "differences"):
         assert then[part][0].keys() <= now[part][0].keys()

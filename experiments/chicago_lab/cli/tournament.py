@@ -126,7 +126,7 @@ def command(
     from chicago_lab.tournaments.plan import Plan
     from chicago_lab.tournaments.run import rehearse
     from chicago_lab.tournaments.settings import checked_settings
-    from chicago_lab.tournaments.store import stored_settings
+    from chicago_lab.tournaments.store import is_undecided, stored_settings
 
     if out is None and (resume or records):
         raise ValueError(f"--{'resume' if resume else 'records'} needs a folder: give --out DIR")
@@ -169,6 +169,9 @@ def command(
         print_results(played.results, played.times)
     if out is not None:
         print(f"\nReport: {out / 'report.html'}", file=sys.stderr)
+        if is_undecided(played.results):
+            again = f'chicago tournament --resume --out "{out}" --games {4 * plan.schedule.games}'
+            print(f"To go on with more games: {again}", file=sys.stderr)
 
 
 @contextlib.contextmanager
@@ -185,5 +188,6 @@ def _working_folder(out: Path | None) -> Iterator[Path]:
             print(f"Stopped. To go on: {again}", file=sys.stderr)
         raise
     finally:
-        if not keep and not (folder / layout.CHECKPOINT).exists():
+        stopped = (folder / layout.CHECKPOINT).exists() and not (folder / layout.RESULTS).exists()
+        if not keep and not stopped:
             shutil.rmtree(folder, ignore_errors=True)

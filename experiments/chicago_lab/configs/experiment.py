@@ -19,6 +19,7 @@ from chicago_agents.models.agent import ModelAgent
 from chicago_agents.plugins.classes import ALGORITHM, NETWORK, UserClass, user_class
 from chicago_agents.registry.paths import offering_modules, relocate
 from chicago_agents.registry.resolve import resolve
+from chicago_agents.registry.stored import stored_agent
 from chicago_env.cards.rules import Rules, as_rules, later_fields
 from chicago_lab.configs.draft import COMMAND_LINE, Draft
 from chicago_lab.configs.fields import Mistake, is_class
@@ -116,6 +117,11 @@ class Experiment:
     def seeds(self) -> list[int]:
         seed, seeds = self.config.seed, self.config.seeds or 1
         return seeds if isinstance(seeds, list) else list(range(seed, seed + seeds))
+
+    def trained(self, folder: Path) -> Agent:
+        """The policy that was trained in this config's run folder."""
+        assert self.config.train is not None
+        return stored_agent(resolve, folder, partner=self.agent(self.config.train.partner))
 
     def tournament(self, trained: Any = None) -> TournamentSettings:
         """The closing tournament, which the trained policy enters first."""

@@ -4,19 +4,76 @@ import os
 from pathlib import Path
 from typing import Any
 
-from chicago_env.files import write_atomically
-from chicago_lab.reports import attack, exact, search, sweep, tournament, training
+from chicago_env.checks import whole_number
+from chicago_env.files import remove, write_atomically
+from chicago_lab.configs.schema import TRAINED
+from chicago_lab.reports import attack, behaviour, exact, search, study, tournament, training
 from chicago_lab.reports.page import REPORT, Section, render
 from chicago_lab.storage import layout
-from chicago_lab.storage.results import read_results
+from chicago_lab.storage.folders import claim_folder, default_folder, write_json
+from chicago_lab.storage.results import STUDIES, read_results
 from chicago_lab.storage.training import RUN_FILE, TRAINING_FILE
+from chicago_lab.studies.behaviour import Watcher
+from chicago_lab.studies.results import study_results
+from chicago_lab.studies.runs import find_runs, holds_runs, is_job
+from chicago_lab.tournaments.execution import Execution
+from chicago_lab.tournaments.findings import first_entrant
+
+_MOST_GAMES = 100_000
 
 
-def report(folder: str | os.PathLike) -> Path:
-    """Write `report.html` and the plots for the folder of a tournament or a run."""
-    folder = Path(folder).expanduser()
-    if not folder.is_dir():
-        raise ValueError(f"there is no folder {folder}; give the one that --out named")
+def report(
+    folder: str | os.PathLike,
+    *more: str | os.PathLike,
+    out: str | os.PathLike | None = None,
+    games: int | None = None,
+    against: str | None = None,
+    overwrite: bool = False,
+    workers: int = 1,
+) -> Path:
+    """Write `report.html` with its plots and tables, and give its path.
+
+    The folder of one tournament, run or sweep gets its own report again. Several folders, a folder
+    of runs, or any with `out`, become one study in a new folder, and are only read.
+
+    Each trained policy, and each variant of a study, is watched in so many fresh `games`: 1,000 by
+    default, and fewer if it is slow. A study compares its moves with those of `against`, which is
+    a variant's name or an agent's, and by default `champion`. `overwrite` replaces the study that
+    is in `out`.
+    """
+    folders = [Path(one).expanduser() for one in (folder, *more)]
+    for one in folders:
+        if not one.is_dir():
+            raise ValueError(f"there is no folder {one}; give the one that --out named")
+    games = games if games is None else whole_number("games", games, 0, _MOST_GAMES)
+    workers = Execution(workers=workers).workers  # which checks it
+    if out is None and not more and (is_job(folders[0]) or not holds_runs(folders[0])):
+        return _write(folders[0], games, against, workers)
+    target = default_folder("study", parent="studies") if out is None else Path(out).expanduser()
+    for place in (target.resolve(), *target.resolve().parents):
+        if is_job(place) and not (place == target.resolve() and _is_study(place)):
+            raise ValueError(
+                f"{place} holds results, which a study never changes; choose another --out"
+            )
+    if _is_study(target) and not overwrite:
+        raise ValueError(
+            f"{target} already holds a study; choose another folder, or add --overwrite"
+        )
+    results = study_results(find_runs(folders), target)
+    Watcher(study.folders_of(target, results), against=against)  # a wrong name leaves no folder
+    with claim_folder(target, layout.RESULTS, resume=True):
+        plots = [*target.glob("plots/*.pdf")]
+        for stale in (*plots, *(p.with_suffix(".csv") for p in plots), target / "effects.csv"):
+            remove(stale)
+        write_json(target / layout.RESULTS, results)
+        return _write(target, games, against, workers)
+
+
+def _is_study(folder: Path) -> bool:
+    return (folder / layout.RESULTS).is_file() and read_results(folder).get("kind") == "study"
+
+
+def _write(folder: Path, games: int | None, against: str | None, workers: int) -> Path:
     finished, trained = (folder / layout.RESULTS).is_file(), (folder / TRAINING_FILE).is_file()
     if not finished and not trained:
         raise ValueError(
@@ -25,7 +82,7 @@ def report(folder: str | os.PathLike) -> Path:
         )
     results = read_results(folder) if finished else {}
     try:
-        kind, sections = _sections(folder, results, trained)
+        kind, sections = _sections(folder, results, trained, games, against, workers)
     except (OSError, ValueError):
         raise
     except Exception as error:  # a field of any kind may be missing or mistyped
@@ -36,22 +93,43 @@ def report(folder: str | os.PathLike) -> Path:
     return folder / REPORT
 
 
-def _sections(folder: Path, results: dict[str, Any], trained: bool) -> tuple[str, list[Section]]:
+def _sections(
+    folder: Path,
+    results: dict[str, Any],
+    trained: bool,
+    games: int | None,
+    against: str | None,
+    workers: int,
+) -> tuple[str, list[Section]]:
+    def watched(name: str, run: Path) -> list[Section]:
+        """Estimates and other agents take long to compile, so one run checks them only if asked."""
+        if games == 0 or not (run / layout.RESULTS).is_file():
+            return []
+        found = Watcher({name: [run]}, games, against, in_depth=bool(against)).behaviour(name)
+        return behaviour.sections(folder, {name: found}, in_depth=bool(against))
+
     if results.get("kind") in ("solve", "exploit"):
         return results["kind"], exact.sections(folder, results)
     if results.get("kind") == "attack":
         return "attack", attack.sections(folder, results)
-    if results.get("kind") == "sweep":
+    if results.get("kind") in STUDIES:
         _report_runs(folder, [run for row in results["standings"] for run in row["runs"]])
-        return "sweep", [*_searched(folder), *sweep.sections(folder, results)]
+        variants = study.folders_of(folder, results)
+        watcher = None if games == 0 else Watcher(variants, games, against, workers=workers)
+        return results["kind"], [*_searched(folder), *study.sections(folder, results, watcher)]
     played = tournament.sections(folder, results) if results else []
     if results.get("kind") == "tune":
         _report_runs(folder, results["trials"])
-        return "search", search.sections(folder, results, played)
+        best = watched(f"trial {results['best']['trial']}", folder / results["best"]["folder"])
+        return "search", search.sections(folder, results, played, best)
     if trained:
         about, *learning = training.run_sections(folder)
+        learning += watched(TRAINED, folder)
         return "run", [*_searched(folder), about, *played[:1], *learning, *played[1:]]
-    return "tournament", played
+    asked = (games or against) and results["game"] == "cards"
+    return "tournament", played + (
+        watched(first_entrant(results)["agent"], folder) if asked else []
+    )
 
 
 def _searched(folder: Path) -> list[Section]:

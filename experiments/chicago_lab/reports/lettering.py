@@ -12,18 +12,18 @@ from matplotlib.text import Text
 
 from chicago_env.rendering.labels import columns_of, short_labels
 
-_LABEL_COLUMNS = 30
+_LABEL_COLUMNS = 40
 _MARK = "_user"  # the underscore keeps it out of legends
 
 
-def labels_for(names: Sequence[str]) -> list[str]:
+def labels_for(names: Sequence[str], columns: int = _LABEL_COLUMNS) -> list[str]:
     printable = ["".join(c if c.isprintable() else " " for c in name) for name in names]
-    return short_labels(printable, _LABEL_COLUMNS)
+    return short_labels(printable, columns)
 
 
-def as_label(text: Text, label: str) -> None:
+def as_label(text: Text, label: str, size: float = 9) -> None:
     """Show a user's words, which are never read as a formula."""
-    text.set(text=label, parse_math=False, label=_MARK, fontsize=9)
+    text.set(text=label, parse_math=False, label=_MARK, fontsize=size)
 
 
 @functools.cache
@@ -36,7 +36,7 @@ def _letters_of(path: str) -> frozenset[int]:
 
 def _missing(text: Text) -> set[int]:
     usual = _letters_of(font_manager.findfont(text.get_fontproperties()))
-    return set(map(ord, text.get_text())) - usual
+    return set(map(ord, text.get_text().replace("\n", ""))) - usual
 
 
 def _font_with(letters: set[int]) -> str | None:

@@ -48,6 +48,13 @@ def measure_axis(axis: Any, measure: Measure, prefix: str = "") -> None:
     axis.grid(True)
 
 
+def difference_axis(axis: Any, measure: Measure, prefix: str) -> None:
+    if measure is WIN_RATE:
+        axis.set_major_formatter(PercentFormatter(1, symbol=None))
+    axis.set_label_text(f"{prefix}{measure.title}, in {measure.difference_unit}")
+    axis.grid(True)
+
+
 def margins(rows: Sequence[Mapping[str, Any]]) -> list[list[float]]:
     """For error bars, from each row's `rate`, `low` and `high`."""
     return [[abs(row[side] - row["rate"]) for row in rows] for side in ("low", "high")]
@@ -68,13 +75,16 @@ def row_plot(names: Sequence[str], extra_height: float = 0) -> tuple[Figure, Any
     return figure, axes
 
 
-def interval_plot(rows: Sequence[Mapping[str, Any]], line: float | None) -> tuple[Figure, Any]:
-    """Each row holds a name, a value, and the two ends of its interval, in that order."""
+def interval_plot(rows: Sequence[Mapping[str, Any]], lines: Sequence[float]) -> tuple[Figure, Any]:
+    """Each row holds a name, a value, and the two ends of its interval, in that order.
+
+    A dashed line crosses each row at its value in `lines`, if there are any.
+    """
     names, *figures = zip(*(row.values() for row in rows), strict=True)
     values, lows, highs = np.array(figures)
     figure, axes = row_plot(names)
-    if line is not None:
-        axes.axvline(line, color="#777777", linestyle="--", linewidth=1)
+    edges = np.arange(len(lines))[:, None] + [-0.5, 0.5]
+    axes.plot(np.repeat(lines, 2), edges.ravel(), color="#777777", linestyle="--", linewidth=1)
     errors = np.maximum([values - lows, highs - values], 0)
     axes.errorbar(values, range(len(rows)), xerr=errors, fmt="o", markersize=5, capsize=4)
     return figure, axes

@@ -16,8 +16,10 @@ from chicago_lab.statistics.measures import measure_of
 Row = dict[str, Any]
 
 
-def sections(folder: Path, results: Row, played: list[Section]) -> list[Section]:
-    """`played` are those of the best trial's tournament on fresh deals."""
+def sections(
+    folder: Path, results: Row, played: list[Section], watched: list[Section]
+) -> list[Section]:
+    """`played` are those of the best trial's games on fresh deals, and `watched` of its moves."""
     links, best = (
         report_links(folder, (trial["folder"] for trial in results["trials"])),
         results["best"],
@@ -31,7 +33,7 @@ def sections(folder: Path, results: Row, played: list[Section]) -> list[Section]
     name = f"trial {best['trial']}"
     fresh = Section(f"{name.capitalize()} on fresh deals", played[0].parts)
     learning = training.sections(folder, {name: [folder / best["folder"]]})
-    return [Section("Trials", trials), fresh, *learning, *played[1:]]
+    return [Section("Trials", trials), fresh, *learning, *watched, *played[1:]]
 
 
 def _plot(folder: Path, results: Row) -> Markup:

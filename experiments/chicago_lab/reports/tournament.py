@@ -14,7 +14,8 @@ from chicago_lab.statistics.measures import percent
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import read_json
 from chicago_lab.tournaments import summary
-from chicago_lab.tournaments.verdicts import has_challenger, top_two, verdict
+from chicago_lab.tournaments.findings import has_challenger, top_two
+from chicago_lab.tournaments.verdicts import verdict
 from chicago_lab.web.replay import write_replay
 
 Row = dict[str, Any]

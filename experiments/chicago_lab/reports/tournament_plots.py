@@ -6,11 +6,22 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from chicago_lab.reports.plots import interval_plot, measure_axis, row_plot, save_plot
+from chicago_lab.reports.plots import (
+    difference_axis,
+    interval_plot,
+    measure_axis,
+    row_plot,
+    save_plot,
+)
 from chicago_lab.reports.tournament_tables import challenges
 from chicago_lab.statistics.measures import WIN_RATE, Measure, measure_of
 from chicago_lab.tournaments import summary
-from chicago_lab.tournaments.verdicts import first_entrant, has_challenger, sequential_lead
+from chicago_lab.tournaments.findings import (
+    equal_result,
+    first_entrant,
+    has_challenger,
+    sequential_lead,
+)
 
 Row = dict[str, Any]
 
@@ -30,15 +41,18 @@ def standings(folder: Path, results: Row) -> Markup:
         return _lead(folder, results)
     measure = measure_of(results["standings"][0])
     if has_challenger(results):
-        data = _data(challenges(results), measure, "rival")
+        data = _data(rows := challenges(results), measure, "rival")
         what = f"The {measure.title} of {first_entrant(results)['agent']} against each rival"
     else:
-        data, what = _data(results["standings"], measure), f"Each agent's {measure.title} per seat"
-    figure, axes = interval_plot(data, measure.even(results["players"]))
+        data = _data(rows := results["standings"], measure)
+        what = f"Each agent's {measure.title} per seat"
+    figure, axes = interval_plot(data, [equal_result(row, results["players"]) for row in rows])
     measure_axis(axes.xaxis, measure, "challenger's " * has_challenger(results))
     caption = (
         f"{what}; {summary.table_phrase(results)}. Bars span 95% intervals over the deals. "
-        "Equal agents would lie on the dashed line."
+        "Equal agents would lie on the dashed line"
+        + ", which allows for the truncated games" * bool(results["truncated"])
+        + "."
     )
     return save_plot(
         folder, "win-rates" if measure is WIN_RATE else "returns", figure, data, caption
@@ -48,18 +62,18 @@ def standings(folder: Path, results: Row) -> Markup:
 def _lead(folder: Path, results: Row) -> Markup:
     ahead, behind, (lead, low, high) = sequential_lead(results)
     data = [{"agent": ahead["agent"], "lead": lead, "low": low, "high": high}]
-    figure, axes = interval_plot(data, 0)
-    measure_axis(axes.xaxis, WIN_RATE, "lead in ")
+    figure, axes = interval_plot(data, [0])
+    difference_axis(axes.xaxis, WIN_RATE, "lead in ")
     caption = (
         f"The lead of {ahead['agent']} over {behind['agent']}; {summary.table_phrase(results)}. "
-        "The bar spans the sequential test's 95% interval, which allows for the early stop."
+        "The bar spans the sequential test's 95% interval, which holds wherever it stops."
     )
     return save_plot(folder, "lead", figure, data, caption)
 
 
 def ratings(folder: Path, results: Row) -> Markup:
     data = _data(results["ratings"], _ELO)
-    figure, axes = interval_plot(data, 0)
+    figure, axes = interval_plot(data, [0] * len(data))
     axes.set_xlabel(_ELO.title)
     caption = f"Ratings; {summary.table_phrase(results)}. Bars span 95% intervals over the deals."
     return save_plot(folder, "ratings", figure, data, caption)
@@ -75,10 +89,10 @@ def points(folder: Path, results: Row) -> Markup:
         axes.barh(range(len(rows)), means, 0.65, left=start, label=source)
         gained, lost = gained + np.maximum(means, 0), lost + np.minimum(means, 0)
     axes.axvline(0, color="#333333", linewidth=0.8)
-    axes.set_xlabel("points a game")
+    axes.set_xlabel("score in a mean game")
     figure.legend(loc="outside upper center", ncols=3, frameon=False, handlelength=1)
     caption = (
-        "Mean points in a game, by source, over all of an agent's tables. "
+        "The mean score of a game, by source, over all of an agent's tables. "
         "Net losses, as from failed calls, lie to the left."
     )
     return save_plot(folder, "points", figure, rows, caption)

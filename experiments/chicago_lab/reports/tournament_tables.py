@@ -5,7 +5,12 @@ from typing import Any
 from chicago_lab.reports.tables import Cell, Table
 from chicago_lab.statistics.measures import POINTS, WIN_RATE, Measure, measure_of, merit, percent
 from chicago_lab.tournaments import summary
-from chicago_lab.tournaments.verdicts import adjusted_row, first_entrant, has_challenger
+from chicago_lab.tournaments.findings import (
+    adjusted_row,
+    equal_result,
+    first_entrant,
+    has_challenger,
+)
 
 Row = dict[str, Any]
 
@@ -27,7 +32,9 @@ def has_ratings(results: Row) -> bool:
 
 
 def _counts(results: Row, row: Row) -> Row:
-    counts = {"games": row["games"], "wins": row["wins"]}
+    # With more seats than entrants, one game counts once for each seat that an entrant had.
+    played = "seats played" if results["players"] > len(results["standings"]) else "games"
+    counts = {played: row["games"], "wins": row["wins"]}
     counts |= {"ties": row["tied"]} if "tied" in row else {}
     counts |= {"forfeits": row["forfeits"]} if results["forfeited"] else {}
     counts |= {name: row[name] for name in ("retries", "fallbacks") if name in row}
@@ -36,8 +43,12 @@ def _counts(results: Row, row: Row) -> Row:
 
 def _per_seat(results: Row, measure: Measure) -> str:
     if measure is POINTS:
-        return f"Ranked by points a game, per seat played. {RETURNS}"
-    return f"Rates are per seat played, so a fair share is {percent(1 / results['players'])}."
+        return f"Ranked by mean return, per seat played. {RETURNS}"
+    note = f"Rates are per seat played, so a fair share is {percent(1 / results['players'])}"
+    if not results["truncated"]:
+        return f"{note}."
+    equal = equal_result(results, results["players"])
+    return f"{note} of the games that had a winner, and {percent(equal)} of all."
 
 
 def standings(results: Row) -> Table:
@@ -58,13 +69,16 @@ def standings(results: Row) -> Table:
     ]
     note = _per_seat(results, measure_of(results["standings"][0]))
     if results["sequential"]:
-        note += " The test chose when to stop, so only its own interval for the lead holds."
+        note += " The test was free to stop early, so only its own interval for the lead holds."
     return Table.of("Standings", rows, note=note, names=1, minor=("#", "wins", "ties", "Elo"))
 
 
 def challenges(results: Row) -> list[Row]:
     """The challenger's result at each table, under the rival's name."""
-    return [one["standings"][0] | {"agent": one["agents"][-1]} for one in results["lineups"]]
+    return [
+        one["standings"][0] | {"agent": one["agents"][-1], "truncated": one["truncated"]}
+        for one in results["lineups"]
+    ]
 
 
 def _challenges(results: Row) -> Table:
@@ -93,7 +107,9 @@ def losses(results: Row) -> Table | None:
     if not rows:
         return None
     for_points = measure_of(rows[0]) is POINTS
-    scale, unit = (1, "points") if for_points else (100, "percentage points of the win rate")
+    scale, unit = (
+        (1, "points of score") if for_points else (100, "percentage points of the win rate")
+    )
     cells = [
         {"agent": row["agent"]}
         | {title: scale * row["adjusted"]["loss"][key] for key, title in DECISION_TITLES.items()}
@@ -119,18 +135,18 @@ def matrix(results: Row) -> Table | None:
     if has_challenger(results) or results["sequential"] or len(agents) == results["players"] == 2:
         return None
     if measure_of(results["standings"][0]) is POINTS:
-        note = "The row's score less the column's, in points a game at the tables that they shared."
+        note = "The row's score less the column's, in a mean game at the tables that they shared."
     else:
         note = (
             "Of the games that either won at a shared table, the share that the row won, seat for "
             "seat. Equal agents get 50% at any table size."
         )
-    rows = [
-        [str(place), agent, *map(_meeting, row)]
+    rows: list[list[Cell | str]] = [
+        [f"{place}. {agent}", *map(_meeting, row)]
         for place, (agent, row) in enumerate(zip(agents, cells, strict=True), 1)
     ]
-    columns = ["#", "agent", *(f"v {place}" for place in range(1, len(agents) + 1))]
-    return Table("Head to head", columns, rows, note, names=1)
+    columns = ["agent", *(f"v {place}" for place in range(1, len(agents) + 1))]
+    return Table("Head to head", columns, rows, f"{note} The columns are numbered as the rows are.")
 
 
 def ratings(results: Row) -> Table:
@@ -166,9 +182,11 @@ def points(results: Row) -> Table:
         notes.append("The challenger's row spans all its tables, so the rows do not rank anyone.")
     if results["forfeited"]:
         notes.append("A forfeited game counts with the points that it had when it stopped.")
-    return Table.of("Points a game", summary.point_rows(results), note=" ".join(notes))
+    return Table.of(
+        "Score in a mean game, by source", summary.point_rows(results), note=" ".join(notes)
+    )
 
 
 def play(results: Row, times: Row | None) -> Table:
-    note = "A call is made when it takes every trick. Times depend on the machine and its load."
+    note = "A call succeeds when it takes every trick. Times depend on the machine and its load."
     return Table.of("Play", summary.habit_rows(results, times), note=note)

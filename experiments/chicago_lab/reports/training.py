@@ -1,8 +1,8 @@
-"""A report's sections on training: what was trained, its learning curves, and what it learned."""
+"""A report's sections on training: what was trained, and its learning curves."""
 
 import itertools
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,8 +15,7 @@ from chicago_lab.configs.schema import TRAINED, Config
 from chicago_lab.reports.exact import learning_plot
 from chicago_lab.reports.lettering import as_label, labels_for
 from chicago_lab.reports.page import Section, paragraphs
-from chicago_lab.reports.plots import margins, measure_axis, new_plot, numbered, save_plot
-from chicago_lab.statistics.intervals import rate_bounds
+from chicago_lab.reports.plots import measure_axis, new_plot, numbered, save_plot
 from chicago_lab.statistics.measures import WIN_RATE, measure_of
 from chicago_lab.statistics.seeds import on_own_deals
 from chicago_lab.storage.training import read_training
@@ -26,16 +25,6 @@ Row = dict[str, Any]
 
 _CURVES_A_PLOT = 6
 _MOST_CURVES = 48
-_FEWEST_CASES = 10
-_HABITS = {
-    "calls": (
-        "When it calls",
-        "cards held in suits whose top card is unbeatable",
-        "calls Chicago",
-        "How often the policy calls when it may.",
-    ),
-    "keeps": ("What it keeps", "rank", "keeps the card", "How often the policy keeps a card."),
-}
 
 
 class _Policy(NamedTuple):
@@ -49,6 +38,14 @@ class _Policy(NamedTuple):
         """What its checkpoints were played against."""
         rivals = self.seeds[0]["rivals"]
         return f"{rivals}; {_tables(self.config)}" if self.config else rivals
+
+    @property
+    def deals(self) -> int:
+        """Behind one point of one seed's curve."""
+        if not (self.config and (train := self.config.train)):
+            return 1
+        by_size = (-(-train.selection.games // players) for players in set(self.config.players))
+        return sum(by_size) * len(train.selection.rivals)
 
 
 def _config(folder: Path) -> Config | None:
@@ -87,36 +84,27 @@ def run_sections(folder: Path) -> list[Section]:
 
 
 def sections(folder: Path, runs: dict[str, list[Path]]) -> list[Section]:
-    """For the folders of each policy's seeds, the best policy first."""
+    """For the folders of each policy's seeds."""
     policies = [
         _Policy(name, label, seeds, _config(paths[0]))
         for (name, paths), label in zip(runs.items(), labels_for(list(runs)), strict=True)
         if (seeds := list(filter(None, map(read_training, paths))))
     ]
-    if not policies:
-        return []
-    found = [Section("Learning", _curves(folder, policies))]
-    for habit, (title, *_) in _HABITS.items():
-        # Of several variants, the best that makes this decision is shown.
-        for policy in policies:
-            if rows := _habit_rows(policy.seeds, habit):
-                found.append(Section(title, [_habit_plot(folder, habit, rows, policy)]))
-                break
-    return found
+    return [Section("Learning", _curves(folder, policies))] if policies else []
 
 
 def _curves(folder: Path, policies: list[_Policy]) -> list[Markup]:
-    """Only curves that measure the same thing share a plot."""
+    """Only curves that measure the same thing against the same rivals share a plot."""
     alike = defaultdict(list)
     for policy in policies[:_MOST_CURVES]:
-        alike[policy.test].append(policy)
+        alike[policy.seeds[0]["rivals"], measure_of(policy.seeds[0]["curve"][0])].append(policy)
     names, exact_names, parts = numbered("learning-curve"), numbered("exploitability"), []
     for group in alike.values():
         for start in range(0, len(group), _CURVES_A_PLOT):
             shown = group[start:][:_CURVES_A_PLOT]
             curves = {one.label: [seed["curve"] for seed in one.seeds] for one in shown}
             if exact := {label: c for label, c in curves.items() if "exploitability" in c[0][0]}:
-                config = shown[0].config
+                config = shown[0].config if len({one.test for one in shown}) == 1 else None
                 game = (
                     f"2 players, {rules_phrase('cards', config.rules)}" if config else "2 players"
                 )
@@ -133,7 +121,8 @@ def _curve(policy: _Policy) -> list[Row]:
     for points in zip(*(record["curve"] for record in policy.seeds), strict=False):
         measure = measure_of(points[0])
         limits = (0, 1) if measure is WIN_RATE else (-math.inf, math.inf)
-        mean = on_own_deals([[measure.value(one), *measure.bounds(one)] for one in points], limits)
+        estimates = [[measure.value(one), *measure.bounds(one)] for one in points]
+        mean = on_own_deals(estimates, policy.deals, limits)
         row = {"policy": policy.name, "decisions": points[0]["step"], "stage": points[0]["stage"]}
         rows.append(row | dict(zip(("rate", "low", "high"), mean, strict=True)))
     return rows
@@ -154,12 +143,15 @@ def _curves_plot(folder: Path, name: str, policies: list[_Policy]) -> Markup:
     axes.set_xlabel("decisions")
     measure_axis(axes.yaxis, measure)
     whose = "" if several else f" of {first.name}"
-    caption = (
-        f"The {measure.title}{whose} on the deals that select a checkpoint, against {first.test}. "
-    )
-    if len(first.seeds[0]["curve"][0]["matches"]) > 1:
-        caption += "It is the mean over those tables. "
-    if seeds > 1:
+    test = first.test
+    if any(policy.test != test for policy in policies):
+        test = f"{first.seeds[0]['rivals']}, at each variant's own table and under its own rules"
+    caption = f"The {measure.title}{whose} on the deals that select a checkpoint, against {test}. "
+    if any(len(policy.seeds[0]["curve"][0]["matches"]) > 1 for policy in policies):
+        caption += "It is the mean over a policy's tables. "
+    if len({len(policy.seeds) for policy in policies}) > 1:
+        caption += "Bands are 95% intervals across each variant's training seeds and their deals."
+    elif seeds > 1:
         caption += f"Bands are 95% intervals across {seeds} training seeds and their deals."
     else:
         caption += "Bands are 95% intervals over those deals, for one training seed."
@@ -171,43 +163,3 @@ def _curves_plot(folder: Path, name: str, policies: list[_Policy]) -> Markup:
         axes.axvline(first.seeds[0]["best_step"], color="#555555", linestyle=":", linewidth=1)
         caption += " The dotted line marks the checkpoint that was kept."
     return save_plot(folder, name, figure, list(itertools.chain(*curves)), caption)
-
-
-def _habit_rows(seeds: list[Row], habit: str) -> list[Row]:
-    totals: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for row in itertools.chain.from_iterable(record["habits"][habit] for record in seeds):
-        totals[row["group"], row["value"]].update(cases=row["cases"], done=row["done"])
-    rows = []
-    for (group, value), total in totals.items():
-        if (cases := total["cases"]) >= _FEWEST_CASES:
-            rate = total["done"] / cases
-            low, high = rate_bounds(rate, cases * rate * (1 - rate), cases, games_per_deal=1)
-            case = {"group": group, "value": value, "cases": cases}
-            rows.append(case | {"rate": rate, "low": low, "high": high})
-    return rows
-
-
-def _habit_plot(folder: Path, habit: str, rows: list[Row], policy: _Policy) -> Markup:
-    _, across, upward, what = _HABITS[habit]
-    figure, axes = new_plot(height=3.4)
-    values = sorted({row["value"] for row in rows}, key="0123456789TJQKA".find)
-    for group in dict.fromkeys(row["group"] for row in rows):
-        own = sorted(
-            (r for r in rows if r["group"] == group), key=lambda r: values.index(r["value"])
-        )
-        places = [values.index(row["value"]) for row in own]
-        axes.errorbar(places, [row["rate"] for row in own], margins(own), marker=".", label=group)
-    axes.set_xticks(range(len(values)), values)
-    measure_axis(axes.yaxis, WIN_RATE)
-    axes.set(xlabel=across, ylabel=upward, ylim=(-0.03, 1.03))
-    figure.legend(loc="outside upper center", ncols=2, frameon=False, fontsize="small")
-    where = ""
-    if (config := policy.config) and config.train:
-        rules = rules_phrase(config.game, config.rules)
-        where = f" against {config.train.selection.rivals[0]}; {config.table_size} players, {rules}"
-    caption = (
-        f"{what} Counted for {policy.name} in {sum(row['cases'] for row in rows):,} cases{where}. "
-        "Bars are 95% binomial intervals over the cases, and leave out variation between "
-        "training seeds."
-    )
-    return save_plot(folder, habit, figure, rows, caption)

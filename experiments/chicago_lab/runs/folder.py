@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import importlib.metadata
-import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -24,33 +23,17 @@ from chicago_lab.runs.algorithms import try_learners
 from chicago_lab.runs.inputs import Inputs
 from chicago_lab.storage import layout
 from chicago_lab.storage.edits import edits, refuse_edits
-from chicago_lab.storage.folders import claim_folder, read_json, write_json
-from chicago_lab.storage.lineage import Lineage, checked_lineage
-from chicago_lab.storage.training import RUN_FILE
+from chicago_lab.storage.folders import claim_folder, write_json
+from chicago_lab.storage.lineage import Lineage
+from chicago_lab.storage.training import RUN_FILE, RUN_VERSION, read_run
 from chicago_lab.tournaments.execution import Execution
 
-RUN_VERSION = 3
 _MAY_CHANGE = ("tune.trials", "version")
-
-
-def default_folder(name: str, resume: bool) -> Path:
-    """`runs/NAME`, then `runs/NAME-2` and so on: the first that is free, or the last to resume."""
-    folders = (Path("runs", name + (f"-{n}" if n > 1 else "")) for n in itertools.count(1))
-    for last, folder in itertools.pairwise(itertools.chain([None], folders)):
-        if folder is not None and not folder.exists():
-            return last if resume and last else folder
-    raise AssertionError
 
 
 def stored_experiment(folder: Path, objects: dict[str, Any] | None = None) -> Experiment:
     draft = Draft.of(folder / CONFIG_FILE)
     return checked(dataclasses.replace(draft, objects=objects or {}))
-
-
-def read_run(folder: Path) -> dict[str, Any]:
-    if not (folder / RUN_FILE).is_file():
-        raise ValueError(f"{folder} has no {RUN_FILE}; give a folder that 'chicago run' made")
-    return checked_lineage(read_json(folder / RUN_FILE, RUN_VERSION), folder / RUN_FILE)
 
 
 def started_config(folder: Path) -> dict[str, Any] | None:

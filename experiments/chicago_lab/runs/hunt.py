@@ -24,7 +24,7 @@ from chicago_lab.statistics.measures import estimates, measure_of, merit
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import read_json, write_json
 from chicago_lab.tournaments.execution import Execution
-from chicago_lab.tournaments.verdicts import first_entrant
+from chicago_lab.tournaments.findings import first_entrant
 
 NAME, BEST_KNOWN = "exploit", "best"
 BEST_RESPONSE_FILE, _WITHOUT_SEARCH = "best-response.json", "without_search"

@@ -10,9 +10,9 @@ from chicago_agents.registry.resolve import resolve
 from chicago_env.cards.rules import Rules
 from chicago_lab.statistics.measures import POINTS, WIN_RATE, estimates, measure_of, merit
 from chicago_lab.tournaments.execution import Execution
+from chicago_lab.tournaments.findings import first_entrant
 from chicago_lab.tournaments.run import play_tournament
 from chicago_lab.tournaments.settings import checked_settings
-from chicago_lab.tournaments.verdicts import first_entrant
 
 COPY = "a copy"
 BUILT_INS = ("champion", "champion(version=1)", "ppo", "search", "odds", "heuristic", "basic")

@@ -18,7 +18,6 @@ from chicago_lab.runs.folder import (
     config_edits,
     describe,
     lineage,
-    read_run,
     stored_experiment,
 )
 from chicago_lab.runs.inputs import INPUTS
@@ -30,6 +29,7 @@ from chicago_lab.statistics.measures import measure_of, measures_in
 from chicago_lab.storage import layout
 from chicago_lab.storage.lineage import ACCEPTED, Lineage
 from chicago_lab.storage.results import read_results
+from chicago_lab.storage.training import read_run
 from chicago_lab.tournaments.execution import Execution
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.settings import checked_settings
@@ -88,7 +88,7 @@ def reproduce(
     ]
     described = read_run if is_run else read_description
     is_first_release = not is_attack and described(original)["version"] == 1
-    comparable, corrections = comparable_part(before) if is_first_release else (before, [])
+    comparable, corrections = comparable_part(before, is_first_release)
     same_results = _holds(json.loads(json.dumps(after)), comparable)
     if same_results and not weights:
         verdict = "identical"

@@ -7,10 +7,11 @@ from typing import Any
 from chicago_lab.configs.draft import CONFIG_FILE
 from chicago_lab.configs.experiment import Experiment, Overrides, Source, checked, drafted
 from chicago_lab.reports.build import report
-from chicago_lab.runs.folder import RUN_FILE, default_folder, run_folder
+from chicago_lab.runs.folder import RUN_FILE, run_folder
 from chicago_lab.runs.single import run_single
 from chicago_lab.runs.sweep import run_sweep
 from chicago_lab.storage import layout
+from chicago_lab.storage.folders import default_folder
 from chicago_lab.storage.results import read_results
 from chicago_lab.tournaments.execution import Execution
 
@@ -57,5 +58,5 @@ def run_experiment(experiment: Experiment, path: Path, how: Execution) -> dict[s
             results = run_sweep(stored, folder, how)
         else:
             results = run_single(stored, folder, how)
-        report(folder)
+        report(folder, workers=1 if how.ray else how.workers)
     return results

@@ -18,9 +18,9 @@ from chicago_env.cards.rules import as_rules
 from chicago_lab.configs.experiment import Experiment
 from chicago_lab.statistics.measures import measures_in
 from chicago_lab.statistics.seeds import pooled
+from chicago_lab.tournaments.findings import first_entrant
 from chicago_lab.tournaments.run import play_tournament
 from chicago_lab.tournaments.settings import checked_settings
-from chicago_lab.tournaments.verdicts import first_entrant
 
 # A model that samples has to be asked in every state, which takes minutes in a larger game.
 _QUICK_ENDINGS = 10**7

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from chicago_agents.registry.resolve import resolve
-from chicago_agents.registry.stored import stored_agent
 from chicago_env.jit.helper import meanwhile
 from chicago_lab.configs.experiment import Experiment
 from chicago_lab.configs.schema import TRAINED
@@ -35,7 +33,7 @@ def _advising(advice: str) -> Iterator[None]:
 def run_single(experiment: Experiment, folder: Path, how: Execution) -> dict[str, Any]:
     """Train, if the config does and that is still to do, and play the closing tournament."""
     trained = None
-    if (settings := experiment.config.train) is not None:
+    if experiment.config.train is not None:
         if not (folder / TRAINING_FILE).exists():
             if how.progress:
                 print(f"Training in {folder}", file=sys.stderr)
@@ -43,7 +41,7 @@ def run_single(experiment: Experiment, folder: Path, how: Execution) -> dict[str
 
             with _advising(_IN_SELECTION), meanwhile(rehearse, experiment.config.game):
                 train(experiment, folder, how)
-        trained = stored_agent(resolve, folder, partner=experiment.agent(settings.partner))
+        trained = experiment.trained(folder)
     closing = experiment.tournament(trained)
     with _advising(_IN_THE_TOURNAMENT):
         return play_tournament(closing, folder, how).results

@@ -15,10 +15,9 @@ from chicago_agents.models.model import MODEL_FILE, read_tensors, write_tensors
 from chicago_env.cards.rules import Rules, RulesLike, as_rules, stored_fields
 from chicago_env.checks import whole_number
 from chicago_lab.reports.build import report
-from chicago_lab.runs.folder import default_folder
 from chicago_lab.runs.run import Out
 from chicago_lab.storage import layout
-from chicago_lab.storage.folders import claim_folder, read_json, write_json
+from chicago_lab.storage.folders import claim_folder, default_folder, read_json, write_json
 from chicago_lab.storage.lineage import Lineage, checked_lineage
 from chicago_lab.tournaments.execution import Execution
 

@@ -8,14 +8,14 @@ from typing import Any
 from chicago_lab.configs.experiment import MANY_RUNS, Experiment
 from chicago_lab.configs.schema import Config
 from chicago_lab.runs.batch import make_runs
-from chicago_lab.runs.variants import Variant, sweep_results
 from chicago_lab.statistics.measures import measure_of
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import write_json
 from chicago_lab.storage.results import read_results
+from chicago_lab.studies.results import sweep_results
 from chicago_lab.tournaments.execution import Execution
+from chicago_lab.tournaments.findings import first_entrant
 from chicago_lab.tournaments.summary import count, listed
-from chicago_lab.tournaments.verdicts import first_entrant
 
 
 def seeded_run(parent: Experiment, config: Config, seed: int) -> Experiment:
@@ -51,11 +51,7 @@ def run_sweep(experiment: Experiment, folder: Path, how: Execution) -> dict[str,
         if how.progress:
             print(f"Run {done} of {len(runs)} {outcome(place)}: {place}", file=sys.stderr)
 
-    variants = [
-        Variant(name, config, dict(zip(seeds, places[name], strict=True)))
-        for name, config in experiment.variants.items()
-    ]
-    results = sweep_results(variants, folder)
+    results = sweep_results(places, folder)
     write_json(folder / layout.RESULTS, results)
     return results
 

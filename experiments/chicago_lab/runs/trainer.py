@@ -32,7 +32,6 @@ from chicago_lab.configs.schema import TRAINED, Train
 from chicago_lab.progress import show_progress
 from chicago_lab.runs.algorithms import check_saving, new_algorithm, seed_for, task_of
 from chicago_lab.runs.board import Board
-from chicago_lab.runs.habits import measure_habits
 from chicago_lab.runs.inputs import INPUTS
 from chicago_lab.runs.provenance import check_device
 from chicago_lab.runs.selection import evaluate, exploitabilities
@@ -150,13 +149,11 @@ class Trainer:
         write_json(
             self.folder / "training-times.json", times | {"decisions_a_second": round(speed)}
         )
-        best = self._agent(load_model(self.folder))
         record = {
             "version": TRAINING_VERSION,
             "rivals": self.rivals,
             "best_step": self._best()["step"],
             "curve": self.curve,
-            "habits": measure_habits(self.experiment, best, self._seed("habits")),
         }
         write_json(self.folder / TRAINING_FILE, record)
 

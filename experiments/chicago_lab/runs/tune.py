@@ -12,8 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from chicago_agents.registry.paths import relative_name
-from chicago_agents.registry.resolve import resolve
-from chicago_agents.registry.stored import stored_agent
 from chicago_env.files import write_atomically
 from chicago_env.rng import root_key
 from chicago_lab.configs.draft import CONFIG_FILE, Draft
@@ -34,13 +32,13 @@ from chicago_lab.runs.folder import run_folder
 from chicago_lab.runs.run import Out, folder_for
 from chicago_lab.runs.sweep import outcome, seeded_run
 from chicago_lab.runs.trials import Settings, TrialLog, is_whole, reported_settings, trial_folder
-from chicago_lab.statistics.measures import estimates, measure_of, merit
+from chicago_lab.statistics.measures import measure_of, merit
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import write_json
 from chicago_lab.storage.results import read_results
 from chicago_lab.tournaments.execution import Execution
+from chicago_lab.tournaments.findings import first_entrant, first_estimates
 from chicago_lab.tournaments.run import play_tournament
-from chicago_lab.tournaments.verdicts import first_entrant
 
 _RANDOM_TRIALS = 8  # before Optuna's TPE has enough to go on
 
@@ -96,10 +94,7 @@ def tune_experiment(
         winner = runs[folder / best["folder"]]
         _write_best(winner, folder)
         # The best of many win rates is too high, since it was chosen for its luck too.
-        assert winner.config.train is not None
-        agent = stored_agent(
-            resolve, folder / best["folder"], partner=winner.agent(winner.config.train.partner)
-        )
+        agent = winner.trained(folder / best["folder"])
         fresh = root_key(stored.config.seed, "tuned") % 2**32
         closing = winner.tournament(agent).model_copy(update={"seed": fresh})
         results = play_tournament(closing, None, how).results
@@ -147,7 +142,12 @@ def _search(
             study.tell(trial, merit(row))
             trials.append(
                 {"trial": len(trials) + 1, "folder": place.relative_to(folder).as_posix()}
-                | {"settings": settings, **estimates(row), "forfeited": results["forfeited"]}
+                | {
+                    "settings": settings,
+                    **first_estimates(results),
+                    "forfeited": results["forfeited"],
+                }
+                | ({"stopped_after": results["games"]} if results["sequential"] else {})
             )
             if how.progress:
                 print(f"Trial {len(trials)} of {search.trials} {outcome(place)}", file=sys.stderr)

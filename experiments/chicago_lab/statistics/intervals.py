@@ -55,17 +55,14 @@ def rate_interval(rates: ArrayLike, games_per_deal: float = 2) -> Estimate:
     return Estimate(rate, *rate_bounds(rate, squares, len(samples), games_per_deal))
 
 
-def paired_difference(first: ArrayLike, second: ArrayLike) -> Estimate:
-    """How much higher the first win rate is, from two lists of rates on the same deals."""
-    first, second = _samples(first), _samples(second)
-    if len(first) != len(second):
-        raise ValueError(f"paired rates need the same deals, not {len(first)} and {len(second)}")
+def difference_bounds(difference: float, squares: float, deals: int) -> tuple[float, float]:
+    """For a difference of two rates. `squares` is of the deals' own differences."""
     # Halving the difference maps it to a rate, and quarters its squares.
-    halved = rate_interval((first - second + 1) / 2, games_per_deal=8)
-    return Estimate(*(2 * np.array(halved) - 1).tolist())
+    low, high = rate_bounds((difference + 1) / 2, squares / 4, deals, games_per_deal=8)
+    return 2 * low - 1, 2 * high - 1
 
 
-def _student(samples: int) -> float:
+def student(samples: int) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(samples - 1, 0.975))
@@ -77,7 +74,7 @@ def mean_interval(values: ArrayLike) -> Estimate:
     mean = float(samples.mean())
     if len(samples) == 1:
         return Estimate(mean, None, None)
-    half = _student(len(samples)) * float(samples.std(ddof=1)) / math.sqrt(len(samples))
+    half = student(len(samples)) * float(samples.std(ddof=1)) / math.sqrt(len(samples))
     return Estimate(mean, mean - half, mean + half)
 
 
@@ -95,7 +92,7 @@ def points_bounds(
     if deals < 2:
         return -stakes.most, stakes.most
     unseen = _unseen_spread(games_per_deal) * stakes.award**2
-    half = _student(deals) * math.sqrt((max(squares, 0.0) + unseen) / (deals * (deals - 1)))
+    half = student(deals) * math.sqrt((max(squares, 0.0) + unseen) / (deals * (deals - 1)))
     return max(-stakes.most, mean - half), min(stakes.most, mean + half)
 
 

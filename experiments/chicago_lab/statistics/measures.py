@@ -48,6 +48,14 @@ class Measure:
             return interval(bounds)
         return " to ".join(f"{bound:+z.3f}" for bound in bounds)
 
+    @property
+    def difference_unit(self) -> str:
+        return "percentage points" if self is WIN_RATE else "points of score"
+
+    def difference(self, value: float) -> str:
+        """In `difference_unit`."""
+        return f"{100 * value:+z.1f}" if self is WIN_RATE else self.text(value)
+
     def quoted(self, row: Row) -> str:
         return f"{self.text(self.value(row))} ({self.span(self.bounds(row))})"
 

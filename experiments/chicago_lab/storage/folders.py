@@ -1,6 +1,7 @@
 """Output folders: one job writes to a folder at a time, and none overwrites another's results."""
 
 import contextlib
+import itertools
 import json
 import os
 from collections.abc import Iterator
@@ -13,6 +14,15 @@ MAX_JSON_BYTES = 50_000_000
 
 _LOCK = ".lock"
 _LITTER = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
+
+
+def default_folder(name: str, resume: bool = False, parent: str = "runs") -> Path:
+    """`runs/NAME`, then `runs/NAME-2` and so on: the first that is free, or the last to resume."""
+    folders = (Path(parent, name + (f"-{n}" if n > 1 else "")) for n in itertools.count(1))
+    for last, folder in itertools.pairwise(itertools.chain([None], folders)):
+        if folder is not None and not folder.exists():
+            return last if resume and last else folder
+    raise AssertionError
 
 
 def _refuse_other_files(folder: Path) -> None:

@@ -2,13 +2,13 @@
 
 VERSION = 1
 SETTINGS_VERSION = 4
-SWEEP_VERSION = 2  # of a sweep's results
+SWEEP_VERSION = 3  # of the results of a sweep or a study
 
 SETTINGS = "tournament.json"
 RESULTS = "results.json"
 TIMES = "times.json"
 GAMES = "games.csv"
-CHECKPOINT = "tournament-checkpoint.npz"  # only until the tournament ends
+CHECKPOINT = "tournament-checkpoint.npz"  # only while the tournament can go on
 AHEAD = "games-ahead"  # a folder, likewise
 
 ATTACK = "search"  # the folder of a searching best response, inside that of a trained one

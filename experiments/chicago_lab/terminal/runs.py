@@ -3,9 +3,10 @@
 from typing import Any
 
 from chicago_env.events import printable
-from chicago_lab.reports import attack, search_tables, sweep_tables
+from chicago_lab.reports import attack, search_tables, study_tables, study_text
 from chicago_lab.reports.tables import Table
 from chicago_lab.statistics.measures import measure_of
+from chicago_lab.storage.results import STUDIES
 from chicago_lab.terminal.standings import print_results, print_table, say
 
 _MOST_TRIALS = 10
@@ -21,12 +22,13 @@ def print_run(results: dict[str, Any], times: dict[str, Any] | None = None) -> N
         print_table(attack.leak_table(results))
         say(*attack.sentences(results))
         return
-    if results.get("kind") == "sweep":
-        for group in sweep_tables.groups(results):
-            print_table(sweep_tables.variants(results, group))
-            say(*sweep_tables.mishaps(group))
-            print_table(sweep_tables.leads(results, group))
-        say(*sweep_tables.cautions(results))
+    if results.get("kind") in STUDIES:
+        for rows in study_tables.kinds(results):
+            print_table(study_tables.variants(results, rows))
+            say(*study_text.mishaps(rows))
+            for table in (study_tables.factor_key, study_tables.effects, study_tables.leads):
+                print_table(table(results, rows))
+        say(*study_text.cautions(results))
         return
     if results.get("kind") == "tune":
         print_table(search_tables.trials(results, {}, _MOST_TRIALS))

@@ -61,7 +61,7 @@ def print_table(table: Table | None) -> None:
             box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
         )
         for index, column in enumerate(block.columns):
-            if index == block.names:
+            if index <= block.names:
                 shown.add_column(Text(column), overflow="fold")
             else:
                 shown.add_column(Text(column), justify="right", no_wrap=True)

@@ -38,16 +38,16 @@ def _entrant(entry: Any) -> tuple[Agent, str]:
     return agent, label
 
 
-def _distinct(labels: list[str]) -> list[str]:
+def distinct(labels: list[str]) -> list[str]:
     """An agent that enters again is `name #2`."""
-    distinct: list[str] = []
+    names: list[str] = []
     for label in labels:
         numbered, entry = label, 1
-        while numbered in distinct or (entry > 1 and numbered in labels):
+        while numbered in names or (entry > 1 and numbered in labels):
             entry += 1
             numbered = f"{label} #{entry}"
-        distinct.append(numbered)
-    return distinct
+        names.append(numbered)
+    return names
 
 
 class Plan:
@@ -71,7 +71,7 @@ class Plan:
         )
         entrants = [_entrant(entry) for entry in settings.agents]
         self.agents = [agent for agent, _ in entrants]
-        self.labels = _distinct([label for _, label in entrants])
+        self.labels = distinct([label for _, label in entrants])
         if settings.anchor is not None and settings.anchor not in self.labels:
             hint = suggestion(settings.anchor, self.labels)
             raise ValueError(f"the anchor {settings.anchor!r} is not an entrant; {hint}")

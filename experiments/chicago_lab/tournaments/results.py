@@ -111,6 +111,9 @@ def _in_lineup(plan: Plan, tally: Tally, index: int, entrant: int) -> dict[str, 
     if plan.stakes:
         sums = tally["lineup_returns"][at], tally["lineup_return_squares"][at]
         row |= _points(plan, deals, *sums, games, seats * (plan.players - 1))
+    # A checkpoint of an earlier release has not counted them all.
+    if 0 < tally["forfeits"].sum() == tally["wins_by_forfeit"].sum():
+        row["wins_by_forfeit"] = int(tally["wins_by_forfeit"][at])
     if plan.settings.adjust_luck:
         sums = tally["lineup_adjusted"][at], tally["lineup_adjusted_squares"][at]
         row["adjusted"] = _adjusted(plan, deals, *sums, games, seats)

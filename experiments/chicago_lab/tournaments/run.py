@@ -216,5 +216,5 @@ def play_tournament(
                 "seconds_per_move": seconds_per_move(plan, run.tally),
             }
             if store:
-                store.finish(results, times)
+                store.finish(run.tally, results, times)
     return Played(results, times)

@@ -11,6 +11,7 @@ import os
 import time
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -27,15 +28,15 @@ from chicago_lab.tournaments import games_csv
 from chicago_lab.tournaments.ahead import Ahead
 from chicago_lab.tournaments.block import Block, Offence
 from chicago_lab.tournaments.dealer import MOST_OFFENCES_KEPT
+from chicago_lab.tournaments.findings import top_two
 from chicago_lab.tournaments.plan import Plan
 from chicago_lab.tournaments.tally import Tally
-from chicago_lab.tournaments.verdicts import top_two
 
 _CHECKPOINT_SECONDS = 1.0
 _CHUNK_BYTES = 1 << 22
 _UNREADABLE = (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
 _ON_FAULTS = ("forfeit", "time_limit", "retries", "fallback")
-_LATER_COUNTS = ("retries", "fallbacks")  # which earlier releases' checkpoints lack
+_LATER_COUNTS = ("retries", "fallbacks", "wins_by_forfeit")  # earlier releases' checkpoints lack
 
 
 def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
@@ -50,6 +51,11 @@ def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
 
 def _stops_at_faults(settings: dict[str, Any]) -> bool:
     return not any(settings.get(key) for key in ("forfeit", "retries", "fallback"))
+
+
+def is_undecided(results: dict[str, Any]) -> bool:
+    """Whether a sequential test ran out of games. It can then be given more."""
+    return bool(results["sequential"]) and results["sequential"]["verdict"] == "undecided"
 
 
 def read_description(folder: Path) -> dict[str, Any]:
@@ -103,13 +109,15 @@ class Store:
         then, plan = read_description(self.folder), self._plan
         settings, now, lineage = then["settings"], plan.describe(), plan.lineage()
         if (played := self._settings_played()) is not None:
-            free = _ON_FAULTS if _stops_at_faults(played) else ()
+            free = _ON_FAULTS * _stops_at_faults(played) + ("games",) * bool(played["sequential"])
             found = {key: edit for key, edit in edits(played, settings).items() if key not in free}
             refuse_edits(self.folder / layout.SETTINGS, found)
         # No game so far had a fault, so it makes no difference to them how one is treated.
         if _stops_at_faults(settings) and not self.finished:
             settings |= {key: now.get(key) for key in _ON_FAULTS}
-        changes = _differences(settings, now)
+        # The sequential test holds wherever it is stopped, so its limit may be raised.
+        extended = bool(settings.get("sequential")) and now["games"] > settings["games"]
+        changes = _differences(settings | {"games": now["games"]} if extended else settings, now)
         if then["version"] == 1 and not changes:  # its fingerprints do not tell built-ins apart
             names = zip(plan.labels, plan.agents, strict=True)
             built_in = {label: agent.name for label, agent in names if is_built_in(agent)}
@@ -121,7 +129,11 @@ class Store:
                 f"cannot resume {self.folder}: {'; '.join(changes)}. "
                 "Put that back as it was, or start again in another folder"
             )
-        return {} if self.finished else lineage.carried_on(then, self.folder, accept_changes)
+        if self.finished and not (extended and is_undecided(self.read_finished()[0])):
+            return {}
+        carried = lineage.carried_on(then, self.folder, accept_changes)
+        remove(self.folder / layout.RESULTS)
+        return carried
 
     def _settings_played(self) -> dict[str, Any] | None:
         """Those of the games in the checkpoint. One from an earlier release does not have them."""
@@ -224,12 +236,16 @@ class Store:
             "times": tally.times,
             **tally.sums,
         }
-        np.savez_compressed(file, **arrays)
+        # Ctrl-C reaches only the main thread. Inside `zipfile` it would become another error.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(np.savez_compressed, file, **arrays).result()
         write_atomically(self.folder / layout.CHECKPOINT, file.getvalue())
         self.ahead.drop_before(tally.games)
         self._saved_at = time.monotonic()
 
-    def finish(self, results: dict[str, Any], times: dict[str, Any]) -> None:
+    def finish(self, tally: Tally, results: dict[str, Any], times: dict[str, Any]) -> None:
+        if is_undecided(results):
+            self.checkpoint(tally)
         self._sync_games()
         schedule, (one, other) = self._plan.schedule, top_two(results)
         for number in {*schedule.possible_samples} - schedule.samples(
@@ -238,11 +254,15 @@ class Store:
             remove(self.folder / layout.SAMPLES / layout.record_name(number))
         write_json(self.folder / layout.TIMES, times)
         write_json(self.folder / layout.RESULTS, results)
-        remove(self.folder / layout.CHECKPOINT)
+        self._drop_checkpoint(results)
         self.ahead.drop_before(schedule.games)
 
+    def _drop_checkpoint(self, results: dict[str, Any]) -> None:
+        if not is_undecided(results):
+            remove(self.folder / layout.CHECKPOINT)
+
     def read_finished(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        remove(self.folder / layout.CHECKPOINT)
         times = self.folder / layout.TIMES
         results = read_json(self.folder / layout.RESULTS, layout.VERSION)
+        self._drop_checkpoint(results)
         return results, read_json(times, layout.VERSION) if times.exists() else {}

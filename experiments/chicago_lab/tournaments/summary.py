@@ -1,7 +1,7 @@
 """Results in words and rows, for the terminal and the report alike."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from chicago_env.cards.rules import PRESETS, Rules
@@ -26,7 +26,7 @@ def listed(names: Iterable[object], last: str = "and") -> str:
     return f"{', '.join(first)} {last} {final}" if first else final
 
 
-def rules_phrase(game: str, rules: Mapping[str, Any]) -> str:
+def rules_phrase(game: str, rules: Mapping[str, Any], leaving_out: Collection[str] = ()) -> str:
     """The nearest preset, and each rule that differs from it."""
 
     def changes(preset: Any) -> list[str]:
@@ -36,7 +36,7 @@ def rules_phrase(game: str, rules: Mapping[str, Any]) -> str:
     cards = {name: Rules.preset(name) for name in PRESETS}
     presets: Mapping[str, Any] = cards if game == "cards" else {"standard": DiceRules()}
     fields = vars(presets["standard"]) | dict(rules)  # a file leaves out some that are standard
-    given = {name: json.dumps(value) for name, value in fields.items()}
+    given = {name: json.dumps(value) for name, value in fields.items() if name not in leaving_out}
     name = min(presets, key=lambda name: len(changes(presets[name])))
     changed = ", ".join(changes(presets[name]))
     return f"{name}{' dice' * (game == 'dice')} rules{' with ' * bool(changed)}{changed}"
@@ -103,8 +103,8 @@ def habit_rows(results: dict[str, Any], times: dict[str, Any] | None) -> list[di
     return [
         {
             "agent": why["agent"],
-            "calls made": f"{why['calls_made']:,}",
-            "calls lost": f"{why['calls_lost']:,}",
+            "successful calls": f"{why['calls_made']:,}",
+            "failed calls": f"{why['calls_lost']:,}",
             "cards drawn a game": f"{why['mean_cards_drawn']:.1f}",
             "time a move": duration(seconds.get(why["agent"])),
         }

@@ -35,6 +35,7 @@ class Tally:
             "lineup_wins": (lineups, entrants),
             "lineup_squares": (lineups, entrants),
             "lineup_truncated": (lineups,),
+            "wins_by_forfeit": (lineups, entrants),
             "win_squares": (entrants,),
             # By winner and beaten entrant, counting each of the beaten one's seats.
             "beat": (entrants, entrants),
@@ -146,3 +147,5 @@ class Tally:
             np.add.at(self.sums[name], seating, deals[name].sum(axis=0))
         deal, slot = np.nonzero(deals["offender"] != NOBODY)
         np.add.at(self.sums["forfeits"], seating[slot, deals["offender"][deal, slot]], 1)
+        heirs = slot % len(self._schedule.lineups), seating[slot, deals["winner"][deal, slot]]
+        np.add.at(self.sums["wins_by_forfeit"], heirs, 1)

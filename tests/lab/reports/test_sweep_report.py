@@ -68,8 +68,9 @@ def test_every_form_names_the_rivals_the_table_and_the_forfeits(sweep, capsys):
     assert forfeits == rows[ODD]["forfeits"] > 0
     low, high = rows["four"]["rivals"][0]["ci95"]
     phrases = [
-        "against basic and random; 2 players, standard rules with target=12",
-        "of heuristic against basic and random; 4 players",
+        "of each variant against basic and random; standard rules with target=12",
+        "Each cell is against its own rival, under its own rules and beside its own fair share",
+        "of the deal seeds 0 and 1",
         f"forfeited {forfeits} of its 160 games",
         f"{100 * low:.1f} to {100 * high:.1f}",
     ]
@@ -77,7 +78,7 @@ def test_every_form_names_the_rivals_the_table_and_the_forfeits(sweep, capsys):
     page, tex = ((folder / name).read_text("utf-8") for name in ("report.html", "table.tex"))
     for text in (capsys.readouterr().out, page.replace("<wbr>", ""), tex):
         assert [phrase for phrase in phrases if phrase not in text] == []
-    assert "<b>" not in page
+    assert ("<b>" in page, "training seed" in page) == (False, False)
     assert len(re.findall(r'href="\d[^"]*/seed-\d/report.html"', page)) == 6
 
 
@@ -100,10 +101,13 @@ def test_labels_stay_text_in_latex(sweep):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="there is no pdflatex on PATH")
 def test_the_latex_compiles_and_fits_its_pages(sweep, tmp_path):
     names = [f"experiments/2026/sweep-{number}/checkpoints/model" for number in range(30)]
+    names += ["Mindestanforderungsmodellxyz", "W" * 14]
     rivals = [f"heuristic(boldness={number / 2}, tricks=greedy)" for number in range(4)]
-    rows = [[name, *[Cell("100.0%", "86.5 to 100.0%")] * 4] for name in [*names, *"a" * 30]]
+    rows = [[name, *[Cell("100.0%", "86.5 to 100.0%")] * 4] for name in [*names, *"a" * 28]]
     large = latex([Table("Win rate " * 40, ["variant", *rivals], rows)])
     assert large.count("100.0\\%\\\\") == 60 * 4
+    wide = [[*names[-3:], *row[1:]] for row in rows[:9]]
+    large += latex([Table(names[-2] * 2, [*names[-3:], *names[-4:]], wide, names=2)])
     tables = (sweep[0] / "table.tex").read_text("utf-8") + large
     paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}%s\end{document}"
     (tmp_path / "paper.tex").write_text(paper % tables)

@@ -119,7 +119,9 @@ def test_forfeited_games_are_marked_and_listed_once(tmp_path):
 @pytest.mark.slow
 def test_dice_with_a_sequential_test(tmp_path):
     tournament(["basic", "random"], game="dice", sequential=True, out=tmp_path)
-    assert "they are within 2 points" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "are within 2 percentage points" in (tmp_path / "report.html").read_text(
+        encoding="utf-8"
+    )
 
 
 @pytest.mark.parametrize(
@@ -139,3 +141,24 @@ def test_bad_results_are_named(tmp_path, content, message):
         (tmp_path / "results.json").write_text(content)
     with pytest.raises(ValueError, match=message):
         report(tmp_path)
+
+
+@pytest.mark.slow
+def test_trials_and_the_matrix_can_be_read_on_a_phone(tmp_path):
+    results = json.loads((SAMPLE.parent / "tune-v1/results.json").read_bytes())
+    results["trials"] = [results["trials"][0] | {"trial": number} for number in range(1, 13)]
+    agents = [f"heuristic(boldness={number})" for number in range(5)]
+    pages = {"search": results, "field": tournament(agents, games=2, rules={"target": 5})}
+    for name, content in pages.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "results.json").write_text(json.dumps(content))
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 390, "height": 800})
+        page.goto(report(tmp_path / "search").as_uri())
+        rows = page.locator(".trials tbody tr").all()
+        assert len({round(row.bounding_box()["height"]) for row in rows[1:]}) == 1
+        page.goto(report(tmp_path / "field").as_uri())
+        page.evaluate("document.querySelector('.matrix').scrollLeft = 1000")
+        names = page.locator(".matrix tbody th")
+        assert [text[:2] for text in names.all_inner_texts()] == ["1.", "2.", "3.", "4.", "5."]
+        assert names.first.bounding_box()["x"] >= 0

@@ -63,10 +63,10 @@ def test_seeds_that_play_alike_keep_the_interval_of_their_deals(sweep):
 def test_each_run_has_a_linked_report_that_says_what_it_learned(sweep):
     folder, results = sweep
     links = re.findall(r'href="([^"]+/report.html)"', (folder / "report.html").read_text("utf-8"))
-    assert links == [
+    assert links == sorted(
         f"{run['folder']}/report.html" for row in results["standings"] for run in row["runs"]
-    ]
-    page = (folder / links[0]).read_text("utf-8")
+    )
+    page = (folder / links[-1]).read_text("utf-8")
     assert "learned the calls by ppo, against basic; 2 players" in page
     assert "Its partner, basic, plays the discards and tricks." in page
 
@@ -76,8 +76,16 @@ def test_the_report_has_each_plot_with_its_data_and_keeps_names_as_text(sweep):
     page = (folder / "report.html").read_text(encoding="utf-8")
     assert "<b>" not in page
     assert "&lt;b&gt;=calls$" in page.replace("<wbr>", "")
-    assert ["95%" in caption for caption in re.findall("<figcaption>(.*)", page)] == [True] * 4
-    for name in ("variants", "learning-curve", "calls", "keeps"):
+    assert ["95%" in caption for caption in re.findall("<figcaption>(.*)", page)] == [True] * 7
+    for name in (
+        "variants",
+        "factors",
+        "learning-curve",
+        "calls",
+        "keeps",
+        "breaks",
+        "disagreement",
+    ):
         assert (folder / "plots" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
         with (folder / "plots" / f"{name}.csv").open(encoding="utf-8") as file:
             rows = list(csv.DictReader(file))

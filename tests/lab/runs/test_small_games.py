@@ -24,7 +24,7 @@ def _at_home(tmp_path, monkeypatch):
 @pytest.fixture
 def no_pages(monkeypatch, no_reports):
     for job in ("solve", "exploit"):
-        monkeypatch.setattr(f"chicago_lab.runs.{job}.report", lambda folder: None)
+        monkeypatch.setattr(f"chicago_lab.runs.{job}.report", lambda folder, **_: None)
 
 
 def test_a_solved_folder_is_an_agent_with_a_plot_and_the_exploitability_that_it_states(capfd):

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 from chicago_lab.statistics.intervals import (
+    difference_bounds,
     mean_interval,
-    paired_difference,
     rate_bounds,
     rate_interval,
 )
@@ -55,9 +55,10 @@ def test_pairing_cancels_shared_luck():
     chance = np.random.default_rng(0)
     luck = chance.integers(0, 2, 4000) / 2
     better = luck + (chance.random(4000) < 0.1) / 2
-    lead, low, high = paired_difference(better, luck)
-    error = stats.sem(better - luck)
-    assert lead == pytest.approx((better - luck).mean())
+    leads = better - luck
+    low, high = difference_bounds(leads.mean(), leads.var() * len(leads), len(leads))
+    error = stats.sem(leads)
+    assert (low + high) / 2 == pytest.approx(leads.mean(), rel=0.01)
     assert (high - low) / 2 == pytest.approx(1.96 * error, rel=0.02)
 
 

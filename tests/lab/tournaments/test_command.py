@@ -24,7 +24,7 @@ def test_the_table(capfd, tmp_path):
     code, out, _ = chicago(capfd, "tournament", "random", "heuristic", "basic", *options)
     assert code == 0
     assert re.search(r"1 +heuristic +200 +\d+ +\d+\.\d% +\d+\.\d to \d+\.\d%", out)
-    for words in ("Head to head", "last trick", "calls lost", "time a move", "Truncated: "):
+    for words in ("Head to head", "last trick", "failed calls", "time a move", "Truncated: "):
         assert words in out
     assert not list(tmp_path.iterdir())
 

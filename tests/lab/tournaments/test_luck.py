@@ -124,7 +124,8 @@ def test_it_is_unbiased(agents, settings):
     key, bounds = ("points", "points_ci95") if settings["rules"] == "mini" else ("win_rate", "ci95")
     for entrant in range(len(agents)):
         adjusted, counted = row_of(results, entrant)["adjusted"], row_of(truth, entrant)
-        error = np.hypot(np.ptp(adjusted["ci95"]), np.ptp(counted[bounds])) / 3.92
+        margin = np.abs(np.subtract(adjusted["ci95"], adjusted[key])).max()  # one side may be cut
+        error = np.hypot(margin, np.ptp(counted[bounds]) / 2) / 1.96
         assert abs(adjusted[key] - counted[key]) < 3 * error
 
 

@@ -72,7 +72,7 @@ def test_forfeits_in_a_field_may_have_decided_who_came_first():
 def test_a_sequential_test_gives_the_winners_lead_and_no_plain_interval(capsys):
     results, out = printed(capsys, ["basic", "heuristic"], sequential=True)
     lead, (low, high) = (results["sequential"][key] for key in ("lead", "ci95"))
-    assert f"The lead of heuristic is +{-100 * lead:.1f} points" in out
+    assert f"The lead of heuristic is +{-100 * lead:.1f} percentage points" in out
     assert re.findall(r"(\S+) to ([+\d]\S*\d)", out) == [
         (f"+{-100 * high:.1f}", f"+{-100 * low:.1f}")
     ]

@@ -30,7 +30,9 @@ def test_each_ended_game_has_its_luck_and_the_record_has_their_mean(tmp_path):
             visitor.play(game, moves=2)
             visitor.send(game, "give-up", at=0)
         told = visitor.ask(f"/api/games/{whole}/luck").data["luck"]
-        assert told.startswith("Luck raised" if won else "Luck lowered")
+        way, luck, cost = re.match(r"Luck (\w+) .*? (\d+) .* cost (-?\d+)", told).groups()
+        luck = int(luck) if way == "raised" else -int(luck)
+        assert 100 * won - luck + int(cost) == pytest.approx(50, abs=25)  # the chance at the start
         page = visitor.ask("/games").text
         assert "2 to go" in page and 'class="adjusted"' not in page
         assert [visitor.ask("/api/luck", {}).data["left"] for _ in range(2)] == [1, 0]

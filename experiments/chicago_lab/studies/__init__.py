@@ -1,0 +1,1 @@
+"""Comparing finished runs: their variants and factors, and what their policies do."""
