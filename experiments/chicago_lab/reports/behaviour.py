@@ -1,6 +1,6 @@
 """A report's sections on what policies do: calls, discards, estimates and disagreements."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -89,7 +89,7 @@ def sections(
             drawn = plot([row for row in data if row["panel"] != ALL_CALLS], figure.axis)
             caption = _caption(figure, {variant: seen[variant] for variant in some})
             if (absent := [variant for variant in seen if not rows[variant]]) and figure.decision:
-                caption += f" There are too few cases for {listed(absent)}."
+                caption += f" There are too few cases for {_named(absent)}."
             data = [{key: v for key, v in row.items() if key != "place"} for row in data]
             parts.setdefault(figure.section, []).append(
                 save_plot(folder, next(files), drawn, data, caption)
@@ -101,6 +101,11 @@ def sections(
     ]:
         parts["Not watched"] = [paragraphs(why, "warning")]
     return [Section(title, own) for title, own in parts.items()]
+
+
+def _named(variants: Collection[str]) -> str:
+    """Their own names may hold commas."""
+    return "; ".join(variants) if any("," in name for name in variants) else listed(variants)
 
 
 def _rows(figure: str, variant: str, found: Behaviour, factors: Mapping[str, Row]) -> list[Row]:
@@ -128,14 +133,14 @@ def _caption(figure: _Figure, shown: Mapping[str, Behaviour]) -> str:
     span += ", where a variant has several" * (any(retrained) and not all(retrained))
     span += ", for one training seed" * all(one.seeds == 1 for one in shown.values())
     text += (
-        f" Counted for {listed(shown)} in {played} fresh games a run, each under its own rules, "
+        f" Counted for {_named(shown)} in {played} fresh games a run, each under its own rules, "
         f"among copies of {rivals}. Bars are 95% intervals across {span}. A case that came up "
         f"under {FEWEST_CASES} times is left out."
     )
     passive = [
         n for n, one in shown.items() if figure.decision and figure.decision not in one.decisions
     ]
-    return text + (f" A partner makes these moves for {listed(passive)}." if passive else "")
+    return text + (f" A partner makes these moves for {_named(passive)}." if passive else "")
 
 
 def _gaps(seen: Mapping[str, Behaviour]) -> list[tuple[str, str]]:
@@ -149,9 +154,9 @@ def _gaps(seen: Mapping[str, Behaviour]) -> list[tuple[str, str]]:
     if silent:
         why = "That takes an agent with values and no memory. A model from PPO has no values."
         gaps.append(
-            (_CALIBRATION, f"There are too few estimates to check for {listed(silent)}. {why}")
+            (_CALIBRATION, f"There are too few estimates to check for {_named(silent)}. {why}")
         )
     if alone := [name for name, one in seen.items() if not one.reference]:
         why = "That takes an agent without a memory that can play the same rules."
-        gaps.append((_DISAGREEMENT, f"No moves were compared for {listed(alone)}. {why}"))
+        gaps.append((_DISAGREEMENT, f"No moves were compared for {_named(alone)}. {why}"))
     return gaps

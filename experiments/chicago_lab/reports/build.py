@@ -1,6 +1,7 @@
 """Putting a folder's report together."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -62,11 +63,17 @@ def report(
     results = study_results(find_runs(folders), target)
     Watcher(study.folders_of(target, results), against=against)  # a wrong name leaves no folder
     with claim_folder(target, layout.RESULTS, resume=True):
-        plots = [*target.glob("plots/*.pdf")]
-        for stale in (*plots, *(p.with_suffix(".csv") for p in plots), target / "effects.csv"):
-            remove(stale)
+        _remove_figures(target)
         write_json(target / layout.RESULTS, results)
         return _write(target, games, against, workers)
+
+
+def _remove_figures(folder: Path) -> None:
+    """Those that its page links to, and none of the user's own."""
+    if (folder / REPORT).is_file():
+        links = r'href="(plots/[\w-]+\.(?:pdf|csv)|effects\.csv)"'
+        for name in re.findall(links, (folder / REPORT).read_text("utf-8")):
+            remove(folder / name)
 
 
 def _is_study(folder: Path) -> bool:

@@ -1,6 +1,7 @@
 """The report of a study or a sweep: its sections, and its tables as CSV and LaTeX."""
 
 import dataclasses
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -17,11 +18,11 @@ from chicago_lab.reports.panels import SERIES_A_PLOT, panel_plot
 from chicago_lab.reports.plots import interval_plot, measure_axis, numbered, save_plot
 from chicago_lab.reports.tables import Table
 from chicago_lab.statistics.measures import WIN_RATE, measure_of
-from chicago_lab.storage import layout
 from chicago_lab.storage.spreadsheet import csv_table
 from chicago_lab.studies.behaviour import Behaviour, Watcher
 from chicago_lab.studies.contrasts import call_effects
 from chicago_lab.tournaments.findings import equal_result
+from chicago_lab.tournaments.summary import count
 
 Row = dict[str, Any]
 
@@ -33,17 +34,19 @@ _MOST_WATCHED = 49
 def folders_of(folder: Path, results: Row) -> dict[str, list[Path]]:
     """Of each variant's runs."""
     rows = tables.in_order(results)
-    return {row["agent"]: [folder / run["folder"] for run in row["runs"]] for row in rows}
+    return {
+        row["agent"]: [
+            Path(os.path.normpath(folder.resolve() / run["folder"])) for run in row["runs"]
+        ]
+        for row in rows
+    }
 
 
 def sections(folder: Path, results: Row, watcher: Watcher | None) -> list[Section]:
     runs = folders_of(folder, results)
-    playable = [
-        row["agent"]
-        for row in tables.in_order(results)
-        if row.get("game", "cards") == "cards"
-        and (runs[row["agent"]][0] / layout.RESULTS).is_file()
-    ]
+    gone = [name for name, own in runs.items() if not all(map(Path.is_dir, own))]
+    cards = (row["agent"] for row in tables.in_order(results) if row.get("game") != "dice")
+    playable = [name for name in cards if name not in gone]
     watched = watcher.behaviours(playable[:_MOST_WATCHED]) if watcher and playable else {}
     callers = watched if any("call" in one.decisions for one in watched.values()) else {}
     extras = {
@@ -52,6 +55,9 @@ def sections(folder: Path, results: Row, watcher: Watcher | None) -> list[Sectio
     }
     on_calls = call_effects(results, {name: one.call_rates for name, one in callers.items()})
     parts = _tables_and_plots(folder, results, extras, on_calls)
+    if gone:
+        missing = f"The runs of {count(len(gone), 'variant')} are not where they were"
+        parts.insert(0, paragraphs([f"{missing}, so only their results are shown."], "warning"))
     if watcher and len(playable) > _MOST_WATCHED:
         left = f"Only the first {_MOST_WATCHED} of {len(playable):,} variants were watched."
         parts.append(paragraphs([f"{left} A study of fewer folders shows the others."], "note"))

@@ -7,6 +7,7 @@ from chicago_lab.reports import study_tables as tables
 from chicago_lab.reports.study_text import is_trained
 from chicago_lab.statistics.measures import Measure, measures_in
 from chicago_lab.studies.factors import as_text
+from chicago_lab.tournaments.findings import equal_result
 from chicago_lab.tournaments.summary import rules_phrase
 
 Row = dict[str, Any]
@@ -44,7 +45,7 @@ def variant_records(results: Row, extras: tables.Extras) -> list[Row]:
             for measure in measures_in(one):
                 record |= _measured(measure, one)
             if "players" in row:
-                record["fair_share"] = 1 / row["players"]
+                record["fair_share"] = equal_result(row, row["players"])
             span = "seeds and deals" if retrained else "deals"
             record["intervals_span"] = span if results["version"] > 1 else results["intervals_span"]
             for column, figures in extras.items():

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from chicago_lab.reports import study_text as text
 from chicago_lab.reports.tables import Cell, Table
 from chicago_lab.reports.tournament_tables import INTERVAL
 from chicago_lab.statistics.measures import POINTS, WIN_RATE, Measure, measure_of, percent
+from chicago_lab.tournaments.findings import equal_result
 from chicago_lab.tournaments.summary import count, table_phrase
 
 Row = dict[str, Any]
@@ -81,14 +82,14 @@ def by_rival(row: Row) -> list[Row]:
     return rivals if len(rivals) == 1 else [*rivals, row | {"rival": ALL_RIVALS}]
 
 
-def _result_columns(rows: list[Row]) -> dict[str, list[Cell | str]]:
+def _result_columns(rows: list[Row], named: Collection[str]) -> dict[str, list[Cell | str]]:
     cells = [
         {one["rival"]: Cell.estimate(measure_of(one), one) for one in by_rival(r)} for r in rows
     ]
     rivals = sorted(dict.fromkeys(name for own in cells for name in own), key=ALL_RIVALS.__eq__)
     if len(rivals) > 1 and all(len(own) == 1 for own in cells):
         return {
-            **({} if "levels" in rows[0] else {"rival": [name for own in cells for name in own]}),
+            **({} if "rivals" in named else {"rival": [name for own in cells for name in own]}),
             measure_of(rows[0]).title: [cell for own in cells for cell in own.values()],
         }
     return {rival: [own.get(rival, NOT_GIVEN) for own in cells] for rival in rivals}
@@ -105,10 +106,10 @@ def variants(results: Row, rows: list[Row], extras: Extras | None = None) -> Tab
     # A list, since a rival may be named as another column is.
     columns: list[tuple[str, Sequence[Cell | str]]] = [
         *names.items(),
-        *_result_columns(rows).items(),
+        *_result_columns(rows, names).items(),
     ]
     if text.differ(rows, "players") and measure_of(rows[0]) is WIN_RATE:
-        columns.append(("fair share", [percent(1 / row["players"]) for row in rows]))
+        columns.append(("fair share", [percent(equal_result(row, row["players"])) for row in rows]))
     note = text.method(results, rows)
     for column, figures in (extras or {}).items():
         if any(row["agent"] in figures for row in rows):
@@ -126,6 +127,11 @@ def variants(results: Row, rows: list[Row], extras: Extras | None = None) -> Tab
 
 def _difference(measure: Measure, value: float, bounds: Sequence[float]) -> Cell:
     return Cell(measure.difference(value), " to ".join(map(measure.difference, bounds)))
+
+
+def _forfeits(rows: list[Row]) -> str:
+    any_forfeit = any(row.get("forfeits") or row.get("rival_forfeits") for row in rows)
+    return " Forfeited games count in it, so a difference may rest on them." * any_forfeit
 
 
 def effects(results: Row, rows: list[Row], on_calls: Sequence[Row] = ()) -> Table:
@@ -151,7 +157,7 @@ def effects(results: Row, rows: list[Row], on_calls: Sequence[Row] = ()) -> Tabl
     note += f" The {CALL_RATE}'s is in percentage points." * (bool(calls) and measure is POINTS)
     if any(text.is_trained(row) and len(row["runs"]) == 1 for row in rows):
         note += " It leaves out the luck of training for each variant that has only one seed."
-    return Table.of("Each factor's effect", cells, note=note, names=1)
+    return Table.of("Each factor's effect", cells, note=note + _forfeits(rows), names=1)
 
 
 def leads(results: Row, rows: list[Row]) -> Table:
@@ -195,4 +201,9 @@ def leads(results: Row, rows: list[Row]) -> Table:
     ]
     if len(cells) < sum(size * (size - 1) // 2 for size in sizes):
         note += " In a large group, each variant is compared only with the first."
-    return Table.of("Paired differences", cells, note=note + "".join(cut), minor=tuple(spans)[1:])
+    return Table.of(
+        "Paired differences",
+        cells,
+        note=note + "".join(cut) + _forfeits(paired),
+        minor=tuple(spans)[1:],
+    )

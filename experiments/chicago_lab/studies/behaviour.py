@@ -139,7 +139,7 @@ class Watcher:
             try:
                 return self._watched([Run(folder) for folder in self._variants[name]])
             except _UNPLAYABLE as error:
-                return Behaviour(left_out=str(error).splitlines()[0].rstrip("."))
+                return Behaviour(left_out=str(error).splitlines()[0].rstrip(".?"))
 
     def _reference(self, run: Run, plan: Plan) -> tuple[str, Agent | None]:
         """The first of the candidates that can be asked about this run's positions."""

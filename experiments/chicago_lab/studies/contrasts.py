@@ -93,13 +93,20 @@ def _weights_of_effects(
 
 
 def effects(factors: Sequence[Factor], variants: Sequence[Variant]) -> list[Row]:
-    """On the result against all rivals, less the fair share at the variant's own table."""
+    """On the result against all rivals. Where tables differ in size, less each one's fair share."""
     found, kinds = [], [(one.conditions["game"], one.measure) for one in variants]
+    samples = [one.samples[one.measure] for one in variants]
+    for kind in set(kinds):
+        alike = [index for index, own in enumerate(kinds) if own == kind]
+        if len({variants[index].conditions["players"] for index in alike}) > 1:
+            for index in alike:
+                even = variants[index].equal_result
+                samples[index] = [
+                    run._replace(by_deal=run.by_deal - even) for run in samples[index]
+                ]
     for row, weights in _weights_of_effects(factors, kinds):
         among = [variants[index] for index in weights]
-        contrast = [
-            (w, _over_fair_share(one)) for w, one in zip(weights.values(), among, strict=True)
-        ]
+        contrast = [(weight, samples[index]) for index, weight in weights.items()]
         stakes = max((one.stakes for one in among if one.stakes), default=None)
         figures = difference(contrast, stakes)
         row |= {"game": among[0].conditions["game"], "measure": among[0].measure.key}
@@ -122,8 +129,3 @@ def call_effects(results: Row, call_rates: Mapping[str, list[Sample]]) -> list[R
             row | {"measure": "call_rate", "effect": figures["difference"], "ci95": figures["ci95"]}
         )
     return found
-
-
-def _over_fair_share(variant: Variant) -> list[Sample]:
-    even = variant.measure.even(variant.conditions["players"])
-    return [run._replace(by_deal=run.by_deal - even) for run in variant.samples[variant.measure]]

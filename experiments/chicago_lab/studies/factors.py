@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from chicago_lab.studies.runs import Settings
@@ -44,18 +44,14 @@ def varying_keys(variants: Sequence[Settings]) -> list[str]:
 def _level(keys: list[str], settings: Settings) -> str | None:
     if keys[0] not in settings:
         return None
-    if _are_rules(keys):
-        rules = {
-            key.removeprefix("rules."): value
-            for key, value in settings.items()
-            if key.startswith("rules.")
-        }
-        return rules_phrase(settings["game"], rules)
     return " + ".join(as_text(settings[key]) for key in keys[:_MOST_KEYS_NAMED])
 
 
-def _are_rules(keys: list[str]) -> bool:
-    return len(keys) > 1 and all(key.startswith("rules.") for key in keys)
+def _preset(settings: Settings, other_keys: set[str]) -> str:
+    def rules(keys: Iterable[str]) -> dict[str, Any]:
+        return {k.removeprefix("rules."): settings.get(k) for k in keys if k.startswith("rules.")}
+
+    return rules_phrase(settings["game"], rules(settings), leaving_out=rules(other_keys))
 
 
 def factors_of(variants: Sequence[Settings]) -> list[Factor]:
@@ -67,16 +63,22 @@ def factors_of(variants: Sequence[Settings]) -> list[Factor]:
     short = {
         key: word if words.count(word) == 1 else key for key, word in zip(keys, words, strict=True)
     }
+    several = [group for group in together.values() if len(group) > 1]
+    presets = [group for group in several if all(key.startswith("rules.") for key in group)]
     factors = []
     for group in together.values():
         name = " + ".join(short[key] for key in group[:_MOST_KEYS_NAMED])
         name += f" + {len(group) - _MOST_KEYS_NAMED} more" * (len(group) > _MOST_KEYS_NAMED)
         by_variant = [_level(group, settings) for settings in variants]
+        if presets == [group] and None not in by_variant:
+            name, by_variant = "rules", [_preset(own, {*keys} - {*group}) for own in variants]
         pairs = zip(by_variant, variants, strict=True)
         values = {level: settings[group[0]] for level, settings in pairs if level is not None}
-        numeric = all(isinstance(value, int | float) for value in values.values())
+        numeric = len(group) == 1 and all(
+            isinstance(value, int | float) for value in values.values()
+        )
         levels = sorted(values, key=values.__getitem__) if numeric else list(values)
-        factors.append(Factor("rules" if _are_rules(group) else name, group, levels, by_variant))
+        factors.append(Factor(name, group, levels, by_variant))
     return factors
 
 

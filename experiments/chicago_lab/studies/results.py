@@ -10,7 +10,7 @@ from chicago_lab.statistics.measures import measure_of, merit
 from chicago_lab.storage import layout
 from chicago_lab.studies.contrasts import effects, leads
 from chicago_lab.studies.factors import Factor, as_text, factors_of, varying_keys
-from chicago_lab.studies.runs import AgentNames, Found, Run
+from chicago_lab.studies.runs import AgentNames, Found, Run, Settings, leaving_out_if_damaged
 from chicago_lab.studies.variants import Variant
 from chicago_lab.tournaments.plan import distinct
 
@@ -21,32 +21,32 @@ def sweep_results(folders: Mapping[str, Sequence[Path]], top: Path) -> Row:
     """From the folders of each variant's runs."""
     names = AgentNames()
     variants = [Variant(list(map(Run, own)), names) for own in folders.values()]
-    return _results("sweep", variants, list(folders), top, _renamings(names))
+    return _results("sweep", variants, list(folders), top, names.cautions)
 
 
 def study_results(found: Found, top: Path) -> Row:
     names, cautions = AgentNames(), list(found.cautions)
-    settings = [run.settings(names) for run in found.runs]
-    keys = varying_keys(settings)
+    settings: dict[Run, Settings] = {}
+    for run in found.runs:
+        with leaving_out_if_damaged(run.folder, cautions):
+            _ = run.deals
+            settings[run] = run.settings(names)
+    if not settings:
+        raise ValueError(" ".join(["there is no finished run to report on.", *cautions]))
+    keys = varying_keys(list(settings.values()))
     pools: dict[str, dict[int, Run]] = defaultdict(dict)
-    for run, own in zip(found.runs, settings, strict=True):
+    for run, own in settings.items():
         pool = pools[json.dumps([key in own and as_text(own[key]) for key in keys])]
         if (first := pool.setdefault(run.seed, run)) is not run:
-            cautions.append(f"{run.folder} is left out, since it repeats {first.folder}.")
+            repeats = f"it repeats the settings and the seed of {first.folder}"
+            cautions.append(f"{run.folder} is left out, since {repeats}.")
     variants = [Variant([pool[seed] for seed in sorted(pool)], names) for pool in pools.values()]
     given = [
         next(filter(None, (found.variant_names.get(run.folder) for run in one.runs)), None)
         for one in variants
     ]
     named = list(filter(None, given)) if len({*given} - {None}) == len(given) else []
-    return _results("study", variants, named, top, cautions + _renamings(names))
-
-
-def _renamings(names: AgentNames) -> list[str]:
-    return [
-        f"The name {label} stands for several agents, as after an edit. {name} is another of them."
-        for name, label in names.renamed.items()
-    ]
+    return _results("study", variants, named, top, cautions + names.cautions)
 
 
 def _levels(factors: list[Factor], index: int) -> dict[str, str | None]:

@@ -1,5 +1,6 @@
 """Finding finished runs, and reading what each was set to do."""
 
+import contextlib
 import dataclasses
 import functools
 import os
@@ -8,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from chicago_agents.base.agent import DECISIONS
+from chicago_agents.base.names import BUILT_INS, split_name
 from chicago_agents.legacy.names import as_stored
 from chicago_agents.registry.paths import relocate
 from chicago_env.cards.rules import as_rules
@@ -15,9 +18,11 @@ from chicago_lab.configs.draft import CONFIG_FILE, Draft
 from chicago_lab.configs.experiment import MANY_RUNS, Experiment, with_agents
 from chicago_lab.configs.learners.base import LEARNERS
 from chicago_lab.configs.schema import MAX_RUNS, TRAINED, Config
+from chicago_lab.statistics.measures import WIN_RATE
 from chicago_lab.storage import layout
 from chicago_lab.storage.results import read_results
 from chicago_lab.storage.training import RUN_FILE, TRAINING_FILE, read_run
+from chicago_lab.tournaments.games_csv import Deals, read_deals
 from chicago_lab.tournaments.plan import Plan, distinct
 from chicago_lab.tournaments.schedule import Schedule
 from chicago_lab.tournaments.settings import checked_settings
@@ -33,13 +38,14 @@ class AgentNames:
 
     def __init__(self) -> None:
         self._by_identity: dict[str, str] = {}
-        self.renamed: dict[str, str] = {}
+        self.cautions: list[str] = []
 
-    def of(self, label: str, identity: str) -> str:
-        if identity not in self._by_identity:
-            name = distinct([*self._by_identity.values(), label])[-1]
-            self._by_identity[identity] = name
-            self.renamed |= {name: label} if name != label else {}
+    def of(self, label: str, name: str, fingerprint: str | None) -> str:
+        if (identity := fingerprint or name) not in self._by_identity:
+            shown = self._by_identity[identity] = distinct([*self._by_identity.values(), label])[-1]
+            if shown != label:
+                what = "has other code, weights or settings" if fingerprint else f"is {name}"
+                self.cautions.append(f"The name {label} stands for several agents: {shown} {what}.")
         return self._by_identity[identity]
 
 
@@ -52,8 +58,10 @@ class Run:
 
     @functools.cached_property
     def config(self) -> Config:
-        if self.is_run:
-            return Draft.of(self.folder / CONFIG_FILE).config()
+        if self.is_run:  # as it was started, where the folder says, since its file may be edited
+            return Draft.of(
+                read_run(self.folder).get("config") or self.folder / CONFIG_FILE
+            ).config()
         stored = stored_settings(self.folder)
         table = {key: stored.pop(key) for key in _TABLE_KEYS}
         return Draft.of(table | {"tournament": stored}).config()
@@ -68,14 +76,26 @@ class Run:
             stored["agents"] = {n: stored["agents"].get(at) for at, n in stored["names"].items()}
         return stored if stored["version"] > 1 else {}  # the first release hashed its own source
 
+    @functools.cached_property
+    def deals(self) -> Deals:
+        deals = read_deals(self.folder)
+        if len(deals.totals[WIN_RATE]) * deals.schedule.slots != self.results["games"]:
+            raise ValueError(f"{self.folder / layout.GAMES} does not hold the games of its results")
+        return deals
+
     @property
     def seed(self) -> int:
         return self.config.seed if self.config.train else self.results["seed"]
 
     def _name(self, names: AgentNames, name: str, label: str | None = None) -> str:
         meant = as_stored(name, "config", self.config.version)
-        fingerprint = self.lineage.get("agents", {}).get(name) if {*"/:."} & {*name} else None
-        return names.of(label or meant, fingerprint or meant)
+        is_built_in = split_name(name)[0].lower() in BUILT_INS and not re.search(
+            "inputs|[/:]", name
+        )
+        fingerprint = None if is_built_in else self.lineage.get("agents", {}).get(name)
+        if not label and fingerprint and name == "inputs":  # a model's copy has lost its own name
+            label = f"model {fingerprint[:6]}"
+        return names.of(label or meant.removeprefix("inputs/"), meant, fingerprint)
 
     def entrants(self, names: AgentNames) -> list[str]:
         """In the order of their numbers. No rival is numbered for being the first entrant too."""
@@ -99,6 +119,7 @@ class Run:
         data["tournament"] = {key: value for key, value in closing.items() if key not in unused}
         if train := data.pop("train"):
             idle = LEARNERS.keys() - {train["algorithm"]}
+            idle |= {"partner"} if len(train["decisions"]) == len(DECISIONS) else set()
             train = {key: value for key, value in train.items() if key not in idle}
             train["players"] = None if config.players == [config.table_size] else config.players
             train["opponents"] = [
@@ -111,7 +132,11 @@ class Run:
     def plan(self) -> Plan:
         """Of its tournament, with the agents loaded."""
         if not self.is_run:
-            return Plan(checked_settings(**stored_settings(self.folder)))
+            # Such a folder has no copies of its agents.
+            plan = Plan(checked_settings(**stored_settings(self.folder)))
+            for change in plan.lineage().changed_agents(read_description(self.folder)):
+                raise ValueError(f"{change} since its tournament")
+            return plan
         base = self.folder.absolute()
         config = with_agents(self.config, lambda _, name: relocate(name, base))
         experiment = Experiment(base.name, config, base=base)
@@ -160,6 +185,16 @@ def holds_runs(top: Path) -> bool:
     return any((folder / layout.SETTINGS).is_file() for folder in _job_folders(top))
 
 
+@contextlib.contextmanager
+def leaving_out_if_damaged(folder: Path, cautions: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cautions.append(f"{folder} is left out: {str(error).rstrip('.')}.")
+    except (LookupError, TypeError, AttributeError, StopIteration) as error:
+        cautions.append(f"{folder} is left out, since its files are damaged: {error!r}.")
+
+
 def _take(folder: Path, found: Found) -> None:
     if not (folder / layout.RESULTS).is_file():
         found.cautions.append(f"{folder} is unfinished; finish it with --resume to have all of it.")
@@ -186,9 +221,8 @@ def find_runs(folders: Sequence[Path]) -> Found:
         for folder in _job_folders(top):
             if folder.resolve() not in seen:
                 seen.add(folder.resolve())
-                _take(folder, found)
+                with leaving_out_if_damaged(folder, found.cautions):
+                    _take(folder, found)
             if len(found.runs) > MAX_RUNS:
                 raise ValueError(f"a study holds at most {MAX_RUNS:,} runs; name fewer folders")
-    if not found.runs:
-        raise ValueError(" ".join(["There is no finished run to report on.", *found.cautions]))
     return found

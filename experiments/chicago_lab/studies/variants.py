@@ -14,8 +14,7 @@ from chicago_lab.statistics.intervals import Stakes, points_bounds, rate_bounds
 from chicago_lab.statistics.measures import POINTS, WIN_RATE, Measure, measure_of, measures_in
 from chicago_lab.statistics.seeds import Sample, across_seeds, spread_of
 from chicago_lab.studies.runs import AgentNames, Run
-from chicago_lab.tournaments.findings import first_entrant, first_estimates
-from chicago_lab.tournaments.games_csv import read_deals
+from chicago_lab.tournaments.findings import equal_result, first_entrant, first_estimates
 from chicago_lab.tournaments.returns import stakes_of
 
 Row = dict[str, Any]
@@ -40,7 +39,7 @@ class Variant:
         self.stakes: Stakes | None = stakes_of(self.conditions["rules"])
         self.likeness = json.dumps([self.conditions, self.entrants[1:]])
         self.samples: dict[Measure, list[Sample]] = {}  # against all rivals
-        self._deals = [read_deals(run.folder) for run in runs]
+        self._deals = [run.deals for run in runs]
         against = self._lineups_by_rivals()
         overall, self.samples = self._measured(sorted(itertools.chain(*against.values())))
         if len(runs) == 1:
@@ -51,7 +50,10 @@ class Variant:
             for rival, lineups in against.items()
         ]
         self._by_run = [self._by_rival(index, against) for index in range(len(runs))]
-        self._deals = []
+
+    @property
+    def equal_result(self) -> float:
+        return equal_result(self._figures | self._mishaps(), self.conditions["players"])
 
     def standing(self, top: Path) -> Row:
         """Its row of the results that lie in the folder `top`."""

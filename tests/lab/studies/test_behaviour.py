@@ -122,3 +122,14 @@ def test_each_figure_names_every_variant_that_it_can_show(folders, tmp_path):
     text = page.read_text("utf-8")
     assert f"too few estimates to check for {absent.pop()}" in text
     assert "the likeliest one of champion" in text
+
+
+def test_a_tournaments_bot_is_not_watched_once_it_has_been_edited(tmp_path):
+    (bot := tmp_path / "bot.py").write_text(
+        "class Bot:\n    act = lambda _, view: min(view.moves)\n"
+    )
+    chicago_lab.tournament([f"{bot}:Bot", "basic"], games=2, rules=RULES, out=tmp_path / "out")
+    watcher = Watcher({"it": [tmp_path / "out"]}, games=2, in_depth=False)
+    assert not watcher.behaviour("it").left_out
+    bot.write_text(bot.read_text().replace("min", "max"))
+    assert "has changed since its tournament" in watcher.behaviour("it").left_out

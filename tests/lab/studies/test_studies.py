@@ -1,8 +1,10 @@
 """One study of runs that were not planned together."""
 
+import itertools
 import json
 import re
 import shutil
+import warnings
 from pathlib import Path
 
 import pandas as pd
@@ -147,6 +149,43 @@ def test_a_bot_that_was_edited_between_runs_is_not_pooled(tmp_path):
     assert "The name mine stands for several agents" in page
 
 
+def test_models_that_their_runs_store_under_one_name_are_told_apart(tmp_path):
+    for seed, sample in enumerate(("run-v1", "model-v4")):
+        with warnings.catch_warnings(action="ignore"):  # they were trained under other rules
+            play(tmp_path / f"in/{seed}", seed, ["basic", str(SAMPLES / sample)], games=4)
+    results, _ = study(tmp_path, tmp_path / "in")
+    assert [len(row["runs"]) for row in results["standings"]] == [1, 1]
+
+
+def test_a_preset_can_be_crossed_with_a_rule(tmp_path):
+    for preset, stake in itertools.product(("standard", "swedish"), (5, 15)):
+        play(tmp_path / f"in/{preset}-{stake}", games=4, preset=preset, chicago_points=stake)
+    results, _ = study(tmp_path, tmp_path / "in")
+    effects = {(row["factor"], row["level"].split()[0], row["pairs"]) for row in results["effects"]}
+    assert effects == {("rules", "swedish", 2), ("chicago_points", "15", 2)}
+
+
+def test_equal_agents_have_no_effect_of_table_size_when_games_are_truncated(tmp_path):
+    for players in (2, 4):
+        play(tmp_path / f"in/{players}", 0, ["random"] * 2, 40, players, target=99, max_rounds=1)
+    assert study(tmp_path, tmp_path / "in")[0]["effects"][0]["effect"] == 0
+
+
+def test_damaged_runs_are_left_out_and_an_edited_config_makes_no_factor(tmp_path):
+    for seed in range(5):
+        play(tmp_path / f"in/{seed}", seed, games=8)
+    config, games = tmp_path / "in/1/config.yaml", tmp_path / "in/2/games.csv"
+    config.write_text(config.read_text().replace("target: 12", "target: 30"))
+    games.write_text("".join(games.read_text().splitlines(True)[:5]))
+    (tmp_path / "in/3/results.json").write_text('{"version": 1}')
+    (tmp_path / "in/4/games.csv").unlink()
+    (tmp_path / "in/results.json").write_text("[]")
+    results, _ = study(tmp_path, tmp_path / "in")
+    assert (results["seeds"], results["factors"], len(results["cautions"])) == ([0, 1], [], 4)
+    (tmp_path / "in").rename(tmp_path / "moved")
+    assert "are not where they were" in chicago_lab.report(tmp_path / "study").read_text("utf-8")
+
+
 def test_a_rival_has_one_name_and_a_short_variant_says_what_its_lead_rests_on(tmp_path):
     play(tmp_path / "a", games=400)
     play(tmp_path / "b", games=40, agents=("basic", "basic"))
@@ -181,6 +220,8 @@ def test_the_command_never_writes_over_results(runs, tmp_path, capfd, monkeypatc
         Path("studies/study/report.html"),
         True,
     )
+    (mine := Path("studies/study/plots/mine.pdf")).parent.mkdir(exist_ok=True)
+    mine.touch()
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes/mine.txt").touch()
     for arguments, message in (
@@ -199,6 +240,7 @@ def test_the_command_never_writes_over_results(runs, tmp_path, capfd, monkeypatc
     )
     assert [path.name for path in Path("studies").iterdir()] == ["study"]
     assert not Path("studies/study/effects.csv").exists()
+    assert mine.exists()
 
 
 def test_a_key_of_one_learner_is_compared_only_within_it():
