@@ -1,4 +1,20 @@
-"""Environments for Chicago: the card game of draw poker and tricks, and the dice game."""
+"""Environments for Chicago: the card game of draw poker and tricks, and the dice game.
+
+| you want | use |
+|---|---|
+| one card game, with PettingZoo's AEC interface | `chicago_env.cards_env` |
+| thousands of card games at once, with every seat yours | `chicago_env.BatchEnv` |
+| one seat against bots, for Gymnasium or SB3 | `SingleSeatEnv`, `SB3VecEnv` |
+| a game tree with chance nodes | `chicago_env.initial_state` |
+| the dice game | `chicago_env.dice_env` |
+
+All card environments share one compiled implementation of the rules. The first use compiles it,
+which takes some seconds. This package does not import torch.
+
+Seats are numbered from 0. "Left" means the next higher seat, wrapping round, and "by seat" means
+indexed by that number. Where the written rules leave a gap, this project's choice is marked **(our
+reading)**.
+"""
 
 import pettingzoo
 

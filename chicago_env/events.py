@@ -45,7 +45,40 @@ def sentence(phrase: str) -> str:
 
 @dataclasses.dataclass(frozen=True)
 class Event:
-    """One thing that happened. `str(event)` is a sentence; fields that do not apply are empty."""
+    """One thing that happened in a game, as `Record.events` lists them. `str(event)` is a sentence.
+
+    Every event has a `kind`, its `round`, and the `scores` just after it. Most have a `seat` and
+    that seat's `name`. At a draw or a trick, `hand_size` is the size of a full hand. The other
+    fields are empty unless they are listed here.
+
+    | `kind` | what happened | fields |
+    |---|---|---|
+    | `round` | a round begins, and `seat` deals | at dice, `target` in place of `seat` |
+    | `deal` | a seat gets its hand | `cards`, `count` |
+    | `locked` | the 46 rule bars a seat's discards | |
+    | `show` | a seat shows the scoring hand that it breaks up | `cards`, `category` |
+    | `reshuffle` | the discards become the stock | |
+    | `draw` | a seat draws or keeps | `move`, `discarded`, `cards`, `count`, `number` |
+    | `open` | a seat is offered an open card | `move`, `discarded`, `cards`, `number` |
+    | `answer` | it takes the card, or refuses it and a `draw` follows | `move`, `cards`, `number` |
+    | `choice` | the holder of four of a kind chooses | `move` |
+    | `reset` | four of a kind resets the rivals' scores | `source`, `category` |
+    | `announce` | a seat announces its hand | `category` (`None` is a pass), `number` |
+    | `call` | a seat calls Chicago or passes | `move` |
+    | `play` | a card is played | `move`, `cards`, `number` |
+    | `trick` | a seat takes a trick | `cards` (the winning card), `number` |
+    | `hand` | a seat's whole hand, once all of it is played | `cards`, `category` |
+    | `points` | a seat scores, or with `seat=None` nobody does | `points`, `category`, `source` |
+    | `opening` | dice: the rolls for the start begin | |
+    | `start` | dice: a seat has won the start | |
+    | `roll` | dice: a roll | `move`, `faces`, `target`, `points`, `number` |
+    | `roll_off` | dice: the tied leaders begin to roll off | |
+    | `end` | `seat` wins; with `seat=None`, a tie or a truncation | `source` is `tie` for a tie |
+
+    `number` says which draw or trick it is, or at dice which game of several. The `source` of
+    points is `first_hand`, `second_hand`, `last_trick`, `chicago`, `failed_chicago` or
+    `final_hand`.
+    """
 
     kind: str
     round: int
@@ -65,7 +98,7 @@ class Event:
     hand_size: int = 5  # at a draw or a trick
 
     def seen_by(self, seat: int | None) -> "Event":
-        """The event as this seat saw it. `None` sees everything."""
+        """Return the event without the cards that this seat could not see. `None` sees everything."""
         if self.kind in ("deal", "draw", "open") and self.count and seat not in (None, self.seat):
             cards = self.cards if self.kind == "open" else ()
             return dataclasses.replace(self, move=None, cards=cards, discarded=())
@@ -75,6 +108,7 @@ class Event:
         return self.sentence()
 
     def sentence(self, write_card: Callable[[str], str] = str) -> str:
+        """Return the event in English, with each card written by `write_card`."""
         you = self.name == "You"
         return self._template().format(
             who=self.name,

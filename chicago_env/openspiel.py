@@ -1,4 +1,18 @@
-"""The card game for OpenSpiel. Importing this module registers it as `chicago`."""
+"""The card game for OpenSpiel. Importing `chicago_env.openspiel` registers it as `chicago`.
+
+The extra `openspiel` installs OpenSpiel, whose tools run on the game unchanged. The tests use its
+simulation test, playthroughs, serialisation, transforms, tabular policies, CFR+, MCCFR, MCTS and
+Python IS-MCTS, and its torch DQN, NFSP, policy gradient, PPO, Deep CFR, ESCHER and RCFR.
+
+These parts of OpenSpiel 2.0.2 fail because of faults of its own:
+
+| part | fault |
+|---|---|
+| C++ `MCTSBot.step` | crashes on a game written in Python; it works through `BotPlayer` |
+| C++ `ISMCTSBot` | crashes, or through `BotPlayer` raises; use the Python one |
+| torch EVA and NeuRD, and `BoltzmannDQN`'s evaluation | raise, as on its own Leduc poker |
+| torch Deep CFR without batch sizes | gives NaN losses, as on Leduc poker |
+"""
 
 import json
 from collections.abc import Callable
@@ -45,7 +59,16 @@ def _game_type(has_information_state_tensor: bool = True) -> pyspiel.GameType:
 
 
 def rules_parameter(rules: Any) -> str:
-    """Any rules as the game's parameter. OpenSpiel's own syntax has taken `=` and `,`."""
+    """Return any rules as the text of the OpenSpiel game's parameter `rules`.
+
+    The text has no `=` or `,`, since OpenSpiel's own syntax uses those.
+
+    ```python
+    from chicago_env.openspiel import rules_parameter
+
+    assert rules_parameter({"target": 30}) == "standard target:30"
+    ```
+    """
     changed = {n: v for n, v in vars(as_rules(rules)).items() if v != getattr(Rules, n)}
     words = (f"{n}:{json.dumps(v, separators=('/', ':'))}" for n, v in changed.items())
     return " ".join(["standard", *words]).translate(str.maketrans("", "", '[]"'))
@@ -66,7 +89,24 @@ def _rules_of(parameter: str) -> Rules:
 
 
 class ChicagoGame(pyspiel.Game):
-    """The last seat deals first. `root` is the tree's own first state."""
+    """The card game as a `pyspiel.Game`, which `pyspiel.load_game("chicago", params)` returns.
+
+    - `params`: `players` is 2 by default. `rules` is a preset's name followed by any changes, as in
+      `tiny draws:2 no_draw_from:null`; `rules_parameter` writes it for any rules.
+
+    The last seat deals first. The attribute `root` is the `State` at which the game starts. The
+    observation tensor is that of the environments. If the information state would take over 10
+    million numbers, the game's type says that it has no such tensor.
+
+    ```python
+    import pyspiel
+
+    import chicago_env.openspiel  # registers the game
+
+    game = pyspiel.load_game("chicago", {"players": 2, "rules": "tiny"})
+    assert game.new_initial_state().is_chance_node()
+    ```
+    """
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         params = _DEFAULTS | (params or {})
@@ -96,16 +136,22 @@ class ChicagoGame(pyspiel.Game):
         return ChicagoGame, (self.get_parameters(),)
 
     def new_initial_state(self) -> "ChicagoState":
+        """Return the state before the first card is dealt."""
         return ChicagoState(self)
 
     def state_after(self, history: list[int]) -> "ChicagoState":
+        """Return the state that these cards and actions lead to from the start."""
         state = ChicagoState(self)
         for action in history:
             state.apply_action(action)
         return state
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer | None":
-        """`None` for a kind that we lack: any but one seat's, with all that is public."""
+        """Return an observer of what one seat knows, with perfect recall or without.
+
+        For any other kind of observer it returns `None`, and so does OpenSpiel's
+        `make_observation`.
+        """
         if isinstance(iig_obs_type, dict):  # without a type, C++ passes the parameters first
             iig_obs_type, params = None, iig_obs_type
         if params:
@@ -117,7 +163,7 @@ class ChicagoGame(pyspiel.Game):
 
 
 class ChicagoState(pyspiel.State):
-    """`node` is the tree's own state, which has each seat's `view`."""
+    """A `pyspiel.State` of the card game. Its `node` is the `State`, which gives each seat's view."""
 
     def __init__(self, game: ChicagoGame) -> None:
         super().__init__(game)
@@ -127,15 +173,19 @@ class ChicagoState(pyspiel.State):
         return str(self.node)
 
     def current_player(self) -> int:
+        """Return the seat to move, or OpenSpiel's number for chance or the end."""
         return self.node.current_player()
 
     def is_terminal(self) -> bool:
+        """Return whether the game is over."""
         return self.node.is_terminal()
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
+        """Return `(card, probability)` for each card that can leave the stock next."""
         return self.node.chance_outcomes()
 
     def returns(self) -> list[float]:
+        """Return each seat's result, as `State.returns` does."""
         return self.node.returns()
 
     def _legal_actions(self, player: int) -> list[int]:
@@ -151,7 +201,10 @@ class ChicagoState(pyspiel.State):
         return self.node.action_to_string(action) if legal else f"action {action}"
 
     def resample_from_infostate(self, player_id: int, sampler: Callable[[], float]) -> Any:
-        """A state that this seat cannot tell from this one. Each such history is as likely."""
+        """Return a state drawn evenly from those that this seat cannot tell from this one.
+
+        The draw comes from a Markov chain of card swaps. A chance node raises `ValueError`.
+        """
         if self.node.is_chance_node():
             raise ValueError("resample where a seat is to move, not while cards are coming")
         views = views_so_far(self.node, player_id)

@@ -1,4 +1,9 @@
-"""Agents for Chicago: bots, search, networks and the single-seat environments."""
+"""Agents for Chicago: bots, search, networks and the environments for learners.
+
+Importing this package registers `Chicago-v0` with Gymnasium. An agent is any object with
+`act(view)`; a plug-in is an agent whose code is yours. The [built-in agents](agents.md) have a page
+of their own.
+"""
 
 import importlib
 from typing import Any

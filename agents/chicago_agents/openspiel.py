@@ -43,6 +43,7 @@ class _Player:
         return player
 
     def round_over(self, view: View) -> None:
+        """Take note of how a round ended. Outside the lab's own games, call it after each round."""
         self._rounds = [] if view.finished else [*self._rounds, view]
 
     def _state(self, view: View) -> ChicagoState:
@@ -54,22 +55,48 @@ class _Player:
 
 
 class PolicyPlayer(_Player):
-    """An agent that samples the moves of an OpenSpiel policy."""
+    """An agent for the lab that samples the moves of an OpenSpiel policy.
+
+    - `inner`: the policy.
+    - `seed`: fixes its random choices.
+
+    The policy is shown a state that is sampled from the seat's own views, so it never sees the real
+    hidden cards. The seats are renumbered so that the last one deals first.
+
+    ```python
+    import pyspiel
+    from open_spiel.python.policy import UniformRandomPolicy
+
+    import chicago_lab
+    from chicago_agents.openspiel import PolicyPlayer
+
+    policy = UniformRandomPolicy(pyspiel.load_game("chicago", {"rules": "tiny"}))
+    chicago_lab.tournament([PolicyPlayer(policy), "basic"], rules="tiny", games=4)
+    ```
+    """
 
     def move_probabilities(self, view: View) -> dict[str, float]:
+        """Return the policy's probability of each legal move."""
         by_action = self._inner.action_probabilities(self._state(view))
         return {move: float(by_action.get(action, 0)) for move, action in view.moves.items()}
 
     def act(self, view: View) -> str:
+        """Return a move that is sampled from those probabilities."""
         moves, weights = zip(*self.move_probabilities(view).items(), strict=True)
         return moves[self._rng.choice(len(moves), p=np.divide(weights, sum(weights)))]
 
 
 class BotPlayer(_Player):
-    """An agent that asks an OpenSpiel bot, or one of a list that has a bot for each player.
+    """An agent for the lab that asks an OpenSpiel bot.
 
-    One bot serves many games at once, and the guess at the hidden cards changes from move to move.
-    So before each move the bot is restarted, and told the whole history of the state that it gets.
+    - `inner`: the bot, or a list with one for each player, which most C++ bots need.
+    - `seed`: fixes the states that it is shown.
+
+    As with `PolicyPlayer`, the bot is shown a sampled state, so one that looks at hidden cards,
+    such as plain MCTS, sees only a guess. That guess changes from move to move, and one bot serves
+    many games. So before each move the bot is restarted, and told the whole history by
+    `inform_action`; its own earlier moves come by `force_action` if it provides that. A bot with
+    state should clear it in `restart` or `restart_at`, or it will count moves twice.
     """
 
     def __init__(self, inner: Any, seed: int | None = None) -> None:
@@ -78,6 +105,7 @@ class BotPlayer(_Player):
         super().__init__(inner, seed)
 
     def act(self, view: View) -> int:
+        """Return the bot's action."""
         state, bot = self._state(view), self._inner
         player = state.current_player()
         if isinstance(bot, Sequence):
@@ -120,9 +148,12 @@ def _catch_up(bot: Any, state: ChicagoState) -> None:
 
 
 class AgentPolicy(Policy):
-    """Any agent without memory as an OpenSpiel policy.
+    """Any of the lab's agents as an OpenSpiel policy.
 
-    One that gives no probabilities is asked once for each information state.
+    - `game`: a `ChicagoGame`.
+    - `agent`: an agent or its name. It must have no memory. One that gives no probabilities is
+      asked for a move once in each information state.
+    - `seed`: fixes its random choices.
     """
 
     def __init__(self, game: ChicagoGame, agent: Any, seed: int | None = None) -> None:
@@ -132,6 +163,10 @@ class AgentPolicy(Policy):
         super().__init__(game, list(range(game.num_players())), rng)
 
     def action_probabilities(self, state: ChicagoState, player_id: int | None = None) -> Any:
+        """Return the probability of each legal action.
+
+        A `player_id` that is not to move gets `{0: 1.0}`, as from OpenSpiel's own policies.
+        """
         mover = state.current_player()
         if player_id is not None and player_id != mover:
             whole_number("player_id", player_id, 0, state.num_players() - 1)
@@ -149,7 +184,21 @@ class AgentPolicy(Policy):
 
 
 class AgentBot(pyspiel.Bot):
-    """Any agent as an OpenSpiel bot. It has a memory for each seat, which `restart` clears."""
+    """Any of the lab's agents as an OpenSpiel bot, with a memory for each seat that it plays.
+
+    - `agent`: an agent or its name.
+    - `seed`: fixes its random choices.
+
+    ```python
+    import pyspiel
+
+    from chicago_agents.openspiel import AgentBot
+
+    game = pyspiel.load_game("chicago", {"rules": "tiny"})
+    bots = [AgentBot("basic"), pyspiel.make_uniform_random_bot(1, 0)]
+    print(pyspiel.evaluate_bots(game.new_initial_state(), bots, 0))
+    ```
+    """
 
     def __init__(self, agent: Any, seed: int | None = None) -> None:
         super().__init__()
@@ -157,14 +206,17 @@ class AgentBot(pyspiel.Bot):
         self.restart()
 
     def restart(self) -> None:
+        """Clear the agent's memory for a new game."""
         self._seed = int(self._rng.integers(2**31))
         self._players: dict[int, Any] = {}
         self._rounds_told: dict[int, int] = {}
 
     def restart_at(self, state: ChicagoState) -> None:
+        """Do the same as `restart`."""
         self.restart()
 
     def step(self, state: ChicagoState) -> int:
+        """Return the agent's action for the seat to move."""
         if not state.is_player_node():
             return pyspiel.INVALID_ACTION
         seat = state.current_player()

@@ -32,7 +32,10 @@ _SLIPPED = (
 
 
 class SampledGame(State):
-    """One guess at the whole game, hidden cards included: a state of the game tree."""
+    """One guess at the whole game, hidden cards included, as `sample_games` draws them.
+
+    It has all the methods of a `State`. Its information states start at the view's round.
+    """
 
     __slots__ = ()
 
@@ -42,7 +45,7 @@ class SampledGame(State):
         return tuple(self.view(seat).hand for seat in range(self.players))
 
     def after(self, move: str | int) -> "SampledGame":
-        """The game once the seat to move has made this move, and any cards have been drawn."""
+        """Return the game after this move, with any cards that follow drawn at random."""
         game, earlier = self._games().copy(), self._earlier
         core.apply(game[0], self.view(max(self.current_player(), 0)).action(move))
         if game["public"]["phase"][0] == ROUND_OVER:
@@ -52,7 +55,13 @@ class SampledGame(State):
 
 
 class Samples(list[SampledGame]):
-    """A list of sampled games, with what is known of how good they are."""
+    """The list of `SampledGame` that `sample_games` returns, with two attributes on its quality.
+
+    - `effective_size`: how many independent samples would tell as precisely who holds each card,
+      estimated from the variance between eight independent runs. It is `None` without `rivals`.
+    - `approximation`: `None`, or else a text that says why the samples are not quite from the
+      posterior.
+    """
 
     # How many independent samples they are worth; None unless they were drawn for `rivals`.
     effective_size: float | None = None
@@ -63,11 +72,41 @@ class Samples(list[SampledGame]):
 def sample_games(
     view: View, count: int, *, seed: int | None = None, weighted: bool = True, rivals: Any = None
 ) -> Samples:
-    """Games that each give back this very view, drawn from the view alone.
+    """Draw whole games, hidden cards included, that fit all that one seat knows.
 
-    With `rivals`, which is any agent or its name, they come from the posterior given that every
-    other seat plays as it does. Without it, they are `weighted` by the scripted bots' habits, or
-    else all histories that fit the view are equally likely.
+    - `view`: the seat's `View`. Every sample gives back an equal one, so it honours the seat's own
+      cards, suits that a rival has run out of, announcements, who scored, shown hands, open cards
+      and reshuffles.
+    - `count`: how many games, up to 1,000,000.
+    - `seed`: fixes the samples.
+    - `weighted`: without `rivals`, samples are weighted by a fixed model of the scripted bots'
+      habits, which ignores calls, and `View.received` is guessed too. `False` makes all histories
+      equally likely.
+    - `rivals`: any agent or its name. The samples then come from the posterior given that every
+      other seat plays as it does: they are weighted by its probability of each move that was seen.
+
+    It returns `Samples`.
+
+    A move that `rivals` would never make is not an error. If no hand is found that explains the
+    round, the rivals are taken to move at random 2% of the time, and their other moves still count.
+    A plug-in is asked in batches; if it gives no probabilities, one sampled move stands for them,
+    and any memory in its attributes is ignored. An agent that searches or has `initial_memory` is
+    refused.
+
+    ```python
+    import chicago_env
+    from chicago_agents import make, sample_games
+
+    env, bot = chicago_env.cards_env(), make("basic")
+    env.reset(seed=4)
+    for _ in range(8):  # the draws and a trick
+        env.step(bot.act(env.unwrapped.view(env.agent_selection)))
+    view = env.unwrapped.view(env.agent_selection)
+
+    games = sample_games(view, 20, seed=0, rivals="basic")
+    assert all(game.view(view.seat) == view for game in games)
+    print(games[0].hands, games.effective_size)
+    ```
     """
     if not isinstance(view, View):
         raise ValueError(f"sample_games needs a view of the card game, not {type(view).__name__}")

@@ -81,10 +81,29 @@ def parse_hand(cards: str | Iterable[str]) -> int:
 
 
 def hand_strength(cards: str | Iterable[str]) -> int:
-    """An integer for five cards that is greater for the better hand, and equal for a tie."""
+    """Return an integer for five cards that is greater for the better hand, and equal for a tie.
+
+    Hands rank as in poker, down to the last kicker, and no suit outranks another.
+
+    ```python
+    from chicago_env import hand_strength
+
+    assert hand_strength("8s 8d Kh Js 3c") > hand_strength("8c 8h Kd Jd 2h")
+    ```
+    """
     return strength(parse_hand(cards))
 
 
 def hand_category(cards: str | Iterable[str]) -> str:
-    """The name of the category of five cards, such as `"two_pair"`."""
+    """Return the name of the poker hand that five cards make.
+
+    From the lowest up, the names are `high_card`, `pair`, `two_pair`, `three_of_a_kind`,
+    `straight`, `flush`, `full_house`, `four_of_a_kind`, `straight_flush` and `royal_flush`.
+
+    ```python
+    from chicago_env import hand_category
+
+    assert hand_category("As 2d 3c 4c 5h") == "straight"
+    ```
+    """
     return CATEGORIES[category_of(hand_strength(cards))]

@@ -57,7 +57,67 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Rules:
-    """House rules. Each field is checked alone. Any mix is legal if the deck serves the table."""
+    """The house rules of the card game.
+
+    Wherever a function takes `rules`, you can give a `Rules`, a preset's name, or a mapping of
+    these fields, which may also name a `preset`. Valid values can be mixed in any way that leaves
+    enough cards: the deck needs `(players + 1) * hand_size` of them, and one more with `open_card`.
+    Points and thresholds are whole numbers from 0 to 1,000,000.
+
+    - `target`: the score that wins, at least 1.
+    - `draws`: the draws in a round, 1 to 3. The best hand scores after each draw except the last.
+    - `no_draw_from`: a player who starts a round with this score or more may not draw. This is
+      called the 46 rule, though many tables use 42 or 45. `None` drops the rule.
+    - `hand_points`: what each poker hand scores, from a pair up to a royal flush.
+    - `last_trick_points`: what the last trick scores.
+    - `deuce_bonus`: added to the last trick's points when a 2 wins it.
+    - `chicago_points`: what a call of Chicago wins or loses.
+    - `chicago_minimum`: the score needed to call. Set below `chicago_points`, it lets scores go
+      negative. With `None`, anyone may call.
+    - `caller_leads`: whether the caller leads to the first trick.
+    - `chicago_adds_last_trick`: whether a successful call is paid the last trick's points too, in a
+      single award.
+    - `chicago_scores_hand`: whether the final hands score after a successful call.
+    - `win_at_round_end`: if true, nobody wins in the middle of a round. Between rounds, the highest
+      score at or above the target wins; if that is tied, all play on.
+    - `max_rounds`: after this many rounds the game is truncated, and nobody wins. Random players
+      lose their calls so often that they might otherwise never finish.
+    - `open_card`: if true, a player who discards a single card is offered its replacement face up,
+      at any draw **(our reading)**. They `take` it, or `refuse` it and get the next card unseen.
+    - `four_of_a_kind`: what that hand does when it scores. With `"points"` it scores like any
+      other. With `"both"`, each rival with a positive score also goes back to 0. With `"choice"`,
+      its holder picks one of the two with the move `score` or `reset`.
+    - `ranks`: the ranks in the deck, 2 to 13, counted from the ace down.
+    - `suits`: the suits in the deck, 2 to 4, taken in the order clubs, diamonds, hearts, spades.
+    - `hand_size`: the cards in a hand, and so the tricks in a round, 2 to 5. Hands of under five
+      cards make no straights or flushes.
+    - `rounds`: if set, the game ends after this many rounds at the latest, and is played for
+      points. A seat's return is then its score less the mean of the others'. The highest score
+      wins; a tie has no winner, and is not a truncation.
+
+    `open_card` and `four_of_a_kind` are known as the table customs.
+
+    ### Presets
+
+    | preset | how it differs from the defaults |
+    |---|---|
+    | `standard` | not at all |
+    | `swedish` | `caller_leads=True`, `no_draw_from=42` |
+    | `swedish-club` | as `swedish`, with both table customs; see below |
+    | `tiny` | one round with 6 cards and hands of two; see below |
+    | `mini` | as `tiny`, with `ranks=4`, `suits=3`, `hand_size=3`, `chicago_points=6` |
+
+    `swedish-club` sets `open_card=True` and `four_of_a_kind="choice"`, and pays 8 for four of a
+    kind and 10 for a straight flush. `tiny` sets `ranks=3`, `suits=2`, `hand_size=2`, `rounds=1`,
+    `draws=1`, `chicago_points=4`, `chicago_minimum=None` and `last_trick_points=2`.
+
+    ```python
+    import chicago_env
+
+    rules = chicago_env.Rules.preset("swedish", deuce_bonus=5)
+    assert chicago_env.cards_env(rules={"preset": "swedish", "deuce_bonus": 5}).rules == rules
+    ```
+    """
 
     target: int = 52
     draws: int = 3
@@ -93,7 +153,7 @@ class Rules:
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Rules":
-        """A preset such as `swedish` or `tiny`, with any fields changed."""
+        """Return the rules of a preset, with any of the fields of `Rules` changed."""
         fields = [field.name for field in dataclasses.fields(cls)]
         changes = {one_of("rule", field, fields): value for field, value in changes.items()}
         name = name.replace("_", "-") if isinstance(name, str) else name

@@ -94,9 +94,21 @@ def _seat_or_none(seat: int) -> int | None:
 
 
 class View:
-    """An immutable snapshot of all that one seat knows, and nothing more.
+    """An immutable snapshot of all that one seat knows in the card game, and nothing more.
 
-    It holds a copy of the seat's knowledge record, and decodes each field when it is first read.
+    An agent's `act` receives one, and an environment's `view` method gives one for any seat at any
+    time. It covers the round under way, and has no path back to the game or its hidden cards. Its
+    sequences are tuples, its cards are text such as `"Td"`, and `rules` holds the `Rules` in force.
+
+    ```python
+    import chicago_env
+
+    env = chicago_env.cards_env()
+    env.reset(seed=1)
+    view = env.unwrapped.view(env.agent_selection)
+    print(view.phase, view.hand, view.scores)
+    env.step(view.moves["keep"])
+    ```
     """
 
     rules: Rules
@@ -126,15 +138,18 @@ class View:
         return f"View({', '.join(f'{name}={getattr(self, name)!r}' for name in fields)})"
 
     def action(self, move: str | int) -> int:
-        """The action number of a move as a person might type it. `ValueError` says why not."""
+        """Return the action number of a move as a person might type it.
+
+        An illegal move raises a `ValueError` that says why.
+        """
         return legal_action(self, move)
 
     def text(self) -> str:
-        """The position in plain English: the round so far, the hand and the legal moves."""
+        """Return the position in plain English: the round so far, the hand and the legal moves."""
         return text_of(self, self._discards, [names_of(cards) for cards in self._field("shown")])
 
     def to_json(self) -> str:
-        """The position as one line of JSON, whose schema is `chicago_env/view.schema.json`."""
+        """Return the position as one line of JSON, whose schema is `chicago_env/view.schema.json`."""
         return json_of(self)
 
     @cached_property
@@ -159,29 +174,35 @@ class View:
 
     @cached_property
     def seat(self) -> int:
+        """The seat whose view this is."""
         return self._field("seat")
 
     @cached_property
     def dealer(self) -> int:
+        """The seat that dealt this round."""
         return self._field("dealer")
 
     @cached_property
     def round(self) -> int:
-        """From 1."""
+        """The number of this round, from 1."""
         return self._field("round")
 
     @cached_property
     def scores(self) -> tuple[int, ...]:
+        """The scores, by seat."""
         return self._by_seat("scores")
 
     @cached_property
     def phase(self) -> str:
-        """`discard`, `call`, `trick`, `open`, `choice`, or `over` after a round or the game."""
+        """`"discard"`, `"call"`, `"trick"`, or `"over"` after a round or the game.
+
+        The table customs add `"open"` and `"choice"`.
+        """
         return PHASES[self._field("phase")]
 
     @cached_property
     def turn(self) -> int | None:
-        """The seat to move."""
+        """The seat to move, or `None`."""
         return _seat_or_none(self._field("turn"))
 
     @cached_property
@@ -191,11 +212,12 @@ class View:
 
     @cached_property
     def truncated(self) -> bool:
-        """Whether it was stopped by `max_rounds`."""
+        """Whether the game was stopped by `max_rounds`."""
         return self._field("truncated")
 
     @cached_property
     def winner(self) -> int | None:
+        """The seat that won, or `None` if the game is unfinished, tied or truncated."""
         return _seat_or_none(self._field("winner"))
 
     @cached_property
@@ -215,7 +237,10 @@ class View:
 
     @cached_property
     def discarded(self) -> Cards:
-        """This seat's discards of this round, draw by draw."""
+        """This seat's discards of this round, draw by draw.
+
+        After a reshuffle, a card can appear twice.
+        """
         return sum(self._discards, ())
 
     @cached_property
@@ -224,13 +249,16 @@ class View:
 
     @cached_property
     def received(self) -> tuple[Cards, ...]:
-        """The cards that this seat was dealt, and then those that it took at each draw so far."""
+        """The cards that this seat was dealt, and then those that it took at each draw so far.
+
+        Views that differ only in this compare equal.
+        """
         draws = range(len(self.drawn[self.seat]) + 1)
         return tuple([names_of(_received(self._knowledge, draw)) for draw in draws])
 
     @cached_property
     def drawn(self) -> tuple[tuple[int, ...], ...]:
-        """By seat, how many cards it took at each draw so far."""
+        """By seat, how many cards it took at each draw so far; 0 for a draw that it sat out."""
         return _drawn(self._field("drawn"))[: self._field("players")]
 
     @cached_property
@@ -240,11 +268,12 @@ class View:
 
     @cached_property
     def announced(self) -> tuple[tuple[str | None, ...], ...]:
-        """For each scoring so far, by seat: a category, or `None` for a pass."""
+        """For each scoring after a draw, by seat: the hand's category, or `None` for a pass."""
         return _announced(self._field("announced"), len(self.scores))[: self._field("scorings")]
 
     @cached_property
     def scorers(self) -> tuple[int | None, ...]:
+        """For each scoring after a draw, the seat that scored, or `None`."""
         return tuple(map(_seat_or_none, self._field("awarded_to")[: self._field("scorings")]))
 
     @cached_property
@@ -262,12 +291,15 @@ class View:
 
     @cached_property
     def wiped(self) -> tuple[int, ...]:
-        """By seat, the points that it lost to those resets."""
+        """By seat, the points that it lost to this round's resets."""
         return self._by_seat("wiped")
 
     @cached_property
     def opened(self) -> tuple[tuple[int, int, str, bool | None], ...]:
-        """`(seat, draw, card, taken)` for each open card of this round. Unanswered, it is None."""
+        """`(seat, draw, card, taken)` for each open card of this round.
+
+        `taken` is `None` until the seat has answered, and until then the card is not in `hand`.
+        """
         if not self.rules.open_card:
             return ()
         players, refused = len(self.scores), self._field("refused")
@@ -284,12 +316,13 @@ class View:
 
     @cached_property
     def shown(self) -> tuple[tuple[int, Cards], ...]:
-        """`(seat, cards)` for each hand broken up this round."""
+        """`(seat, cards)` for each scoring hand that was broken up, and so shown, this round."""
         hands = zip(self._field("awarded_to"), self._field("shown"), strict=False)
         return tuple([(seat, names_of(cards)) for seat, cards in hands if cards])
 
     @cached_property
     def caller(self) -> int | None:
+        """The seat that called Chicago, or `None`."""
         return _seat_or_none(self._field("caller"))
 
     @cached_property
@@ -300,7 +333,7 @@ class View:
 
     @cached_property
     def trick(self) -> tuple[tuple[int, str], ...]:
-        """The end of `plays` that lies on the table now."""
+        """The part of `plays` that lies on the table now."""
         return self.plays[len(self.plays) - self._field("on_table") :]
 
     @cached_property
@@ -316,10 +349,12 @@ class View:
 
     @property
     def observation(self) -> np.ndarray:
+        """The seat's observation, as a read-only float32 array."""
         return self._arrays[0]
 
     @property
     def action_mask(self) -> np.ndarray:
+        """A read-only array with 1 for each of the 39 actions that is legal."""
         return self._arrays[1]
 
 

@@ -25,7 +25,14 @@ class TargetOdds(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class DiceOdds:
-    """One player's prospects. To score nothing is to hit no target in the whole match."""
+    """One player's exact odds in the dice game, as `dice_odds` returns them.
+
+    - `rules`: the `DiceRules` that they hold for.
+    - `targets`: a named tuple `(target, chance, average_points)` for each target. The chance is
+      that of a hit in one turn, with all its rolls, and the points count the penalty for a miss.
+    - `mean_score`: the mean score of a match.
+    - `chance_of_nothing`: the chance of hitting no target in the whole match.
+    """
 
     rules: DiceRules
     targets: tuple[TargetOdds, ...]
@@ -34,7 +41,18 @@ class DiceOdds:
 
 
 def dice_odds(rules: DiceRulesLike = None) -> DiceOdds:
-    """The exact odds under these rules."""
+    """Return the exact odds of the dice game under these rules, as fractions.
+
+    ```python
+    from fractions import Fraction
+
+    import chicago_env
+
+    odds = chicago_env.dice_odds({"dice": 2})
+    assert odds.mean_score == 7
+    assert odds.targets[5] == (7, Fraction(1, 6), Fraction(7, 6))
+    ```
+    """
     rules = as_dice_rules(rules)
     ways = Counter({0: 1})
     for _ in range(rules.dice):

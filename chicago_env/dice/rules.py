@@ -20,7 +20,17 @@ _RANGES = {
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class DiceRules:
-    """House rules. Each field is checked alone, and any mix of valid values is legal."""
+    """The house rules of the dice game. Valid values can be mixed in any way.
+
+    - `dice`: the dice in every roll, 2 to 6. Each possible total is the target of one round, so
+      three dice make sixteen rounds, with targets 3 to 18.
+    - `rolls`: a turn goes on until it hits the target or has used this many rolls, 1 to 10.
+    - `countdown`: whether the targets come highest first.
+    - `miss_penalty`: the points lost by a whole turn that does not hit **(our reading)**. Scores
+      can go negative.
+    - `games`: the games in a match, 1 to 1,000, whose scores are added. The start is rolled for
+      once, and ties are rolled off only after the last game **(our reading)**.
+    """
 
     dice: int = 2
     rolls: int = 1

@@ -18,7 +18,22 @@ ROLL = 0
 
 @dataclasses.dataclass(frozen=True)
 class DiceView:
-    """An immutable snapshot of the table, from one seat."""
+    """An immutable snapshot of the dice game, from one seat.
+
+    - `rules`: the `DiceRules` in force.
+    - `seat`: the seat whose view this is.
+    - `scores`: the scores, by seat.
+    - `target`: this round's target, or `None` outside the rounds.
+    - `phase`: `"opening"` (the rolls for the start), `"round"`, `"roll_off"` (between tied leaders)
+      or `"over"`.
+    - `turn`: the seat to roll, or `None`.
+    - `starter`: the seat that rolls first in each round, once that is known.
+    - `winner`: the seat that won, or `None`.
+    - `game`, `round`, `attempt`: which game of the match, round of the game and roll of the turn
+      this is, each from 1.
+    - `contenders`: the seats still in the opening or the roll-off.
+    - `last_rolls`: by seat, the faces of its latest roll; empty before its first.
+    """
 
     rules: DiceRules
     seat: int
@@ -37,14 +52,16 @@ class DiceView:
 
     @property
     def finished(self) -> bool:
+        """Whether the match is over."""
         return self.phase == "over"
 
     @property
     def moves(self) -> Mapping[str, int]:
+        """`{"roll": 0}` on this seat's turn, and otherwise empty."""
         return MappingProxyType({"roll": ROLL} if self.turn == self.seat else {})
 
     def action(self, move: Any) -> int:
-        """The action number of a move as a person might type it. `ValueError` says why not."""
+        """Return 0 for the move `"roll"` or 0. Anything else, or out of turn, is a `ValueError`."""
         move = unboxed(move)
         typed = isinstance(move, str) and move.strip().lower() == "roll"
         if not self.moves:
@@ -56,22 +73,24 @@ class DiceView:
         raise ValueError(f"illegal move {move!r}: {reason}")
 
     def text(self) -> str:
-        """The table in plain English."""
+        """Return the position in plain English."""
         scores = ", ".join(f"Seat {seat} has {score}" for seat, score in enumerate(self.scores))
         target = "" if self.target is None else f" Round {self.round}: the target is {self.target}."
         moves = "\nLegal moves: roll" * bool(self.moves)
         return f"You are Seat {self.seat} at dice.{target} {scores}.{moves}"
 
     def to_json(self) -> str:
-        """Its fields and legal moves as one line of JSON."""
+        """Return the fields and the legal moves as one line of JSON."""
         fields = {name: value for name, value in vars(self).items() if name != "_state"}
         more = {"rules": vars(self.rules), "finished": self.finished, "moves": list(self.moves)}
         return json.dumps(fields | more)
 
     @property
     def action_mask(self) -> np.ndarray:
+        """An array of one value, which is 1 on this seat's turn."""
         return np.array([self.turn == self.seat], np.int8)
 
     @property
     def observation(self) -> np.ndarray:
+        """The seat's observation, as a float32 array."""
         return seen_from(np.frombuffer(self._state, np.float32), self.seat)

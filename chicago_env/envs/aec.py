@@ -88,11 +88,11 @@ class TableEnv(AECEnv, abc.ABC):
 
     @abc.abstractmethod
     def view(self, agent: str) -> Any:
-        """An immutable snapshot of all that this agent's seat knows."""
+        """Return an immutable snapshot of all that this agent's seat knows."""
 
     @abc.abstractmethod
     def record(self) -> Record:
-        """The game so far, as a record that can be saved and replayed."""
+        """Return the game so far as a `Record`, which can be saved and replayed."""
 
     if not TYPE_CHECKING:
 
@@ -113,15 +113,24 @@ class TableEnv(AECEnv, abc.ABC):
             raise ValueError(f"unknown agent {agent!r}; the agents are {known}") from None
 
     def observation_space(self, agent: str) -> spaces.Space:
+        """Return the observation space, which is the same for all agents."""
         self._seat_of(agent)
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space:
+        """Return this agent's `Discrete` action space."""
         self._seat_of(agent)
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
-        """Start a game. Without a seed it is the next game of the last seed."""
+        """Start a game.
+
+        A seed fixes a series of games: `reset(seed=1)` starts the first, and each plain `reset()`
+        the next. Chance depends only on the seed, the game and the round, never on earlier moves.
+
+        The `options` hold for this reset only. A bad value raises `ValueError` and changes nothing;
+        an unknown name is ignored with a warning.
+        """
         root, episode = (
             (self._root, self._episode) if seed is None else (root_key(seed, "deals"), 0)
         )
@@ -151,7 +160,11 @@ class TableEnv(AECEnv, abc.ABC):
         return {name: options[name] for name in known if options.get(name) is not None}
 
     def step(self, action: Any) -> None:
-        """Make a move, given as its action number or as text. `ValueError` says why not."""
+        """Make a move, given as its action number or as text.
+
+        An illegal move raises a `ValueError` that says why, and the game stays as it was. Once the
+        game is over, each agent steps once with `None`, as PettingZoo requires.
+        """
         agent = self.agent_selection
         if self._over:
             self._require_agents()
@@ -189,15 +202,17 @@ class TableEnv(AECEnv, abc.ABC):
             raise ResetNeeded("the game is over and every agent has left: call reset()")
 
     def observe(self, agent: str) -> Any:
+        """Return this agent's `{"observation", "action_mask"}`, or with `flat` the bare array."""
         observation, mask = self._arrays(self._seat_of(agent))
         return observation if self.flat else {"observation": observation, "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Return the current agent's observation, reward, termination, truncation and info."""
         self._require_agents()
         return super().last(observe)
 
     def render(self) -> str | np.ndarray | None:
-        """The table with every hand open: text, a picture, or for `human` printed."""
+        """Show the table as `render_mode` says, with nothing hidden."""
         if self.render_mode is None:
             modes = ", ".join(RENDER_MODES)
             warnings.warn(f"render() needs a render_mode, one of {modes}", stacklevel=2)
@@ -210,4 +225,4 @@ class TableEnv(AECEnv, abc.ABC):
         return [self.view(agent) for agent in self.possible_agents]
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since there is nothing to release."""

@@ -26,7 +26,21 @@ _ROWS_THAT_FIT_IN_CACHE = 4096
 
 
 class Step(NamedTuple):
-    """Arrays with a row for each game: the next decision, and what the last actions brought."""
+    """What `BatchEnv` returns: a named tuple of arrays, each with a row for each game.
+
+    | field | shape and type | meaning |
+    |---|---|---|
+    | `observation` | `(games, 241)` float32 | that of the seat to move; 285 wide in version 2 |
+    | `action_mask` | `(games, 39)` int8 | 1 for each legal action |
+    | `seat` | `(games,)` int64 | the seat to move |
+    | `phase` | `(games,)` int64 | 0 discard, 1 call, 2 trick, 3 open, 4 choice |
+    | `rewards` | `(games, players)` float32 | what the last action brought each seat |
+    | `done` | `(games,)` bool | whether the last action ended the game |
+    | `truncated` | `(games,)` bool | whether it ended at `max_rounds` |
+    | `final_scores` | `(games, players)` int64 | the scores of a game that is done, or else 0 |
+
+    Where `done` is true, the first four fields already show the next game.
+    """
 
     observation: np.ndarray
     action_mask: np.ndarray
@@ -55,10 +69,35 @@ def empty_step(
 
 
 class BatchEnv:
-    """Many card games, each taking one action a step. A finished game starts again by itself.
+    """Many card games at once. Each step makes one move in each game, for whichever seat is to
+    move.
 
-    `threads` changes the speed and never the results. With `reuse_arrays`, each step overwrites
-    the arrays of the one before, which saves memory and, in large batches, time.
+    - `games`: how many, one in each row of the arrays. A number that cannot fit in memory is
+      refused at once.
+    - `players`, `rules`, `reward`, `observation_version`: as for `chicago_env.cards_env`.
+    - `seed`: fixes the deals. `reset(seed=...)` also sets it.
+    - `threads`: how many threads share a step. The results do not depend on it.
+    - `reuse_arrays`: let each step overwrite the arrays of the one before, which saves memory and,
+      in large batches, time.
+
+    A finished game starts again within the same step. Successive steps of a row belong to different
+    seats, so group them by `seat` before you treat them as a trajectory, or use `AllSeatsEnv`,
+    which does so.
+
+    A row's games depend only on the seed and the row's number, so a larger batch starts with the
+    same rows as a smaller one. Row 0 plays the games that `cards_env` plays with that seed.
+
+    With `no_draw_from=0` a game can score, or even end, before its first decision. Those points are
+    added to the first step's rewards, and games without any decision are skipped.
+
+    ```python
+    import chicago_env
+
+    batch = chicago_env.BatchEnv(games=64, players=4, seed=0)
+    step = batch.reset()
+    for _ in range(100):
+        step = batch.step(batch.sample_actions())  # or your network's, from step.observation
+    ```
     """
 
     games, players, rules, reward = Fixed(), Fixed(), Fixed(), Fixed()
@@ -135,7 +174,7 @@ class BatchEnv:
         return f"BatchEnv(games={self.games}, players={self.players})"
 
     def reset(self, seed: int | None = None) -> Step:
-        """A new game in every row. Without a seed, these are the next games of the last seed."""
+        """Start a new game in every row. Without a seed, they are the last seed's next games."""
         with self._lock:
             if seed is not None:
                 self._set_seed(seed)
@@ -144,7 +183,10 @@ class BatchEnv:
             return self._run(restart=True)[1]
 
     def step(self, actions: Any) -> Step:
-        """Make one move in each game. If any is illegal, `ValueError` says why and none is made."""
+        """Make one move in each game, given an action number for each row.
+
+        If any action is illegal, a `ValueError` names its row and no game moves.
+        """
         self._require_reset("step")
         actions = np.asarray(actions)
         if actions.shape != (self.games,) or actions.dtype.kind not in "iu":
@@ -190,7 +232,7 @@ class BatchEnv:
             raise RuntimeError(f"call reset() before {method}()")
 
     def sample_actions(self) -> np.ndarray:
-        """A uniformly random legal action for each game, from a stream that the seed fixes."""
+        """Return a uniformly random legal action for each game. The seed fixes these too."""
         self._require_reset("sample_actions")
         actions = np.empty(len(self._legal), np.int64)
         batch_loop.sample_actions(self._legal, self._sampling_key, self._samples, actions)
@@ -198,12 +240,12 @@ class BatchEnv:
         return actions
 
     def state(self) -> np.ndarray:
-        """For each game, every seat's observation in seat order, for a centralised critic."""
+        """Return, for each game, every seat's observation in seat order, for a centralised critic."""
         self._require_reset("state")
         return states_of(self._games, self.observation_version)
 
     def view(self, game: int, seat: int | None = None) -> View:
-        """What a seat knows of one of the games; by default, the seat to move."""
+        """Return what a seat knows of the game in this row; by default, the seat to move."""
         self._require_reset("view")
         row = whole_number("game", game, 0, self.games - 1)
         seat = self._games["public"]["turn"][row] if seat is None else seat
@@ -211,7 +253,17 @@ class BatchEnv:
         return view_of(self._games, row, seat, self.rules, self.observation_version)
 
     def key(self, game: int) -> int:
-        """The reset option `key` with which `cards_env` deals the game that is now in this row."""
+        """Return the key of the game now in this row, with which `cards_env` can deal it again.
+
+        ```python
+        import chicago_env
+
+        batch, env = chicago_env.BatchEnv(games=8), chicago_env.cards_env()
+        batch.reset(seed=5)
+        env.reset(options={"key": batch.key(7)})
+        assert env.unwrapped.view(env.agent_selection) == batch.view(7)
+        ```
+        """
         self._require_reset("key")
         return int(self._games["key"][whole_number("game", game, 0, self.games - 1)])
 

@@ -50,7 +50,36 @@ def _mask_of(legal: int) -> np.ndarray:
 
 
 class CardsEnv(TableEnv):
-    """One game of Chicago for 2 to 4 players. `cards_env` makes it."""
+    """The PettingZoo AEC environment that `cards_env` returns.
+
+    Its agents are `"player_0"`, `"player_1"` and so on. The arguments of `cards_env` can be read as
+    attributes, and only `render_mode` can be changed. A game that reaches `max_rounds` is
+    truncated, not terminated.
+
+    `copy.copy`, `copy.deepcopy` and `pickle` all give an independent environment that goes on
+    exactly as the original would, future cards included. A pickle only suits the same version of
+    the package, so keep games as records.
+
+    ### Reset options
+
+    - `dealer`: the seat that deals first.
+    - `scores`: the starting scores, by seat. They must be below the target, unless
+      `win_at_round_end` is set.
+    - `deck`: the top of the first round's deck, in the order of dealing. The other cards are
+      shuffled beneath it.
+    - `key`: play the game with this key, from `BatchEnv.key`, in place of the seed's next game.
+
+    If the 46 rule bars every seat from drawing, `reset` can start a game that is already over, with
+    its rewards set.
+
+    ```python
+    import chicago_env
+
+    env = chicago_env.cards_env(players=3)
+    env.reset(seed=1, options={"dealer": 2, "scores": [20, 0, 46], "deck": ["As", "Kd"]})
+    assert "As" in env.unwrapped.view("player_0").hand
+    ```
+    """
 
     metadata = metadata("chicago_cards_v0")
     reset_options = ("dealer", "scores", "deck")
@@ -106,7 +135,10 @@ class CardsEnv(TableEnv):
         return view_of(self._game, 0, self._seat_of(agent), self.rules, self.observation_version)
 
     def state(self) -> np.ndarray:
-        """Every seat's observation in seat order, for a centralised critic."""
+        """Return every seat's observation, joined in seat order, for a centralised critic.
+
+        The array fits `state_space`.
+        """
         return states_of(self._game, self.observation_version)[0]
 
     def record(self) -> Record:
@@ -123,14 +155,36 @@ def cards_env(
     render_mode: str | None = None,
     observation_version: int | None = None,
 ) -> CardsEnv:
-    """The card game for 2 to 4 players, as a PettingZoo AEC environment.
+    """Make one card game, as a PettingZoo AEC environment.
 
-    Args:
-        rules: `Rules`, a preset's name such as `"swedish"`, or a mapping of fields.
-        reward: `"win"` for +1 to the winner at the end, or the changes in `"points"` or `"lead"`.
-        flat: give the bare observation array, with the mask in `info["action_mask"]`.
-        render_mode: `"ansi"`, `"human"` or `"rgb_array"`.
-        observation_version: the layout of the observation; by default, the rules' own.
+    - `players`: 2 to 4.
+    - `rules`: a `Rules`, a preset's name such as `"swedish"`, or a mapping of fields.
+    - `reward`: `"win"` gives +1 to the winner and −1/(players − 1) to the others at the end, or 0
+      to all if nobody wins. `"points"` gives each seat its own points as they are won and lost.
+      `"lead"` gives the change in its lead over the best rival, or with the rule `rounds` over the
+      rivals' mean.
+    - `flat`: give the bare array in place of `{"observation", "action_mask"}`, with the mask in
+      `info["action_mask"]`. SuperSuit's observation wrappers need this.
+    - `render_mode`: `"ansi"` returns text, `"rgb_array"` returns a picture, and `"human"` prints
+      after every move. All hands are shown.
+    - `observation_version`: the [layout](observations.md#the-card-observation) of the observation.
+      By default it is 2 under the table customs, and otherwise 1.
+
+    It returns a `CardsEnv`. Once `chicago_env` is imported, `pettingzoo.make("aec",
+    "chicago/cards-v0", players=3)` does the same.
+
+    ```python
+    import chicago_env
+
+    env = chicago_env.cards_env(players=3, rules="swedish")
+    env.reset(seed=1)
+    for agent in env.agent_iter():
+        observation, reward, terminated, truncated, info = env.last()
+        if terminated or truncated:
+            env.step(None)
+        else:
+            env.step(env.action_space(agent).sample(observation["action_mask"]))
+    ```
     """
     return CardsEnv(
         players,

@@ -21,7 +21,12 @@ def _leads(scores: Sequence[int]) -> np.ndarray:
 
 
 class DiceEnv(TableEnv):
-    """One match of the dice game, in which each roll is a step. `dice_env` makes it."""
+    """The PettingZoo AEC environment that `dice_env` returns.
+
+    The only move is `"roll"`, which is action 0. Every roll is a step, including those for the
+    start and those that settle a tie. The reset option `rolls`, such as `[(3, 4), (6, 6)]`, fixes
+    the first rolls.
+    """
 
     metadata = metadata("chicago_dice_v0")
     reset_options = ("rolls",)
@@ -65,7 +70,7 @@ class DiceEnv(TableEnv):
         return [self._game.view(0)]
 
     def state(self) -> np.ndarray:
-        """Seat 0's observation, since nothing is hidden from it."""
+        """Return seat 0's observation, since nothing is hidden from it."""
         return self._game.observation(0)
 
     def record(self) -> Record:
@@ -81,9 +86,24 @@ def dice_env(
     render_mode: str | None = None,
     observation_version: int = 1,
 ) -> DiceEnv:
-    """The dice game for two or more players, as a PettingZoo AEC environment.
+    """Make one match of the dice game, as a PettingZoo AEC environment.
 
-    `rules` is `DiceRules` or a mapping of its fields. The rest is as for `cards_env`.
+    - `players`: 2 to 10,000.
+    - `rules`: a `DiceRules`, or a mapping of its fields.
+    - `reward`, `flat`, `render_mode`: as for `chicago_env.cards_env`.
+    - `observation_version`: 1, which is the only [layout](observations.md#the-dice-observation).
+
+    It returns a `DiceEnv`, and is registered with PettingZoo as `chicago/dice-v0`.
+
+    ```python
+    import chicago_env
+
+    env = chicago_env.dice_env(players=5, rules={"dice": 3})
+    env.reset(seed=0)
+    for agent in env.agent_iter():
+        _, reward, terminated, truncated, _ = env.last()
+        env.step(None if terminated else "roll")
+    ```
     """
     if isinstance(observation_version, bool) or observation_version != 1:
         raise ValueError(f"observation_version must be 1 at dice, not {observation_version!r}")

@@ -48,7 +48,79 @@ class LoggedGame(Protocol):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Record(abc.ABC):
-    """A game of cards or dice, finished or not, that replays without the random generator."""
+    """One game of cards or dice, finished or not, which can be saved as a small JSON file.
+
+    It holds the rules, the moves, and the cards or dice as they came. It holds no seed, so it
+    replays exactly on any machine and in any later release. Records come from an environment's
+    `record()`, from `chicago play` and from tournaments, and `chicago replay` turns one into a web
+    page.
+
+    - `game`: `"cards"` or `"dice"`.
+    - `rules`: its `Rules` or `DiceRules`.
+    - `names`: a name for each seat.
+    - `note`: a remark, which the replay page shows.
+
+    ```python
+    import chicago_env
+
+    env = chicago_env.cards_env()
+    env.reset(seed=1)
+    env.step("keep")
+    env.unwrapped.record().renamed(["South", "North"]).save("game.json")
+
+    for event in chicago_env.Record.load("game.json").events(seat=0):
+        print(event)
+    ```
+
+    ### The record file
+
+    This one is written by hand, with only the fields that are needed:
+
+    ```json
+    {
+      "format": "chicago-record",
+      "version": 1,
+      "game": "cards",
+      "players": 2,
+      "dealer": 1,
+      "rounds": [
+        {"cards": "As 2c Ah 3c Ad 4d Ks 5h Kh Tc 6s", "moves": ["keep", "discard Tc"]}
+      ]
+    }
+    ```
+
+    - `format`, `version`: version 2 adds the table customs and the small games, and a game without
+      those is written as version 1. A newer version is refused, with a message that says to
+      upgrade.
+    - `game`, `players`: which game it is, and for how many seats.
+    - `rules` (optional): a mapping of fields, or a preset's name.
+    - `names`, `note` (optional): as above.
+    - `dealer` (cards): the seat that deals first.
+    - `starting_scores` (cards, optional): the scores before the first round.
+    - `rounds` (cards): an object for each round. Its `cards` are in the order that they left the
+      stock: the deal, one at a time from the dealer's left, and then the draws. A card can recur
+      after a reshuffle. Its `moves` are all its decisions in order, as one would type them. Its
+      optional `scores` are those after these moves.
+    - `rolls` (dice): the faces of every roll, as in `[[3, 4], [6, 6]]`, including the opening and
+      the roll-off.
+    - `result` (optional): `finished`, `winner` and `scores`.
+
+    The file may be UTF-8 or UTF-16, with or without a byte-order mark. It is limited to 32 MiB, 16
+    levels of nesting, 4 million values, a million lists and objects, a million fields, and a
+    million characters in one string. Names are cut to 200 characters.
+
+    ### Damaged records
+
+    Reading a record replays it under its rules and checks the scores that it lists. The first fault
+    raises a `ValueError` that says where it is:
+
+    ```text
+    game.json: round 3, move 1 (by North): card 11, As, is not in the stock
+    ```
+
+    To cut a game short by hand, delete the later moves, the cards that they drew, that round's
+    `scores`, and `result`.
+    """
 
     game: ClassVar[str]
     # The fields of the file that this game adds: those it needs, of which the last lists the play,
@@ -66,7 +138,8 @@ class Record(abc.ABC):
     def _play_through(self, game: Any) -> Iterator[Moment]: ...
 
     @abc.abstractmethod
-    def events_of(self, moment: Moment) -> list[Event]: ...
+    def events_of(self, moment: Moment) -> list[Event]:
+        """Internal: the events of one of the `moments`."""
 
     @abc.abstractmethod
     def _own_part(self) -> dict[str, Any]: ...
@@ -76,17 +149,22 @@ class Record(abc.ABC):
     def _read_own_part(cls, document: dict[str, Any]) -> "Record": ...
 
     def moments(self) -> Iterator[Moment]:
-        """Play the game again. `ValueError` names the first move that does not fit."""
+        """Replay the game, and yield `(asked, move, views)` for each deal and each move.
+
+        `asked` is the view of the seat that moved, from just before its `move`; both are `None` for
+        a deal. `views` holds every seat's view just afterwards. These are the very views that the
+        agents got, so you can debug a bot by asking it again: `bot.act(asked)`.
+        """
         return self._play_through(self._start(0))
 
     def reopen(self, key: int) -> LoggedGame:
-        """The game where the record ends, with the chance to come drawn from `key`."""
+        """Internal: the game where the record ends, with the chance to come drawn from `key`."""
         game = self._start(key)
         deque(self._play_through(game), maxlen=0)
         return game
 
     def events(self, seat: int | None = None) -> tuple[Event, ...]:
-        """All that happened, in order; with `seat`, only as much as that seat saw."""
+        """Return all that happened, in order; with `seat`, without the cards hidden from it."""
         if seat is not None:
             whole_number("seat", seat, 0, self.players - 1)
         return tuple(e.seen_by(seat) for moment in self.moments() for e in self.events_of(moment))
@@ -98,27 +176,31 @@ class Record(abc.ABC):
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
+        """The `names`, with the seat's number after any that is used twice."""
         return seat_labels(self.names)
 
     @property
     def players(self) -> int:
+        """The number of seats."""
         return len(self.names)
 
     @property
     def finished(self) -> bool:
+        """Whether the game is over where the record ends."""
         return self.views[0].finished
 
     @property
     def scores(self) -> tuple[int, ...]:
+        """The scores where the record ends, by seat."""
         return self.views[0].scores
 
     @property
     def winner(self) -> int | None:
-        """`None` in a game that is unfinished, tied or truncated."""
+        """The seat that won, or `None` if the game is unfinished, tied or truncated."""
         return self.views[0].winner
 
     def renamed(self, names: Sequence[str]) -> "Record":
-        """The same game with these names for its seats."""
+        """Return the same game with these names for its seats."""
         return dataclasses.replace(self, names=checked_names(names, self.players))
 
     def __repr__(self) -> str:
@@ -128,6 +210,7 @@ class Record(abc.ABC):
         return {"finished": self.finished, "winner": self.winner, "scores": list(self.scores)}
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the content of the record's file as a dictionary."""
         return {
             "format": FORMAT,
             "version": VERSION if later_fields(self.rules) else 1,
@@ -141,14 +224,16 @@ class Record(abc.ABC):
         }
 
     def to_json(self) -> str:
+        """Return the text of the record's file."""
         return document_text(self.to_dict()) + "\n"
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+        """Write the file and return its path. An existing file is refused without `overwrite`."""
         return write_new(Path(path).expanduser(), self.to_json(), overwrite)
 
     @staticmethod
     def from_dict(document: Any) -> "Record":
-        """Check a record by replaying it."""
+        """Read a record from a dictionary, and check it by replaying it."""
         check_format(document, FORMAT, VERSION)
         kinds: dict[str, Any] = {kind.game: kind for kind in Record.__subclasses__()}
         kind = kinds[one_of("game", document.get("game"), kinds)]
@@ -172,10 +257,12 @@ class Record(abc.ABC):
 
     @staticmethod
     def from_json(text: str | bytes) -> "Record":
+        """Read a record from JSON text, and check it by replaying it."""
         return Record.from_dict(parse_document(text))
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Record":
+        """Read a record from a file, and check it by replaying it."""
         document = read_document(Path(path).expanduser())
         try:
             return Record.from_dict(document)

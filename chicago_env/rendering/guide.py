@@ -156,10 +156,16 @@ def guide(rules: Rules) -> dict[str, str]:
 
 
 def rules_text(rules: RulesLike | DiceRules = None) -> str:
-    """The rules in force in plain English, with the notation of cards and moves.
+    """Return the rules of either game in plain English, with the notation of cards and moves.
 
-    >>> rules_text("swedish").splitlines()[0][:34]
-    'The aim: Be the first to reach 52.'
+    It suits a language model's prompt, together with `View.text`. For the dice game, give a
+    `DiceRules`.
+
+    ```python
+    import chicago_env
+
+    assert chicago_env.rules_text("swedish").startswith("The aim: Be the first to reach 52.")
+    ```
     """
     if isinstance(rules, DiceRules):
         told = (sentence(rule_phrase(field, value)) for field, value in vars(rules).items())

@@ -30,9 +30,11 @@ def _bits(mask: int) -> tuple[int, ...]:
 
 
 class State:
-    """A history of the card game, hidden cards included. It never changes.
+    """A node of the card game's tree, hidden cards included. `initial_state` gives the root.
 
-    Actions are the environments'. A chance outcome is a card's number, 4 * rank + suit.
+    A state never changes, and its methods mean what OpenSpiel's do. `rules` holds the `Rules` in
+    force. A seat's actions are those of [the environments](observations.md#actions). A chance
+    outcome is a card's number, `4 * rank + suit`, with both counted from 0.
     """
 
     __slots__ = ("_earlier", "_player", "_words", "rules")
@@ -49,6 +51,7 @@ class State:
 
     @classmethod
     def of(cls, games: np.ndarray, rules: Rules, earlier: tuple[np.ndarray, ...] = ()) -> Self:
+        """Internal: the state of a game as the compiled code holds it."""
         words = np.zeros(NODE_WORDS, np.int64)
         return cls(words, nodes.node_of(games, words), rules, earlier)
 
@@ -68,29 +71,34 @@ class State:
 
     @property
     def players(self) -> int:
+        """The number of seats."""
         return int(self._games()["public"]["players"][0])
 
     def current_player(self) -> int:
-        """The seat to move, -1 at a chance node, or -4 at the end."""
+        """Return the seat to move, -1 at a chance node, or -4 at the end."""
         return self._player
 
     def is_chance_node(self) -> bool:
+        """Return whether a card is about to be dealt or drawn."""
         return self._player == CHANCE
 
     def is_terminal(self) -> bool:
+        """Return whether the game is over."""
         return self._player == TERMINAL
 
     def legal_actions(self) -> list[int]:
+        """Return the legal actions, or at a chance node the cards that can come."""
         return list(_bits(nodes.options(self._words)))
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
+        """Return `(card, probability)` for each card that can leave the stock next."""
         if self._player != CHANCE:
             raise ValueError("only a chance node has outcomes; use legal_actions()")
         cards = _bits(nodes.options(self._words))
         return [(card, 1 / len(cards)) for card in cards]
 
     def child(self, action: int | str) -> "State":
-        """The state after an action or a card, which may also be given as text."""
+        """Return the state after an action or a card, either of which may be given as text."""
         if type(action) is not int or not 0 <= action < 64:
             action = self._number_of(action)
         words = np.empty(NODE_WORDS, np.int64)
@@ -100,27 +108,39 @@ class State:
         return State(words, player, self.rules, self._earlier)
 
     def action_to_string(self, action: int) -> str:
+        """Return a legal action as a move, or at a chance node as a card."""
         number, view = self._number_of(action), self.view(max(self._player, 0))
         return CARDS[number] if self._player == CHANCE else move_name(view.hand, number, view.phase)
 
     def returns(self) -> list[float]:
-        """Zeros until the end. Then the `win` rewards, or with `rounds` each lead over the mean."""
+        """Return each seat's result, which is 0 until the game is over.
+
+        It is the `"win"` reward of `cards_env`, or with the rule `rounds` the seat's score less the
+        mean of the others'.
+        """
         over = self._player == TERMINAL
         return [nodes.return_of(self._words, seat) if over else 0.0 for seat in range(self.players)]
 
     def view(self, seat: int) -> View:
-        """At a chance node, it is the view from before the deal or the draw."""
+        """Return what a seat knows. At a chance node, it is from before the deal or the draw."""
         return view_of(
             self._games(), 0, whole_number("seat", seat, 0, self.players - 1), self.rules
         )
 
     def information_state_string(self, seat: int) -> str:
-        """A line for each round. It has perfect recall, which a view has not."""
+        """Return all that a seat has seen and done, with a line for each round.
+
+        This has perfect recall, whereas a `View` forgets the earlier rounds.
+        """
         lines = [one.text for one in self._rounds(seat)]
         return "\n".join([*lines, "dealing"] if self._pending() == DEAL else lines)
 
     def information_state_tensor(self, seat: int) -> np.ndarray:
-        """The same as a flat array, whose size the rules and the players fix."""
+        """Return the information state as a flat float32 array, with the latest round first.
+
+        It has room for `rounds` or `max_rounds` rounds, so lower that rule to keep it small. The
+        limit is 10 million numbers.
+        """
         return layout_for(self.rules, self.players).tensor(self._rounds(seat))
 
     def _games(self) -> np.ndarray:
@@ -173,7 +193,22 @@ def sampled_history(views: Sequence[View], key: int) -> list[int]:
 
 
 def initial_state(players: int = 2, rules: RulesLike = None, dealer: int | None = None) -> State:
-    """The root of the game tree, before the first card is dealt. By default the last seat deals."""
+    """Return the root of the game tree, a `State` from before the first card is dealt.
+
+    - `players`, `rules`: as for `chicago_env.cards_env`.
+    - `dealer`: the seat that deals first; by default, the last.
+
+    ```python
+    import random
+
+    import chicago_env
+
+    state = chicago_env.initial_state(players=2, rules="tiny")
+    while not state.is_terminal():
+        state = state.child(random.choice(state.legal_actions()))  # all cards are equally likely
+    print(state.returns())
+    ```
+    """
     rules = as_rules(rules)
     players, games = checked_players(players, rules), np.zeros(1, GAME)
     dealer = players - 1 if dealer is None else whole_number("dealer", dealer, 0, players - 1)

@@ -1,4 +1,15 @@
-"""Configs, training runs, tournaments, statistics and reports for Chicago."""
+"""Configs, training runs, tournaments, statistics and reports for Chicago.
+
+Each function does what a [command](commands.md) does. An agent can be given in any form that
+`chicago_agents.make` takes, and a plug-in is an agent whose code is yours. Wherever these arguments
+appear, they mean the same:
+
+- `resume`: go on with the stopped work in the folder `out`.
+- `accept_changes`: resume although an agent or a part of the lab now behaves differently.
+- `workers`: how many processes to work in. This never changes a result.
+- `ray`: the address of a Ray cluster to work on. This never changes a result either.
+- `progress`: show the progress on standard error.
+"""
 
 import importlib
 import os

@@ -14,7 +14,13 @@ from chicago_env.envs.batch import BatchEnv, Step, empty_step, knowledge_to_move
 
 
 class Decisions(Step):
-    """A `Step` that also holds what its seats know, which is what built-ins decide from."""
+    """The next decision of each game, as `AllSeatsEnv` returns it: a `Step` with more attributes.
+
+    - `first`: for each row, whether this is the seat's first decision of its game.
+    - `games`: for each row, how many games it has started; `None` outside an environment.
+    - `rules`: the `Rules` in force.
+    - `knowledge`: what each seat to move knows, in the internal form that built-in agents read.
+    """
 
     knowledge: np.ndarray
     rules: Rules

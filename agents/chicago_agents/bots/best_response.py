@@ -36,9 +36,18 @@ def checked_decisions(decisions: str | Sequence[str]) -> tuple[str, ...]:
 class BestResponse(Plugin):
     """Searches for the best move against rivals whose policy it knows, but not their cards.
 
-    target: the agent that it takes its rivals to be
-    samples: the games that it samples for one move; by default 384, or 2,048 with a small deck
-    decisions: those that it searches, such as discard+call; it makes the others as the target does
+    - `target`: the agent that it takes its rivals to be.
+    - `samples`: the games that it samples for one move, up to 10,000; by default 384, or 2,048 with
+      a small deck.
+    - `decisions`: those that it searches, such as `discard+call`. It makes the others as the target
+      does.
+
+    The target can be a built-in, a model, a solved game's table, or a plug-in that gives
+    probabilities. It can also be a plug-in with only `act_batch`: one sampled move then stands for
+    its probabilities, and `chicago exploit` says so in `only_sampled`.
+
+    It cannot be an agent that searches, a plug-in with only `act`, or one with `round_over` or
+    `initial_memory`. Against those, `chicago exploit` by default warns and only trains.
     """
 
     name = "best_response"

@@ -10,9 +10,23 @@ from chicago_env.cards.rules import Rules
 class Champion(ValueAgent):
     """Learned networks over the exact odds, trained for the chance of winning the game.
 
-    samples: above 0, it also searches close calls and cards in up to this many sampled games
-    temperature: in points; above 0 it samples its moves, and the better ones more often
-    version: 1 is the first release's, which trained against basic and heuristic
+    - `samples`: above 0, it also searches the calls and cards that its networks find close, in up
+      to this many sampled games.
+    - `version`: 1 is the first release's, which is smaller and trained mostly against `basic` and
+      `heuristic`.
+    - `temperature`: in points; above 0 it samples its moves. At 0.5, a move that is half a point
+      worse is e times less likely.
+
+    It is the strongest built-in, and needs the full deck and hands of five. Version 2 makes any
+    move that can be proved best before it asks its networks.
+
+    In a search, the networks play the round out. Their own estimate counts for 100 samples, so only
+    clear evidence overturns it. Both versions sample the hidden cards by a fixed model of the
+    scripted bots' habits.
+
+    It warns under rules with an award over three times as large or as small as those that it
+    learned, or a target over three times as far. A run with `train.start: champion` teaches it such
+    rules.
     """
 
     name = "champion"

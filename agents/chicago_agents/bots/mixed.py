@@ -18,7 +18,10 @@ _BASIC = _LeftOut("basic")
 class NamedMixed(Mixed):
     """Takes its discards, calls and tricks from three other agents.
 
-    discard, call, trick: any agent's name
+    - `discard`, `call`, `trick`: the agent that makes this decision.
+
+    It warns if you give it a model for a decision that the model never learned. It also warns if a
+    decision that you leave out goes to `basic` in place of a model's own partner.
     """
 
     def __init__(

@@ -7,9 +7,12 @@ from chicago_env.checks import whole_number
 
 
 class Odds(SolvedDraws):
-    """Discards by the solved draws, and leaves calls and tricks to `heuristic`.
+    """Discards by the exact odds of the draws, and leaves calls and tricks to `heuristic`.
 
-    version: that of the `heuristic`
+    - `version`: that of its `heuristic`.
+
+    It needs the full deck and hands of five. Its tables are built on first use, for each set of
+    rules and number of players.
     """
 
     name = "odds"

@@ -7,9 +7,11 @@ from chicago_agents.models.policy_agent import PolicyAgent
 class Ppo(PolicyAgent):
     """An imitation of a champion: a small network for 2 to 4 players, then polished by PPO.
 
-    temperature: 0 plays its best move, and 1 samples moves as in training
-    proofs: true makes a move that can be proved best, whatever the network says
-    version: 1 is the first release's, whose teacher never shipped
+    - `temperature`: 0 plays its best move, and 1 samples moves as in training.
+    - `proofs`: if true, it makes any move that can be proved best whatever the rivals hold, in
+      place of the network's choice.
+    - `version`: 2 imitates `champion(version=1)`; 1 is the first release's, whose teacher never
+      shipped.
     """
 
     name = "ppo"

@@ -70,13 +70,19 @@ def compiled_part(resolve: Resolve, setting: str, agent: Any) -> CompiledAgent:
 class Search(PerRulesAgent):
     """Tries each call and card in sampled games, for the best chance of winning the game.
 
-    samples: the most games that it samples for one move
-    beliefs: false samples hidden cards uniformly, not by how the rivals would draw, call and play
-    playout: the agent that finishes the round for every seat
-    discards: the agent that makes its discards, or `sampled` to search them too
-    goal: game, or points for this round's lead alone
-    rivals: the agent that it takes its rivals to be, if not the playout one
-    version: 1 guesses the hidden cards by the scripted bots' habits, and ignores calls
+    - `samples`: the most games that it samples for one move. It has no clock, so a seed fixes every
+      move.
+    - `beliefs`: if false, it samples the hidden cards uniformly, and not by how the rivals would
+      draw, call and play.
+    - `playout`: the built-in or model that finishes the round for it.
+    - `discards`: the built-in or model that makes its discards, or `sampled` to search them too.
+    - `goal`: `game`, or `points` to play for this round's lead alone.
+    - `rivals`: the built-in or model that it takes the other seats to be; by default, the `playout`
+      agent. In guessing their cards, it allows for a random move one time in five.
+    - `version`: 1 guesses the hidden cards by the scripted bots' habits, ignores calls, and takes
+      no `rivals`.
+
+    In a small game, use `search(discards=sampled, goal=points)`.
     """
 
     name = "search"

@@ -23,7 +23,17 @@ _BYTES_A_SEAT = 4000
 
 
 class Transitions(NamedTuple):
-    """A row for each seat that a step brought to its next decision, or to its episode's end."""
+    """The transitions that a step of `AllSeatsEnv` completed: a named tuple of arrays, a row each.
+
+    - `game`, `seat`: whose transition it is.
+    - `time`: the number of steps between the reset and its action, by which you can look up what
+      you kept from then.
+    - `observation`, `action_mask`, `action`: the decision.
+    - `reward`: all that the seat earned from then until its next decision or the episode's end.
+    - `next_observation`, `next_action_mask`: what the same seat sees at that point. After the
+      episode's end, the mask allows only action 0.
+    - `terminated`, `truncated`: whether the episode ended, or the game reached `max_rounds`.
+    """
 
     game: np.ndarray
     seat: np.ndarray
@@ -67,7 +77,30 @@ class _AllSeatsGames(SingleSeatGames):
 
 
 class AllSeatsEnv(SharedSettings):
-    """Each step makes one move in every game. An episode that ends is followed by the next."""
+    """Many card games for self-play, in which the learner plays every seat.
+
+    Each step makes one move in every game, for whichever seat is to move, and hands back each
+    seat's own transitions, so two seats' steps never meet in one trajectory. Moves with no
+    alternative are made for the learner. When an episode ends, the next starts at once.
+
+    - `games`: how many are played at once.
+    - `seed`: fixes the deals. `reset(seed=...)` also sets it.
+    - `players`, `rules`, `reward`, `episode`, `decisions`, `partner`, `observation_version`: as for
+      `SingleSeatEnv`.
+
+    `single_observation_space` and `single_action_space` are the spaces of one decision.
+
+    ```python
+    import chicago_agents
+
+    env = chicago_agents.AllSeatsEnv(16, players=3, reward="lead", episode="round", seed=0)
+    bot = chicago_agents.make("basic")
+    step = env.reset()
+    for _ in range(30):
+        step, transitions = env.step(bot.act_batch(step))  # your policy goes here
+    print(transitions.seat, transitions.reward)
+    ```
+    """
 
     games = Fixed()
 
@@ -103,7 +136,7 @@ class AllSeatsEnv(SharedSettings):
         self._time = NOBODY
 
     def reset(self, seed: int | None = None) -> Decisions:
-        """New games. Without a seed, these are the next games of the last seed."""
+        """Start new games. Without a seed, they are the last seed's next games."""
         if seed is not None:
             self._play.seed(seed)
         self._play.reset()
@@ -111,9 +144,11 @@ class AllSeatsEnv(SharedSettings):
         return self._ask()
 
     def step(self, actions: Any) -> tuple[Decisions, Transitions]:
-        """The next decisions, and the transitions that are now complete.
+        """Make one move in each game, and return the next `Decisions` and the new `Transitions`.
 
-        If any action is illegal, `ValueError` says why and none is made.
+        A seat's transition comes back once, when that seat is next to decide or the episode ends.
+        So a step may bring none for a game, or one for each seat. If any action is illegal, a
+        `ValueError` says why and no game moves.
         """
         if self._time == NOBODY:
             raise gymnasium.error.ResetNeeded("call reset() before step()")
@@ -148,7 +183,7 @@ class AllSeatsEnv(SharedSettings):
         return step, transitions
 
     def view(self, game: int) -> View:
-        """What the seat to move knows of one of the games."""
+        """Return what the seat to move knows of the game in this row."""
         row = whole_number("game", game, 0, self.games - 1)
         return self._play.view(row, int(self._play.arena.games["public"]["turn"][row]))
 

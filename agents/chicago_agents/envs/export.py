@@ -39,10 +39,28 @@ def export(
     partner: str | None = None,
     overwrite: bool = False,
 ) -> Path:
-    """Write a MaskablePPO, PPO, A2C or DQN model with an "MlpPolicy" as a safetensors agent.
+    """Write a Stable-Baselines3 model as a model file, which is then an agent, and return its path.
 
-    What it was trained for is read from its environment, unless it is given here. A `VecNormalize`
-    around that environment becomes part of the network; any other transformation is refused.
+    The lab refuses SB3's own zip files, because loading one unpickles it.
+
+    - `model`: a MaskablePPO, PPO, A2C or DQN model with an `"MlpPolicy"` of ReLU or Tanh layers. A
+      `VecNormalize` around its environment becomes part of the network.
+    - `path`: the file to write. A name without an extension gets `.safetensors`.
+    - `players`, `rules`, `decisions`, `partner`: what the model was trained for. By default they
+      are read from its environment. A model without one is taken, with a warning, to make every
+      decision of a two-player game under the standard rules.
+    - `overwrite`: replace an existing file.
+
+    SB3 saves a model without its environment. If yours learned under `VecNormalize`, it is refused
+    unless you load both: `MaskablePPO.load("model.zip", env=VecNormalize.load("statistics.pkl",
+    envs))`.
+
+    Also refused are any other wrapper that may change observations or actions, any other feature
+    extractor or layer, and a policy whose moves do not follow from its layers. Such a network can
+    still play as a class of your own with `act_batch`. A wrapper that was lost in saving is noticed
+    only if it shows in the model's last observations, which an action wrapper does not.
+
+    See `SB3VecEnv` for an example.
     """
     if not isinstance(model, BaseAlgorithm):
         raise ValueError(

@@ -26,7 +26,81 @@ _FLAGS = ("illegal_action", "won", "is_success")
 
 
 class SingleSeatEnv(SingleSeatSettings, gymnasium.Env):
-    """The learner plays one seat, and agents the others. `SingleSeatGames` lists the settings."""
+    """One seat of the card game as a Gymnasium `Env`, with agents in the other seats.
+
+    `gymnasium.make("chicago_agents:Chicago-v0", ...)` makes it. `SingleSeatVectorEnv` and
+    `SB3VecEnv` play many such games in one compiled loop, which is much faster. All three take
+    these settings, and can be copied and pickled in the middle of a game.
+
+    - `players`: 2 to 4.
+    - `render_mode`: `"ansi"`, `"human"` or `"rgb_array"`.
+    - `opponent`: any agent, or a list of them. Each rival seat is drawn from the list for each
+      game.
+    - `weights`: how likely each agent of that list is to be drawn; by default, equally.
+    - `decisions`: what the learner decides: any of `"discard"`, `"call"` and `"trick"`. The
+      questions of the table customs count as discards.
+    - `partner`: the agent that makes the seat's other decisions.
+    - `rules`, `observation_version`: as for `chicago_env.cards_env`.
+    - `reward`: see below.
+    - `episode`: `"game"`, or `"round"` to make each round an episode, with the game going on in the
+      next.
+    - `max_episode_steps`: truncate an episode after this many of the learner's decisions. The next
+      episode starts a new game.
+
+    Each setting can be read as an attribute. Assigning any but `render_mode` raises
+    `AttributeError`, also through `set_attr`, and an assignment to a wrapper never reaches the
+    environment inside it. To change the rival, make another environment, and in SB3 give it to
+    `model.set_env`.
+
+    ```python
+    import gymnasium
+
+    env = gymnasium.make("chicago_agents:Chicago-v0", opponent="basic", decisions=["discard"])
+    observation, info = env.reset(seed=1)
+    terminated = truncated = False
+    while not (terminated or truncated):
+        action = env.action_space.sample(info["action_mask"])
+        observation, reward, terminated, truncated, info = env.step(action)
+    print(reward, info["won"], env.view().scores)
+    ```
+
+    ### Rewards
+
+    - `"win"` gives nothing until the game's end: then +1 for a win, −1/(players − 1) for a loss,
+      and 0 if nobody wins.
+    - `"chance"` gives the change in the seat's chance of winning, on the same scale, so a game adds
+      up to the same unless it is truncated. That chance is a function of the scores and the dealer.
+      It is fitted to games between `heuristic` bots, once for each set of rules and number of
+      players, and does not exist under the rule `rounds`.
+    - `"lead"` gives the change in the seat's lead over the best rival, or with the rule `rounds`
+      over the rivals' mean. A game adds up to its final lead.
+    - `"points"` gives the points that the seat scored. A game adds up to its final score.
+
+    The lab trains with `reward="chance", episode="round"`, which credits a move within its round
+    and still takes account of how near each seat is to winning.
+
+    ### What the learner sees
+
+    The [observation](observations.md) is a flat `Box`, and there are 39 actions. A move with no
+    alternative is made for the learner, and a game that never asks it for a move is skipped. If
+    2,000 games in a row never ask it, `reset` raises `ValueError`.
+
+    Every `reset` and `step` gives these five keys in `info`:
+
+    - `action_mask`: the legal actions, as int8. Once an episode's game or round has ended, it
+      allows only action 0, so that a masked sampler never meets an empty row.
+    - `first`: whether this is the learner's first decision of a game, where a recurrent policy
+      clears its memory. Later rounds do not set it, even if they are episodes.
+    - `illegal_action`: whether the action was illegal. That loses the episode, and under `"lead"`
+      and `"points"` costs as many points as the target. It cannot be an error here, because
+      Gymnasium's checker sends such actions.
+    - `won`: at an episode's end, whether the learner has won the game; false until then.
+    - `is_success`: the same, but `None` at the end of a round that does not end the game, so that
+      SB3's success rate is the win rate.
+
+    Minari's `DataCollector(env, record_infos=True)` records them. It cannot store `None`, so with
+    `episode="round"`, drop `is_success` in a `StepDataCallback`.
+    """
 
     metadata = RENDER_METADATA
 
@@ -40,7 +114,13 @@ class SingleSeatEnv(SingleSeatSettings, gymnasium.Env):
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[np.ndarray, Info]:
-        """Without a seed or options, a game whose round was an episode goes on."""
+        """Start an episode, and return the observation and the info.
+
+        A `seed` also reseeds the rivals and the partner. The `options` hold for this reset only:
+        `seat` is the learner's, which is otherwise drawn for each game, and `dealer`, `scores` and
+        `deck` are as for `CardsEnv`. With `episode="round"`, a reset without a seed or options goes
+        on with the same game.
+        """
         if seed is not None:
             self.tables.seed(seed)
         super().reset(seed=None if seed is None else int(seed))
@@ -51,6 +131,7 @@ class SingleSeatEnv(SingleSeatSettings, gymnasium.Env):
         return self._observe()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, Info]:
+        """Make the learner's move, as a number or as text, and play on to its next decision."""
         rows = self.tables.rows
         actions = np.ravel(self.view().action(action) if isinstance(action, str) else action)
         reward, terminated, truncated, illegal = (
@@ -64,13 +145,15 @@ class SingleSeatEnv(SingleSeatSettings, gymnasium.Env):
         return observation, reward, terminated, truncated, info
 
     def action_masks(self) -> np.ndarray:
+        """Return the legal actions as booleans, which is what `MaskablePPO` asks for."""
         return after_reset(self._mask).copy()
 
     def view(self) -> View:
-        """All that the learner's seat knows."""
+        """Return all that the learner's seat knows."""
         return self.tables.view(0)
 
     def render(self) -> Any:
+        """Show the table as `render_mode` says."""
         return self.tables.render(0, self.render_mode)
 
     def _observe(self) -> tuple[np.ndarray, Info]:
@@ -84,7 +167,28 @@ class SingleSeatEnv(SingleSeatSettings, gymnasium.Env):
 
 
 class SingleSeatVectorEnv(SingleSeatSettings, VectorEnv):
-    """Many `SingleSeatEnv`s in one compiled loop, with the interface of a `SyncVectorEnv`."""
+    """Many games of `SingleSeatEnv` in one compiled loop, as a Gymnasium `VectorEnv`.
+
+    `gymnasium.make_vec("chicago_agents:Chicago-v0", num_envs=...)` makes it.
+
+    - `num_envs`: how many games are played at once.
+    - `autoreset_mode`: any of Gymnasium's three. By default, the step after an episode's end
+      restarts that game and ignores its action.
+    - `disable_env_checker`: ignored, and accepted because `gymnasium.make` takes it.
+    - The other settings are those of `SingleSeatEnv`.
+
+    The wrappers in `gymnasium.wrappers.vector` work on it. `make_vec` takes `wrappers=` and
+    `vector_kwargs=` only with `vectorization_mode="sync"` or `"async"`, which run single
+    environments and are much slower.
+
+    ```python
+    import gymnasium
+
+    envs = gymnasium.make_vec("chicago_agents:Chicago-v0", num_envs=16, opponent="basic")
+    observations, info = envs.reset(seed=0)
+    observations, rewards, terminated, truncated, info = envs.step(info["action_mask"].argmax(1))
+    ```
+    """
 
     metadata = RENDER_METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
     num_envs = Fixed()
@@ -116,9 +220,12 @@ class SingleSeatVectorEnv(SingleSeatSettings, VectorEnv):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[np.ndarray, Info]:
-        """With a list of seeds, each game is the one that a single environment plays from its own.
+        """Start new episodes, and return the observations and the info.
 
-        The option `reset_mask` picks the games, each of which resets as a single environment does.
+        One `seed` seeds all games, and neighbouring seeds share none. With a list of seeds, each
+        game is the one that a single environment plays from its seed. The `options` are those of
+        `SingleSeatEnv`, and hold for all games. The option `reset_mask` picks the games to reset,
+        each of which then resets as a single environment does.
         """
         options, tables = dict(options or {}), self.tables
         mask = options.pop("reset_mask", None)
@@ -159,6 +266,7 @@ class SingleSeatVectorEnv(SingleSeatSettings, VectorEnv):
         return np.flatnonzero(mask)
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
+        """Make the learner's move in each game, and play on to its next decision there."""
         tables, actions = self.tables, checked_actions(actions, self.num_envs)
         moving = np.flatnonzero(~self._restarting)
         outcome = tables.step(moving, actions[moving])
@@ -191,28 +299,33 @@ class SingleSeatVectorEnv(SingleSeatSettings, VectorEnv):
         return {"final_obs": last, "final_info": info} | present
 
     def masks_now(self) -> np.ndarray:
+        """Internal: `action_masks` without the copy."""
         return after_reset(self._masks)
 
     def action_masks(self) -> np.ndarray:
+        """Return the legal actions as booleans, with a row for each game."""
         return self.masks_now().copy()
 
     def view(self, game: int) -> View:
+        """Return all that the learner's seat knows in one of the games."""
         return self.tables.view(whole_number("game", game, 0, self.num_envs - 1))
 
     def render(self) -> tuple[Any, ...]:
+        """Return a tuple with each game's text or picture."""
         return self.call("render")
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """For each game, what this method gives, or else this attribute."""
+        """Call `action_masks`, `view` or `render` for each game, or read a setting of each."""
         games = (OneGame(self, row, self.tables, row) for row in range(self.num_envs))
         found = (getattr(game, name) for game in games)
         return tuple(one(*args, **kwargs) if inspect.ismethod(one) else one for one in found)
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Return an attribute, such as a setting, for each game."""
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:
-        """A list or tuple has a value for each game."""
+        """Set an attribute, which all games share. Of the settings, only `render_mode` can be set."""
         if isinstance(values, list | tuple) and not isinstance(getattr(type(self), name, 0), Fixed):
             if len(values) != self.num_envs or any(value != values[0] for value in values):
                 raise ValueError(f"all games of this environment share one {name}")

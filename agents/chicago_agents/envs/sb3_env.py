@@ -24,7 +24,31 @@ from chicago_env.rng import root_key, subkey
 
 
 class SB3VecEnv(SingleSeatSettings, VecEnv):
-    """Takes the settings of "Chicago-v0". Several `players` counts share the games evenly."""
+    """Many games of `SingleSeatEnv` in one compiled loop, as a Stable-Baselines3 `VecEnv`.
+
+    - `num_envs`: how many games are played at once.
+    - `players`: 2 to 4, or a list of such numbers, among which the games are shared evenly.
+    - `seed`: fixes the games from the first reset on.
+    - The other settings are those of `SingleSeatEnv`.
+
+    A finished episode restarts at once. A game's `info` is filled only at an episode's end, with
+    `terminal_observation`, `TimeLimit.truncated`, `episode`, `won`, `is_success` and
+    `illegal_action`. `reset_infos` then holds the new episode's `action_mask` and `first`.
+
+    Any `VecEnvWrapper` works on it. SB3's own evaluation helpers ignore masks, so use those of
+    sb3-contrib, or a tournament. This is the only environment that imports torch.
+
+    ```python
+    from sb3_contrib import MaskablePPO
+
+    import chicago_agents
+
+    envs = chicago_agents.SB3VecEnv(16, opponent="basic", reward="chance", episode="round")
+    model = MaskablePPO("MlpPolicy", envs, n_steps=8, gamma=1, seed=0)
+    model.learn(128)  # a real run takes a million steps or more
+    chicago_agents.export(model, "mine.safetensors")
+    ```
+    """
 
     num_envs = Fixed()
 
@@ -56,19 +80,20 @@ class SB3VecEnv(SingleSeatSettings, VecEnv):
             self.seed(seed)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        """Takes effect at the next reset. Neighbouring seeds share no games."""
+        """Set the seed for the next reset. Neighbouring seeds share no games."""
         if seed is None:  # drawn as SB3's own are, so that `set_random_seed` decides it
             seed = int(np.random.randint(0, np.iinfo(np.uint32).max, dtype=np.uint32))
         self._seeds = [whole_number("seed", seed, 0)] * self.num_envs
         return self._seeds
 
     def set_options(self, options: list[dict] | dict | None = None) -> None:
-        """For the next reset: the options of all games, or a list with those of each."""
+        """Set the options for the next reset: one mapping for all games, or a list of them."""
         if isinstance(options, list | tuple) and len(options) != self.num_envs:
             raise ValueError(f"give options for each of {self.num_envs} games, not {len(options)}")
         super().set_options(options)
 
     def reset(self) -> np.ndarray:
+        """Start a new game everywhere, and return the observations."""
         seed = self._seeds[0]
         for index, (tables, span) in enumerate(self.groups):
             if seed is not None:
@@ -85,9 +110,11 @@ class SB3VecEnv(SingleSeatSettings, VecEnv):
         return self._observe_anew(np.arange(self.num_envs))
 
     def step_async(self, actions: np.ndarray) -> None:
+        """Take an action for each game. `step` calls this and then `step_wait`."""
         self._actions = checked_actions(actions, self.num_envs)
 
     def step_wait(self) -> VecEnvStepReturn:
+        """Make those moves, and return the observations, rewards, dones and infos."""
         rewards, dones = np.empty(self.num_envs, np.float32), np.empty(self.num_envs, np.bool_)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         for tables, span in self.groups:
@@ -134,9 +161,11 @@ class SB3VecEnv(SingleSeatSettings, VecEnv):
             }
 
     def observe(self, tables: SingleSeatGames, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Internal: the observations and masks of some games, to which a subclass may add."""
         return tables.observe(rows)
 
     def observe_all(self) -> np.ndarray:
+        """Internal: the observations of all games. It also renews the masks."""
         parts = [self.observe(tables, tables.rows) for tables, _ in self.groups]
         observations, self._masks = (
             parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
@@ -144,27 +173,33 @@ class SB3VecEnv(SingleSeatSettings, VecEnv):
         return observations
 
     def masks_now(self) -> np.ndarray:
+        """Internal: `action_masks` without the copy."""
         return after_reset(self._masks)
 
     def action_masks(self) -> np.ndarray:
+        """Return the legal actions as booleans, with a row for each game."""
         return self.masks_now().copy()
 
     def get_images(self) -> Sequence[np.ndarray | None]:
+        """Return a picture of each game, under `render_mode="rgb_array"`. `render` tiles them."""
         if self.render_mode != "rgb_array":
             warnings.warn("get_images() needs render_mode='rgb_array'", stacklevel=2)
             return [None] * self.num_envs
         return self.env_method("render")
 
     def close(self) -> None:
-        pass
+        """Do nothing, since there is nothing to release."""
 
     def has_attr(self, attr_name: str) -> bool:
+        """Return whether the games have this attribute or method."""
         return hasattr(self._games(0)[0], attr_name)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """Return an attribute, such as a setting, for each of these games."""
         return [getattr(game, attr_name) for game in self._games(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """Set an attribute, which all games share. Of the settings, only `render_mode` can be set."""
         if len(set(self._places(indices))) != self.num_envs:
             raise ValueError(f"all games of this environment share one {attr_name}")
         set_for_all(self, attr_name, value)
@@ -172,6 +207,7 @@ class SB3VecEnv(SingleSeatSettings, VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> Any:
+        """Call `action_masks`, `view` or `render` for each of these games."""
         if method_name == "action_masks":  # asked at every step, so it is one array
             masks = self.action_masks()
             return masks if indices is None else masks[self._places(indices)]
@@ -183,6 +219,7 @@ class SB3VecEnv(SingleSeatSettings, VecEnv):
     def env_is_wrapped(
         self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None
     ) -> list[bool]:
+        """Return `False` for each of these games, since none has a Gymnasium wrapper."""
         return [False] * len(self._places(indices))
 
     def _places(self, indices: VecEnvIndices) -> list[int]:

@@ -23,7 +23,7 @@ def user_traceback(error: BaseException) -> str:
 
 
 class PluginError(Exception):
-    """A plug-in failed. If its own code raised, `trace` is the traceback of that error."""
+    """Raised when a plug-in, which is an agent, network or algorithm of your own, fails."""
 
     def __init__(self, message: str, trace: str = "") -> None:
         super().__init__(message)
@@ -31,6 +31,7 @@ class PluginError(Exception):
 
     @property
     def trace(self) -> str:
+        """If the plug-in's own code raised an error, its traceback as text; otherwise empty."""
         return self._trace or ("" if self.__cause__ is None else user_traceback(self.__cause__))
 
     def __reduce__(self) -> tuple[Any, ...]:

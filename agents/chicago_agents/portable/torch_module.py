@@ -62,11 +62,42 @@ def trained_part(agent: Any) -> ModelAgent:
 
 
 def to_torch(agent: Any) -> nn.Module:
-    """A trained model as a torch module, with a copy of its weights.
+    """Return a trained model as a torch module, with a copy of its weights that you can train on.
 
-    `module(**inputs)` gives what `agent.action_probabilities(batch)` does, where `inputs` is
-    `agent.inputs(batch)` as tensors. For a model with a partner, that holds in the rows of the
-    decisions that it learned.
+    - `agent`: `ppo`, `champion`, a run folder or a model file, by name or from `make`. Scripted
+      bots, tables, searches and your own algorithm have no network to take out.
+
+    A model from `make` has the method `inputs(batch)`, which gives all that its network takes, as
+    arrays by name. Given those as tensors, the module returns what `action_probabilities(batch)`
+    does. Its parameters are the model file's, whose matrices have a row for each input.
+
+    A model with a partner comes without it, so use only the rows of the decisions that it learned.
+    Torch rounds differently from the lab, so at temperature 0 it can choose the other of two almost
+    equal moves.
+
+    ```python
+    import torch
+
+    import chicago_agents
+    import chicago_env
+
+    games = chicago_env.BatchEnv(games=8, seed=0)
+    games.reset()
+    agent = chicago_agents.make("ppo", temperature=1)
+    inputs = {name: torch.as_tensor(array) for name, array in agent.inputs(games).items()}
+    probabilities = chicago_agents.to_torch(agent)(**inputs).detach().numpy()
+    assert abs(probabilities - agent.action_probabilities(games)).max() < 1e-4
+    ```
+
+    ### The inputs of each kind of model
+
+    - `ppo`, a model from PPO or `export`, and your own network take `observation` and
+      `action_mask`. Any of the environments gives those.
+    - With `proofs=true`, or under a table custom that they never met, the same models need the mask
+      from `inputs`, which leaves only the moves that the lab would allow them.
+    - `champion`, a model from policy iteration, and your own network on the same
+      [inputs](network-inputs.md) take `cards`, `table` and more. Only `inputs` gives those, since
+      they come from the lab's tables of draws and its chance of winning.
     """
     found = trained_part(agent)
     graph, tensors = found.model.graph, found.model.tensors

@@ -27,10 +27,11 @@ def _digest(path: Path) -> str:
 class Program(Plugin):
     """A bot in any language, which reads lines of JSON and answers with moves.
 
-    command: what starts it, as in "node bot.js"; no shell reads it
-    files: those that it needs and the command does not name
-    text: whether each question also carries the position in English
-    timeout: the seconds after which it is taken to have hung
+    - `command`: what starts it, as in `"node bot.js"`: a list of words, or text that is split at
+      spaces outside quotes. No shell reads it.
+    - `files`: the files that it needs and the command does not name, written in the same way.
+    - `text`: whether each question also carries the position in English.
+    - `timeout`: the seconds after which it is taken to have hung.
     """
 
     name = "program"

@@ -119,6 +119,43 @@ def _find(name: str, settings: dict[str, Any]) -> Agent:
 
 
 def make(agent: Any, /, seed: int | None = None, **settings: Any) -> Player:
-    """A policy with `act(view)`: a built-in, a run folder, a model file or a plug-in class."""
+    """Make an agent from its name, and return it as a `Policy`.
+
+    - `agent`: a name from the table below; a mapping of `agent` and its settings; or a class or an
+      object of your own, which plays as Python holds it.
+    - `seed`: fixes the agent's random choices.
+    - `settings`: the agent's own. See the [built-in agents and models](agents.md); for your own
+      class, they go to its constructor.
+
+    ```python
+    import chicago_agents
+    import chicago_env
+
+    env = chicago_env.cards_env()
+    env.reset(seed=1)
+    bold = chicago_agents.make("heuristic", seed=0, boldness=2)
+    env.step(bold.act(env.unwrapped.view(env.agent_selection)))
+    ```
+
+    ### Agent names
+
+    The same names work here, in configs and on the command line. Configs take mappings too.
+
+    | name | agent |
+    |---|---|
+    | `heuristic` | a built-in, in any letter case |
+    | `runs/quickstart` | a run folder's model |
+    | `policy.safetensors` | a model file |
+    | `bots/mine.py:Bot` | a class in a file, which may import the files beside it |
+    | `package.module:Bot` | a class in a module that is installed or under the working folder |
+
+    Settings go in brackets, and may nest: `mixed(call=heuristic(boldness=2), trick=bot.py:Bot)`. A
+    value is a number, `true`, `false`, `none`, JSON or text. Quote text that holds a comma or looks
+    like a number: `Bot(keep='9')`. A name may have 4,096 characters and nest 16 deep.
+
+    A name always means the files as they are now, even if Python imported them before an edit. A
+    module that you imported yourself is left as it is, and a run folder's copy of a module serves
+    only that folder.
+    """
     player = resolve(agent, **settings).new_player(seed)
     return proxy_for(player) if isinstance(player, PluginPlayer) else player

@@ -35,7 +35,33 @@ def stored_agent(
     partner: Any = None,
     **more: Any,
 ) -> ModelAgent:
-    """By its kind a model also takes `samples`, `proofs`, or the `code` of a user's class."""
+    """The path of a model file or a run folder names an agent too.
+
+    Its settings go in brackets, as in `runs/caller(partner=basic)`.
+
+    - `temperature`: 0 plays the best move, and a higher value samples moves more freely. The
+      default is 0, unless the model was trained with `mixes`.
+    - `partner`: for a model that learned only some decisions, the agent that makes the others. By
+      default it is the one that the model was trained with.
+    - `proofs`: only for a model from PPO or `export`; as for `ppo`.
+    - `samples`: only for a model from policy iteration; as for `champion`.
+    - `code`: only for a model of your own network or algorithm; its class, as in
+      `code=net.py:Mine`.
+
+    A model file holds the weights and the network's graph, and the rules, player counts, decisions,
+    partner and observation version that it was trained for, all under one checksum. The lab's own
+    networks play in compiled code, without torch. With another number of players or under other
+    rules, a model warns and plays on. Another observation version is an error. So is another kind
+    of game, such as a small one in place of the full one, for a model from policy iteration.
+
+    Loading a model file never unpickles or runs anything. So if its partner or its network is a
+    class of your own, you must name that class in `partner` or `code`. A run folder, like a config,
+    does run the classes that it names.
+
+    A run's house rules do not come with its agent, so give them again when you measure it. Only a
+    model of a small game stands in for the preset: with `--rule` and no `--rules`, the commands
+    `tournament`, `exploit`, `dataset`, `play` and `serve` apply the change to its own rules.
+    """
     model = load_model(path)
     _warn_if_unfinished(path)
     if set(model.decisions) != set(DECISIONS):

@@ -83,7 +83,11 @@ def basic_policy(know: Knowledge, settings: int, key: int) -> int:
 
 
 class Basic(CompiledAgent):
-    """The fixed yardstick: plain, sensible play that calls only when it cannot lose."""
+    """The fixed yardstick: plain, sensible play that calls only when it cannot lose.
+
+    It keeps cards of equal rank and high cards, and saves its best card for the fourth trick. It
+    never changes, since every other agent's strength is quoted against it.
+    """
 
     name = "basic"
     function = basic_policy

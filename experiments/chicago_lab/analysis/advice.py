@@ -52,10 +52,83 @@ def advise(
     rules: RulesLike = None,
     **table: Any,
 ) -> dict[str, Any]:
-    """The moves of a position, best first, with the chance of winning the game after each.
+    """Rank the moves of a position by the chance of winning the game after each.
 
-    The position is the end of a `record`, or the `cards` still held at a `Table`. By default that
-    is the first draw of a two-player game in which the last seat deals, so seat 0 draws and leads.
+    Give either `cards`, with any arguments that describe the table, or a `record` alone. By default
+    the position is the first draw of a two-player game in which you draw first and lead.
+
+    - `cards`: the cards that you still hold.
+    - `record`: a `Record`, or the file of a record or a saved game. The advice is for the seat to
+      move at its end. The questions of the table customs can only be asked in this way.
+    - `rules`: as for `chicago_env.cards_env`. A small deck and the rule `rounds` are refused; see
+      `chicago_lab.solve` for those.
+    - `draw`: which draw this is; by default, the earliest that the other arguments allow.
+    - `call`: ask whether to call Chicago.
+    - `players`: by default 2, or as many as there are `scores`.
+    - `seat`, `dealer`: your seat, and the dealer's, which is by default the last.
+    - `scores`: by seat, as they stand now. By default all had 0 at the deal, or with a call the
+      least that allows one, and this round's points are added.
+    - `discarded`: all your earlier discards of this round, with any open card that you refused; you
+      may leave some out if your own `drawn` counts them. By default they are low cards that leave
+      the odds as they are.
+    - `drawn`: by seat, how many cards it took at each draw so far; by default, as `champion` would.
+    - `announced`: by seat, its announcements from the first on, as in `{1: ["pass", "two_pair"]}`.
+      You may give your own too.
+    - `shown`: by seat, the scoring hand that it broke up. A rival whose announcements you give is
+      taken to have shown none, if that fits.
+    - `caller`: the seat that called Chicago.
+    - `played`: all the cards played so far, in order, yours included. This or `caller` asks which
+      card to play, and `""` asks for the first lead.
+
+    It returns a dictionary that describes the position, with these keys among others:
+
+    - `moves`: best first, each with its `move` and `win_chance`. A discard also has the exact
+      `odds` of its draw, the same as `fractions`, and its `worth`, which is 0 for the best and
+      otherwise about how many points it lies behind, as a negative number. The move `chicago` has
+      the chance of `all_five_tricks`.
+    - `why`: the reasons for the best move, as sentences.
+    - `reason`: `None`, unless the best move looks wrong. It then says what does, and repeats `why`.
+    - `scores`, `scores_known`: without given scores, the announcements may not tell who scored. The
+      chances then average over who may have, `scores` has the least that each seat can have, and
+      `scores_known` is false.
+    - `assumption`: says so if the facts fit only with an exact tie, a shown hand that you did not
+      give, or a strong hand of yours that you broke up. A tie above a straight needs both
+      announcements.
+
+    ```python
+    import chicago_lab
+
+    advice = chicago_lab.advise("As Kd 7c 7h 2s")
+    print(advice["moves"][0]["move"], advice["why"])
+    ```
+
+    ### Which positions are answered
+
+    It answers only if it finds a game, played from the deal under the rules in force, in which all
+    that you said comes true. Otherwise a `ValueError` names the facts that clash. The 46 rule goes
+    by the scores at the deal, which are yours less this round's points. A described position is in
+    round 1, while a record knows its round.
+
+    That game is found by a random search, so a refusal can take a few seconds, and a very rare real
+    position can be refused too. It helps to list your discards in the order that they went. A
+    record is never refused for this reason.
+
+    ### How the chances are estimated
+
+    After each move, `champion` plays the round out for all seats, in up to 4,000 games that fit
+    what you said. Their hidden cards are those with which rivals who play roughly as `champion`
+    does would have drawn, called and played as yours did. The scores after the round give its
+    estimate of the chance of winning, which is then corrected by playing games on for up to eight
+    more rounds. Discards start from its networks' estimates, which rank close ones more steadily,
+    and give way where the played games disagree. Differences in `worth` of under about 0.1 points
+    are noise.
+
+    A game that `max_rounds` stops is not a win. Where that may happen within 300 rounds, the games
+    are played to their end, which takes longer.
+
+    An answer takes a few seconds, on up to four threads, and longest for a discard near the end of
+    a game. The first question ever also compiles `champion`, and the first for each set of rules
+    and number of players builds its tables.
     """
     described = Table(**table)
     if (record is None) == (cards is None) or (

@@ -12,9 +12,22 @@ _MOST_BITS = 13_000
 
 
 def odds(rules: DiceRulesLike = None, *, simulate: int | None = None, seed: int = 0) -> dict:
-    """What `chicago odds --json` prints: each figure as a `fraction` and a `decimal`.
+    """Return the exact odds of the dice game, as `chicago odds --json` prints them.
 
-    With `simulate`, that many two-player games are played, and each figure gains `simulated`.
+    - `rules`: a `DiceRules`, or a mapping of its fields.
+    - `simulate`: also play this many two-player games, and set their figures beside the exact ones.
+    - `seed`: fixes those games.
+
+    The result has the `rules`; the `targets`, each with the `chance` and the `average_points` of
+    one turn; the `mean_score` of a match; and the `chance_of_nothing`, which is that of hitting no
+    target at all. Each figure has a `fraction` and a `decimal`, and with `simulate` also
+    `simulated`.
+
+    ```python
+    import chicago_lab
+
+    assert chicago_lab.odds()["mean_score"]["decimal"] == 7
+    ```
     """
     exact = dice_odds(rules)
     figures = {

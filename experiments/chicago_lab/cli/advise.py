@@ -1,4 +1,15 @@
-"""`chicago advise`."""
+"""`chicago advise`.
+
+```console
+chicago advise As Kd 7c 7h 2s
+chicago advise 2c 3d 5h 7s 8d --call --scores 46,20 --json
+chicago advise Ah 8h 2c 3c 4d --dealer 0 --scores 20,47 --drawn 1=3,1,0 --caller 1 --played Kh
+```
+
+`--drawn`, `--announced` and `--shown` can be repeated for several seats. `--json` gives all moves,
+whatever `--top` is. `chicago_lab.advise` explains each option's default, the answer, and which
+positions are answered.
+"""
 
 import contextlib
 import re

@@ -1,4 +1,7 @@
-"""`chicago dataset`"""
+"""`chicago dataset`.
+
+`chicago_lab.dataset` lists the file's columns and metadata.
+"""
 
 from pathlib import Path
 from typing import Annotated

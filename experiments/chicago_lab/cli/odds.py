@@ -1,4 +1,9 @@
-"""`chicago odds`."""
+"""`chicago odds`.
+
+The table gives each target's chance and average points for one turn, as fractions and decimals.
+Below it are the mean score of a match and the chance of hitting no target at all. In Python it is
+`chicago_lab.odds`.
+"""
 
 from typing import Annotated
 

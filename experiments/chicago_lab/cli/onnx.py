@@ -1,4 +1,24 @@
-"""`chicago onnx`"""
+"""`chicago onnx`.
+
+It needs the extra `onnx`. The file holds the module of `chicago_agents.to_torch`, and has the same
+limits. It takes the same inputs by name, for any number of rows, and its output is `probabilities`:
+
+```console
+chicago onnx "champion(temperature=0.5)" --out champion.onnx
+```
+
+`onnxruntime.InferenceSession("champion.onnx").run(None, agent.inputs(batch))[0]` then gives what
+`agent.action_probabilities(batch)` does, apart from rounding.
+
+The file's metadata has a JSON value for each of these keys:
+
+- `version`: that of the metadata's format.
+- `rules`, `players`, `decisions`, `observation_version`: what the model was trained for.
+- `temperature`: the one that the probabilities are for.
+- `inputs`: each input's type, and the shape of a row.
+- `needs_the_lab`: whether the inputs must come from `agent.inputs`, and not from an environment.
+- `origin`: the agent's name, a checksum of its weights, and the lab's version.
+"""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,18 @@
-"""`chicago replay`."""
+"""`chicago replay`.
+
+The page is one file, and needs no server or network. In Python it is `chicago_lab.write_replay`.
+
+### Keys of the replay page
+
+| to | keys | touch |
+|---|---|---|
+| step | ← → | swipe the table, or the buttons and the slider |
+| go to the previous or next round | ↑ ↓, Page Up, Page Down | the double arrows |
+| go to the start or end | Home, End | the outer buttons |
+| play by itself | Space | the play button |
+| change the view | V | the menu at the top |
+| go to the next or previous mark of a review | N, P | the review's buttons |
+"""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,7 @@
-"""`chicago reproduce`"""
+"""`chicago reproduce`.
+
+`chicago_lab.reproduce` explains what is compared.
+"""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,12 @@
-"""`chicago run`"""
+"""`chicago run`.
+
+```console
+chicago run quickstart --out runs/short --set train.steps=1e5
+```
+
+The value of `--set` is YAML, and a number in its [key](config.md#keys) picks an item of a list, as
+in `train.opponents.0.weight=5`. In Python it is `chicago_lab.run`.
+"""
 
 from chicago_lab.cli import run_options as options
 from chicago_lab.cli.output import stdout_to_stderr

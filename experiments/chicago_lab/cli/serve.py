@@ -1,4 +1,22 @@
-"""`chicago serve`."""
+"""`chicago serve`.
+
+The rules that you give are offered first, beside the presets. Only one server at a time can use a
+folder of games. Hints work [as in the terminal](#what-you-can-type).
+
+### Keys of the browser game
+
+| to | keys | mouse or touch |
+|---|---|---|
+| pick discards, or play a card | 1 to 5, or ← → and Space | the card |
+| discard, keep, pass, or deal the next round | Enter | the gold button |
+| call Chicago | C | the button |
+| take or refuse an open card | T, R | the buttons |
+| score four of a kind, or reset the rivals | S, R | the buttons |
+| get a hint | H | Hint |
+| pick the hinted discards, if you had picked your own | H | Pick as hinted |
+| hurry the cards | Esc | the table, or the Pace menu |
+| read the rules | ? | How to play |
+"""
 
 from pathlib import Path
 from typing import Annotated

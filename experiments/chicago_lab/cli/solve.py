@@ -1,4 +1,7 @@
-"""`chicago solve`"""
+"""`chicago solve`.
+
+`chicago_lab.solve` gives the limits on the game's size, and the folder's files.
+"""
 
 from typing import Annotated
 

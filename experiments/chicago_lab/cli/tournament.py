@@ -1,4 +1,12 @@
-"""`chicago tournament`."""
+"""`chicago tournament`.
+
+```console
+chicago tournament heuristic basic random --games 1000 --out ladder
+chicago tournament "heuristic(boldness=2)" heuristic --sequential
+```
+
+`chicago_lab.tournament` explains the settings, the formats and the keys of the results.
+"""
 
 import contextlib
 import os

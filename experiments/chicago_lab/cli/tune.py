@@ -1,4 +1,7 @@
-"""`chicago tune`"""
+"""`chicago tune`.
+
+`chicago_lab.tune` explains the search, its results and the folder's files.
+"""
 
 from chicago_lab.cli import run_options as options
 from chicago_lab.cli.output import stdout_to_stderr

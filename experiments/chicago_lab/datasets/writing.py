@@ -54,10 +54,46 @@ def dataset(
     overwrite: bool = False,
     progress: bool = False,
 ) -> dict[str, Any]:
-    """Write a row for each decision of these many games, and give the `path`, `games` and `rows`.
+    """Play card games, and write a Parquet file with a row for each decision.
 
-    One agent takes every seat. Several take turns in the line-ups of a tournament. `probabilities`
-    and `values` add a column each, with the answer of the agent that made the decision.
+    It needs pyarrow, which the extra `dataset` installs.
+
+    - `agents`: one agent for every seat, or several, which take turns in the line-ups of a
+      tournament without duplicate deals.
+    - `out`: the file, whose name must end in `.parquet`.
+    - `games`: how many games in all.
+    - `players`, `rules`, `seed`: as for `chicago_lab.tournament`.
+    - `probabilities`, `values`: add the column of that name. Values can be slow to compute, as
+      `champion`'s are.
+    - `overwrite`: replace an existing file.
+
+    It returns the `path`, and the numbers of `games` and `rows`.
+
+    | column | holds |
+    |---|---|
+    | `game`, `round` | their numbers, both from 1 |
+    | `seat`, `agent` | who decided |
+    | `phase` | `discard`, `call`, `trick`, `open` or `choice`; a forced card has a row too |
+    | `observation` | what the seat was given: 241 floats, or 285 under the table customs |
+    | `action_mask` | a flag for each of the 39 actions |
+    | `action`, `move` | what the seat did, as a number and as text |
+    | `won` | whether that seat won the game |
+    | `probabilities` | the agent's probability of each action |
+    | `values` | the agent's estimate of each action, or NaN |
+
+    Under the key `chicago`, the file's metadata has JSON with the format's version, the agents, the
+    rules, the seed and the observation version. With `values` it also has each agent's
+    `value_units`.
+
+    ```python
+    import pyarrow.parquet
+
+    import chicago_lab
+
+    chicago_lab.dataset(["basic"], "games.parquet", games=2)
+    table = pyarrow.parquet.read_table("games.parquet", filters=[("phase", "=", "discard")])
+    print(table.select(["seat", "move", "won"]).slice(0, 3).to_pylist())
+    ```
     """
     path, agents = Path(out).expanduser(), listed("agents", agents, '["heuristic"]')
     if path.suffix.lower() != ".parquet" or path.is_dir():

@@ -46,9 +46,29 @@ def reproduce(
     ray: str | None = None,
     progress: bool = False,
 ) -> dict[str, Any]:
-    """The `verdict` is `identical`, `agrees` (within the intervals) or `differs`.
+    """Run a finished folder's work again, and compare the weights and the results.
 
-    The folder is only read. The new run is kept if `out` is given.
+    - `folder`: that of a run, a sweep, a tuning search, a tournament or a search by `exploit`. It
+      is only read. A tuning search's trials are repeated with the settings that they had. A
+      tournament's folder holds no copies of its agents, so their paths must still lead to them from
+      the working folder.
+    - `out`: keep the new run here; by default it goes to a temporary folder.
+
+    The result's `verdict` decides the exit status of `chicago reproduce`:
+
+    | `verdict` | exit status | meaning |
+    |---|---|---|
+    | `identical` | 0 | The weights and results are the same, as on one machine and versions. |
+    | `agrees` | 3 | Something differs, but each entrant's two 95% intervals overlap. |
+    | `differs` | 1 | Some entrant's intervals do not overlap. |
+
+    The result also has `same_results`, `weight_differences`, a `comparison` of each entrant `then`
+    and `now`, and in `changed` each config key, part of the lab, agent, package and machine detail
+    that has changed.
+
+    Another CPU rounds differently, which in training acts like another seed. One run's intervals
+    cover only the luck of its deals, so use the config key `seeds` for a claim that must hold
+    elsewhere.
     """
     original, how = (
         Path(folder).expanduser(),

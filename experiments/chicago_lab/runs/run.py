@@ -29,9 +29,24 @@ def run(
     ray: str | None = None,
     progress: bool = False,
 ) -> dict[str, Any]:
-    """Run a config file, a shipped config's name or a mapping, and give its `results.json`.
+    """Run a config, which trains a policy, plays a tournament, or does both.
 
-    `overrides` maps dotted keys to values. The folder is `out`, or else a new one under `runs/`.
+    - `config`: a YAML file, a run folder, the name of a [shipped
+      config](config.md#shipped-configs), or a mapping of [keys](config.md#keys). A mapping may hold
+      agent objects, but no folder can store those, so such a run cannot be reproduced.
+    - `out`: the run folder; by default, a new one under `runs/`. A folder in use is refused.
+    - `overrides`: values by dotted key, such as `{"train.steps": 1e5}`, which replace the config's.
+
+    The whole config is checked before any work starts. It returns the content of the folder's
+    `results.json`. For a single run, those are the [results](#tournament-results) of its closing
+    tournament, in which the policy is called `trained`.
+
+    ```python
+    import chicago_lab
+
+    config = {"tournament": {"agents": ["basic", "random"]}}
+    results = chicago_lab.run(config, "match", overrides={"tournament.games": 20})
+    ```
     """
     experiment = checked(drafted(config, overrides))
     folder = folder_for(config, experiment.name, out, resume)

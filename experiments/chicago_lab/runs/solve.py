@@ -41,10 +41,35 @@ def solve(
     accept_changes: bool = False,
     progress: bool = False,
 ) -> dict[str, Any]:
-    """Solve a two-player small game, by default `tiny`, and give the folder's `results.json`.
+    """Find an equilibrium of a small game, by discounted CFR with alternating updates.
 
-    It stops at an exploitability of `target` (0.001) or after `iterations` (10,000). To `resume`
-    keeps the folder's own settings, unless they are given. A finished folder can go further too.
+    - `rules`: the game; by default, `tiny`.
+    - `out`: the folder for the results; by default, a new one under `runs/`.
+    - `target`: stop at this exploitability, in points a game; by default 0.001.
+    - `iterations`: or stop after this many; by default 10,000.
+
+    It saves its state twice a minute. With `resume` it keeps the folder's settings unless you give
+    others, and reaches exactly the result of a run that never stopped. A finished folder can be
+    resumed to a lower target.
+
+    It takes any two-player rules with `rounds=1`, up to 10¹⁰ histories and 30 million ways to reach
+    the calls. A larger game is refused at once, with its size. One with several draws may still
+    turn out, within seconds, to have over a million states before the tricks, and is refused then.
+
+    It returns the content of `results.json`. The folder holds:
+
+    - `model.safetensors`: the average strategy as a table, which makes the folder an agent for
+      these rules. With a warning, it also plays under other points for the call and the last trick.
+    - `results.json`: the `exploitability`, the game's `value` to the seat that draws first, the
+      `iterations`, and the `curve` of convergence.
+    - `solve.json`, `solver.safetensors`: the settings, and all that resuming needs.
+    - `report.html`, `plots/`, `times.json`: the plot of convergence, and the times.
+
+    ```python
+    import chicago_lab
+
+    assert chicago_lab.solve("tiny", "solved", target=0.01)["exploitability"] <= 0.01
+    ```
     """
     how = Execution(resume, accept_changes, progress=progress)
     return solve_into(folder_to_solve(out, resume), rules, target, iterations, how)

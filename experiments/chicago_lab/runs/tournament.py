@@ -48,12 +48,84 @@ def tournament(
     concurrency: int = 1,
     **settings: Any,
 ) -> dict[str, Any]:
-    """Play agents against each other, and return what `results.json` holds.
+    """Play agents against each other, and return the results.
 
-    Each agent is a name, a class or an object. The settings are `game`, `players`, `rules`,
-    `games`, `seed`, `format`, `duplicate`, `sequential`, `time_limit`, `forfeit`, `retries`,
-    `fallback`, `skip_forced`, `adjust_luck`, `records` and `anchor`.
-    Without `out` nothing is written. A plug-in's fault raises `TournamentStopped`.
+    - `agents`: 2 to 32 of them. A mapping may give one a `label`. One that enters twice appears as
+      `basic` and `basic #2`.
+    - `game`: `"cards"` or `"dice"`.
+    - `players`: the seats at a table: 2 to 4, or up to 16 at dice.
+    - `rules`: a preset's name, a mapping of house rules, a `Rules` or a `DiceRules`.
+    - `games`: the games of each line-up, rounded up so that every seat order is played equally
+      often. The default is 2,000. In a sequential test it is the most to play, by default a
+      million.
+    - `seed`: fixes the deals and the agents' random choices.
+    - `format`: which line-ups are played; see below.
+    - `duplicate`: whether each deal is replayed in every seat order.
+    - `sequential`: true to play two agents only until one is shown to be better, or both to be
+      within `margin` of each other in win rate. A mapping also sets `alpha` (0.05), the most often
+      that it names a winner between equal agents; `beta` (0.05), the most often that it calls
+      agents equal that differ by the margin; and `margin` (0.02, which is 51% against 49%). A test
+      that ended undecided can be resumed with more `games`.
+    - `anchor`: the entrant whose rating is zero.
+    - `time_limit`: the seconds that each call of a plug-in may take.
+    - `forfeit`: if true, a plug-in's fault loses it the game, and play goes on. Otherwise a fault
+      raises `TournamentStopped`.
+    - `retries`: how often a plug-in is asked again after a fault.
+    - `fallback`: the agent that then moves for it.
+    - `skip_forced`: do not ask a plug-in when it has only one legal move.
+    - `adjust_luck`: also estimate the results with the luck of the cards taken out. It cannot be
+      combined with `sequential`.
+    - `records`: how many of the first games to save in `out` as records.
+    - `out`: a new or empty folder for the results and the report. Without it, nothing is written.
+    - `batch_size`: how many games a worker takes at once; by default, it goes by their speed.
+    - `concurrency`: how many games wait for slow agents at once, in threads.
+
+    `out`, `batch_size` and `concurrency` never change a result.
+
+    ```python
+    import chicago_lab
+
+    results = chicago_lab.tournament(["heuristic", "basic"], games=100, seed=1)
+    best = results["standings"][0]
+    print(best["agent"], best["win_rate"], best["ci95"])
+    ```
+
+    ### Tournament formats
+
+    - `"round_robin"` plays every choice of entrants that fills a table. With fewer entrants than
+      seats, the spare seats go round: A, B and C at four seats make AABC, ABBC and ABCC.
+    - `"challenger"` puts the first entrant in one seat, among copies of each other entrant in turn.
+    - `"auto"` is `"challenger"` for two entrants, and `"round_robin"` for more.
+
+    Each line-up goes through all its distinct seat orders, since it matters who sits on your left:
+    24 for four different agents, and 4 for one among three copies. Dice tables of more than four
+    only rotate. One deal may need at most 100,000 games over all line-ups.
+
+    Rates are per seat played, so everyone's fair share is 1 in `players`. A challenger's rivals
+    never meet, so read its result against each in `lineups`; the order of `standings` then says
+    nothing about who is best.
+
+    ### Tournament results
+
+    The returned dictionary is also the folder's `results.json`. Each `ci95` is a 95% interval.
+
+    - `standings`: a row for each entrant, best first, with `agent`, `games` (seats played), `wins`,
+      `win_rate`, `ci95`, `truncated`, `forfeits`, `variance_removed` (by the duplicate deals) and
+      `entrant` (its place among the agents given). With their settings, it also has `retries`,
+      `fallbacks` and `adjusted`. Under the rule `rounds`, `points` and `points_ci95` give the mean
+      return.
+    - `head_to_head`: the `agents`, and a `matrix` with the `share` and `ci95` of the row's agent
+      against the column's, or `None` where no game was decided.
+    - `ratings`: each `agent`'s `elo` and its `ci95`.
+    - `lineups`: each line-up's `agents`, `games`, `truncated` and own `standings`. If there were
+      forfeits, those rows also have `wins_by_forfeit`.
+    - `why`: each entrant's `mean_score`, `mean_points` by source, `calls`, `calls_made`,
+      `calls_lost`, `mean_cards_drawn` and `moves`.
+    - `sequential`: the test's settings, its `verdict` (`first`, `second`, `equal` or `undecided`),
+      the `better` agent, and the first entrant's `lead` with its `ci95`.
+    - `games`, `deals`, `truncated`, `forfeited`, `mean_rounds`: figures for the whole tournament.
+    - `version`, `game`, `players`, `rules`, `seed`, `format`, `duplicate`, `anchor`: the file
+      format's version, and the settings.
     """
     how = Execution(resume, accept_changes, workers, ray, batch_size, progress, False, concurrency)
     with meanwhile(rehearse, str(settings.get("game", "cards"))):

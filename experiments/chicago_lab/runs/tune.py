@@ -54,7 +54,32 @@ def tune(
     ray: str | None = None,
     progress: bool = False,
 ) -> dict[str, Any]:
-    """Search the config's `tune.space`, then play the best trial's policy on fresh deals."""
+    """Search a config's `tune.space` for the best settings, with Optuna's TPE sampler.
+
+    It needs the extra `tune`, and takes the arguments of `chicago_lab.run`. It maximises the
+    policy's win rate in the closing tournament, or its mean return in a game played for points. The
+    shipped config `tune` is an example.
+
+    ```yaml
+    tune:
+      trials: 16
+      space:
+        train.ppo.learning_rate: {low: 5e-4, high: 2e-2, log: true}
+        train.ppo.minibatch: [256, 512, 1024]
+    ```
+
+    The best trial's own result flatters it, so its policy plays once more on fresh deals. That
+    tournament's results are returned and saved as `results.json`, with the keys `best` and `trials`
+    added. Of tied trials the first is kept. The folder also holds:
+
+    - `trials/`: a run folder for each trial, linked from the search's report.
+    - `best.yaml`: the best trial's config.
+    - `search.json`: each trial's settings, and the version of Optuna that proposed them. Another
+      version may propose other settings for the trials to come, but changes none that is listed.
+      Without this file, the settings are read from the trials' own configs.
+
+    `resume` goes on with a stopped search, and with a higher `tune.trials` extends a finished one.
+    """
     experiment = checked_search(drafted(config, overrides))
     folder = folder_for(config, experiment.name, out, resume)
     how = Execution(resume, accept_changes, workers, ray, progress=progress)

@@ -52,10 +52,26 @@ def play_game(
     colour: bool | None = None,
     pause: float = 0.4,
 ) -> Record:
-    """Play in the terminal until the game ends or the person leaves, and return the record so far.
+    """Play a game in the terminal, and return its `Record` when it ends or you leave.
 
-    The game is kept in `save` as it goes, and `resume` takes it up from such a file. `pause` is
-    the seconds before each rival's move.
+    - `rivals`: an agent for each other seat, or one for all of them; by default, `heuristic`.
+    - `game`: `"cards"`, which is the default, or `"dice"`.
+    - `players`: the number of seats; by default, yours and one for each rival.
+    - `rules`: a preset's name, a mapping of house rules, a `Rules` or a `DiceRules`.
+    - `seat`: yours; by default 0.
+    - `seed`: gives the deals of `env.reset(seed=...)`, and fixes the rivals' random choices too; by
+      default it is random.
+    - `hint`: the agent that gives hints.
+    - `save`: the file in which the game is kept as it goes; by default, `chicago-game.json`.
+    - `resume`: the file of a saved game to go on with. It keeps its own game, players, rules, seat
+      and seed.
+    - `overwrite`: let `save` replace an existing file.
+    - `colour`: by default true in a terminal, unless `NO_COLOR` is set. Without colour, the table
+      is plain ASCII.
+    - `pause`: the seconds before a rival moves. With 0, the next round is also dealt without
+      asking.
+
+    [`chicago play`](commands.md#chicago-play) lists what you can type, and how games are saved.
     """
     rivals = list(rivals) if isinstance(rivals, list | tuple) else [rivals]
     if not 0 <= pause <= MAX_PAUSE:

@@ -64,9 +64,20 @@ def count_draws(hand: int, pool: int) -> np.ndarray:
 def draw_odds(
     hand: str | Iterable[str], gone: str | Iterable[str] = ()
 ) -> dict[str, dict[str, Fraction]]:
-    """For each of the 32 discards of a hand, the exact chance of ending in each category.
+    """Return, for each of a hand's 32 discards, the exact chance of ending in each poker category.
 
-    `gone` holds the cards known not to come; every other card is equally likely.
+    - `hand`: five cards of the full deck.
+    - `gone`: the cards known not to come, such as your earlier discards. Every other card counts as
+      equally likely.
+
+    ```python
+    from fractions import Fraction
+
+    from chicago_agents import draw_odds
+
+    odds = draw_odds("As Ks 7s 2s 9d", gone="3s 4h")
+    assert odds["discard 9d"]["flush"] == Fraction(8, 45)
+    ```
     """
     held, dead = parse_hand(hand), mask_of(parse_cards(gone))
     if held & dead:

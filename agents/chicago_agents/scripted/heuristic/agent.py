@@ -46,10 +46,28 @@ def heuristic_policy(know: Knowledge, settings: int, key: int) -> int:
 class Heuristic(CompiledAgent):
     """A good club player: counts cards, plans for the last trick and calls by estimated risk.
 
-    boldness: how many times it counts a call's gain against its loss; 0 never calls
-    discards: balanced, poker (only for the hand) or tricks (only for high cards)
-    tricks: planned, greedy (takes each trick that it can) or patient (always its lowest card)
-    version: 1 differs only where all the points have a common factor, which changes its calls
+    - `boldness`: how many times it counts a call's gain against its loss, up to 1,000; at 0 it
+      never calls.
+    - `discards`: `balanced`, `poker` to draw only for the hand, or `tricks` to draw only for high
+      cards.
+    - `tricks`: `planned`, `greedy` to take each trick that it can, or `patient` to always play its
+      lowest card.
+    - `version`: 1 differs only where all the rules' points have a common factor, which changes its
+      calls.
+
+    It plays by these rules:
+
+    - **Counting.** It tracks the unseen cards, and the suits that each rival has run out of. It
+      assumes that a card which a rival kept without announcing a hand is probably high, and that a
+      rival under the 46 rule holds random cards.
+    - **Discards.** It keeps cards of equal rank, kings and aces, and draws to four of a suit. It
+      breaks up a hand that an announcement has beaten, and a weak one when only the last trick can
+      win the game. If it leads and may call, it keeps the cards behind an ace.
+    - **Calls.** It estimates the chance of all five tricks, and calls when that raises its chance
+      of winning the game, given the scores, the target and the 46 rule.
+    - **Tricks.** It works back from the fifth trick through each set of cards that it could have
+      left, which mostly means winning the fourth. Against a call it takes any trick that it can,
+      and keeps the cards that could stop the caller.
     """
 
     name = "heuristic"

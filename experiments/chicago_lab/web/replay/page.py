@@ -93,12 +93,26 @@ def write_replay(
     overwrite: bool = False,
     progress: bool = False,
 ) -> Path:
-    """Write a self-contained HTML page for a record, or for the file of a record or a saved game.
+    """Write a game as one HTML page, which needs no server or network, and return its path.
 
-    The page opens on the view of `seat`, or of the person who played, or else with all cards open.
-    `review` is an agent, whose other choices are marked; `search` stands in if it cannot play the
-    game. An earlier replay page at `out` is replaced; any other file only with `overwrite`. With
-    `progress`, a review is summed up on standard error.
+    - `record`: a `Record`, or the file of a record or a saved game.
+    - `out`: the page to write. An earlier replay page there is replaced.
+    - `seat`: open on this seat's view, and review only its moves. By default it is your own seat in
+      a game that you played, and otherwise all cards are open.
+    - `review`: an agent. The page marks where it would have moved otherwise. If it cannot play the
+      rules, `search(discards=sampled, goal=points)` stands in.
+    - `overwrite`: also replace a file that is not a replay page.
+    - `progress`: sum up the review on standard error, with its three costliest marks.
+
+    ```python
+    import chicago_env
+    import chicago_lab
+
+    env = chicago_env.cards_env()
+    env.reset(seed=1)
+    env.step("keep")
+    chicago_lab.write_replay(env.unwrapped.record(), "game.html")
+    ```
     """
     game, out = record if isinstance(record, Record) else load_game(record), Path(out)
     if isinstance(game, SavedGame):
