@@ -1,4 +1,4 @@
-"""The figures of docs/small-games.md, on one core.
+"""The manual's figures on the small games, on one core.
 
 Usage: python benchmarks/small_games.py PART...
 The parts are child, agreement, race, mini and curves, which draws the page's plot. In agreement,

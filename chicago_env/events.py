@@ -98,7 +98,7 @@ class Event:
     hand_size: int = 5  # at a draw or a trick
 
     def seen_by(self, seat: int | None) -> "Event":
-        """Return the event without the cards that this seat could not see. `None` sees everything."""
+        """Return the event without the cards hidden from this seat. `None` sees everything."""
         if self.kind in ("deal", "draw", "open") and self.count and seat not in (None, self.seat):
             cards = self.cards if self.kind == "open" else ()
             return dataclasses.replace(self, move=None, cards=cards, discarded=())

@@ -163,7 +163,7 @@ class ChicagoGame(pyspiel.Game):
 
 
 class ChicagoState(pyspiel.State):
-    """A `pyspiel.State` of the card game. Its `node` is the `State`, which gives each seat's view."""
+    """A `pyspiel.State` of the card game. Its `node` is the `State`, with each seat's view."""
 
     def __init__(self, game: ChicagoGame) -> None:
         super().__init__(game)

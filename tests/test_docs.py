@@ -14,8 +14,9 @@ import pytest
 from support.command import chicago
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SLOW_PAGES = {"README", "datasets", "learners", "playing", "tournaments", "training"}
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(DOCS.rglob("*.md"))]
+QUICK_PAGES = {"bots", "chicago_env", "programs", "rules", "small-games"}
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 
 
@@ -24,8 +25,14 @@ def runnable(page):
     return [block for block in blocks if block[1] or block[0] in ("python", "sh")]
 
 
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
 def with_its_marks(page):
-    return pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.stem in SLOW_PAGES))
+    return pytest.param(
+        page, id=name_of(page), marks=[pytest.mark.slow] * (page.stem not in QUICK_PAGES)
+    )
 
 
 @pytest.mark.parametrize("page", [with_its_marks(page) for page in PAGES if runnable(page)])
@@ -46,17 +53,23 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capfd):
                 assert outcome.code == 0, f"{line}\n{outcome.err}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_the_links_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / file if file else page
         assert target.exists(), file
         if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", target.read_text("utf-8")))
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+def test_the_index_lists_every_page():
+    index = (DOCS / "index.md").read_text(encoding="utf-8")
+    names = [page.relative_to(DOCS).as_posix() for page in PAGES if DOCS in page.parents]
+    assert [name for name in names if f"({name})" not in index] == ["index.md"]
+
+
+def test_the_hand_written_pages_stay_short():
+    texts = [page.read_text(encoding="utf-8") for page in PAGES]
+    assert sum(len(t.split()) for t in texts if not t.startswith("<!-- Generated")) <= 22_000

@@ -79,9 +79,10 @@ def test_every_public_name_exists(name):
     assert [public for public in package.__all__ if not hasattr(package, public)] == []
 
 
-def test_the_citation_is_of_this_release():
+def test_a_wheel_has_the_citation_s_version_and_licence(tmp_path):
     citation = YAML(typ="safe").load(ROOT / "CITATION.cff")
-    assert (citation["version"], citation["license"]) == (PROJECT["version"], PROJECT["license"])
+    assert from_a_wheel(tmp_path).name.split("-")[1] == citation["version"]
+    assert citation["license"] == PROJECT["license"]
 
 
 def allowed_versions(name):

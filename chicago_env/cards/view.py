@@ -149,7 +149,7 @@ class View:
         return text_of(self, self._discards, [names_of(cards) for cards in self._field("shown")])
 
     def to_json(self) -> str:
-        """Return the position as one line of JSON, whose schema is `chicago_env/view.schema.json`."""
+        """Return the position as one line of JSON, which fits `chicago_env/view.schema.json`."""
         return json_of(self)
 
     @cached_property

@@ -240,7 +240,7 @@ class BatchEnv:
         return actions
 
     def state(self) -> np.ndarray:
-        """Return, for each game, every seat's observation in seat order, for a centralised critic."""
+        """Return each game's observations of all seats, in seat order, for a centralised critic."""
         self._require_reset("state")
         return states_of(self._games, self.observation_version)
 

@@ -1,14 +1,15 @@
 """One seat of the card game as a Gymnasium environment, single or vectorised."""
 
 import inspect
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, Never
 
 import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from chicago_agents.base.agent import DECISIONS
 from chicago_agents.envs.one_game import OneGame, set_for_all
 from chicago_agents.envs.settings import (
     RENDER_METADATA,
@@ -17,6 +18,7 @@ from chicago_agents.envs.settings import (
     new_games,
 )
 from chicago_agents.envs.single_seat import checked_actions, spaces
+from chicago_env.cards.rules import RulesLike
 from chicago_env.cards.view import View
 from chicago_env.checks import Fixed, one_of, whole_number
 
@@ -104,8 +106,23 @@ class SingleSeatEnv(SingleSeatSettings, gymnasium.Env):
 
     metadata = RENDER_METADATA
 
-    def __init__(self, players: int = 2, render_mode: str | None = None, **settings: Any) -> None:
-        self.tables = new_games(1, players, settings)
+    def __init__(
+        self,
+        players: int = 2,
+        render_mode: str | None = None,
+        *,
+        opponent: Any = "basic",
+        weights: Sequence[float] | None = None,
+        decisions: str | Iterable[str] = DECISIONS,
+        partner: Any = "basic",
+        rules: RulesLike = None,
+        reward: str = "win",
+        episode: str = "game",
+        observation_version: int | None = None,
+        max_episode_steps: int | None = None,
+        **unknown: Never,
+    ) -> None:
+        self.tables = new_games(1, players, locals())
         self._show(self.tables.settings)
         self.observation_space, self.action_space = spaces(self.tables.observation_version)
         self.render_mode = checked_render_mode(render_mode)
@@ -201,9 +218,19 @@ class SingleSeatVectorEnv(SingleSeatSettings, VectorEnv):
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         disable_env_checker: bool | None = None,  # as `gymnasium.make` takes; there is none here
-        **settings: Any,
+        *,
+        opponent: Any = "basic",
+        weights: Sequence[float] | None = None,
+        decisions: str | Iterable[str] = DECISIONS,
+        partner: Any = "basic",
+        rules: RulesLike = None,
+        reward: str = "win",
+        episode: str = "game",
+        observation_version: int | None = None,
+        max_episode_steps: int | None = None,
+        **unknown: Never,
     ) -> None:
-        self.tables = new_games(num_envs, players, settings, "num_envs", "autoreset_mode")
+        self.tables = new_games(num_envs, players, locals(), "num_envs", "autoreset_mode")
         self._show(self.tables.settings)
         self.num_envs = len(self.tables.rows)
         self.render_mode = checked_render_mode(render_mode)
@@ -325,7 +352,7 @@ class SingleSeatVectorEnv(SingleSeatSettings, VectorEnv):
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:
-        """Set an attribute, which all games share. Of the settings, only `render_mode` can be set."""
+        """Set an attribute of all games. Of the settings, only `render_mode` can be set."""
         if isinstance(values, list | tuple) and not isinstance(getattr(type(self), name, 0), Fixed):
             if len(values) != self.num_envs or any(value != values[0] for value in values):
                 raise ValueError(f"all games of this environment share one {name}")

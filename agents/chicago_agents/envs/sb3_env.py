@@ -2,14 +2,15 @@
 
 import time
 import warnings
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, Never
 
 import gymnasium
 import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
+from chicago_agents.base.agent import DECISIONS
 from chicago_agents.envs.gymnasium_env import after_reset
 from chicago_agents.envs.one_game import OneGame, set_for_all
 from chicago_agents.envs.settings import (
@@ -19,6 +20,7 @@ from chicago_agents.envs.settings import (
     new_games,
 )
 from chicago_agents.envs.single_seat import SingleSeatGames, checked_actions, spaces
+from chicago_env.cards.rules import RulesLike
 from chicago_env.checks import Fixed, whole_number
 from chicago_env.rng import root_key, subkey
 
@@ -59,13 +61,23 @@ class SB3VecEnv(SingleSeatSettings, VecEnv):
         *,
         seed: int | None = None,
         render_mode: str | None = None,
-        **settings: Any,
+        opponent: Any = "basic",
+        weights: Sequence[float] | None = None,
+        decisions: str | Iterable[str] = DECISIONS,
+        partner: Any = "basic",
+        rules: RulesLike = None,
+        reward: str = "win",
+        episode: str = "game",
+        observation_version: int | None = None,
+        max_episode_steps: int | None = None,
+        **unknown: Never,
     ) -> None:
+        arguments = locals()
         counts = list(players) if isinstance(players, list | tuple) and players else [players]
         num_envs = whole_number("num_envs", num_envs, len(counts))
         edges = [num_envs * index // len(counts) for index in range(len(counts) + 1)]
         self.groups = [
-            (new_games(end - start, count, settings, "num_envs", "seed"), slice(start, end))  # type: ignore[arg-type]
+            (new_games(end - start, count, arguments, "num_envs", "seed"), slice(start, end))  # type: ignore[arg-type]
             for count, start, end in zip(counts, edges, edges[1:], strict=False)
         ]
         several = {"players": tuple(counts)} if len(counts) > 1 else {}
@@ -199,7 +211,7 @@ class SB3VecEnv(SingleSeatSettings, VecEnv):
         return [getattr(game, attr_name) for game in self._games(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        """Set an attribute, which all games share. Of the settings, only `render_mode` can be set."""
+        """Set an attribute of all games. Of the settings, only `render_mode` can be set."""
         if len(set(self._places(indices))) != self.num_envs:
             raise ValueError(f"all games of this environment share one {attr_name}")
         set_for_all(self, attr_name, value)

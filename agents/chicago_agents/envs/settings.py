@@ -30,13 +30,13 @@ class SingleSeatSettings(SharedSettings):
     max_episode_steps = Fixed()
 
 
-def new_games(tables: int, players: int, settings: dict[str, Any], *own: str) -> SingleSeatGames:
-    """`own` names the further arguments of the environment that asks."""
-    for name in settings.keys() - SETTINGS:
+def new_games(tables: int, players: int, arguments: dict[str, Any], *own: str) -> SingleSeatGames:
+    """The games for an environment's `arguments`, of which `own` names those that only it has."""
+    for name in arguments["unknown"]:
         hint = suggestion(name, ["players", *SETTINGS, "render_mode", *own])
         hint = "give it to reset(seed=...)" if name == "seed" else hint
         raise TypeError(f"unknown setting {name!r}; {hint}")
-    return SingleSeatGames(tables, players, **settings)
+    return SingleSeatGames(tables, players, **{name: arguments[name] for name in SETTINGS})
 
 
 def checked_render_mode(mode: str | None) -> str | None:

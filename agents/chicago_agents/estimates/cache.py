@@ -1,6 +1,6 @@
 """Tables that are computed on first use and then kept in the cache folder.
 
-The small fitted ones for the presets come with the package; see docs/speed.md.
+The small fitted ones for the presets come with the package.
 """
 
 import contextlib

@@ -20,7 +20,7 @@ from chicago_agents.networks.graph import MAX_NODES, Graph, Weights, index_of, w
 from chicago_env.jit import MAX_INPUTS
 
 MAX_SCRATCH = 1 << 17  # floats, on the stack
-HOW_TO_WRITE = "See docs/networks.md for the operations that it knows"
+HOW_TO_WRITE = "See docs/how-to/networks.md for the operations that it knows"
 
 _ARITHMETIC = {"add": steps.ADD, "sub": steps.SUB, "mul": steps.MUL, "truediv": steps.DIV}
 _ACTIVATIONS = {"relu": steps.MAX, "tanh": steps.TANH}

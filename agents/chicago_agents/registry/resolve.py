@@ -22,10 +22,10 @@ from chicago_agents.plugins.proxy import Proxy, proxy_for
 from chicago_agents.registry.stored import stored_agent
 from chicago_env.checks import suggestion
 
-_DESCRIBED = re.compile(r"^(\w+(?:, \w+)*): (.*(?:\n +.*)*)", re.MULTILINE)
+_DESCRIBED = re.compile(r"^- (`\w+`(?:, `\w+`)*): (.*(?:\n +.*)*)", re.MULTILINE)
 
 
-def _built_in_class(name: str) -> type[Agent]:
+def built_in_class(name: str) -> type[Agent]:
     module, class_name = BUILT_INS[name].split(":")
     return getattr(importlib.import_module(f"chicago_agents.{module}"), class_name)
 
@@ -45,12 +45,12 @@ def built_ins() -> list[dict[str, Any]]:
     """Each built-in's name, description and settings, from its class's docstring and signature."""
     listed = []
     for name in BUILT_INS:
-        built_in = _built_in_class(name)
+        built_in = built_in_class(name)
         description, _, details = (inspect.getdoc(built_in) or "").partition("\n\n")
         meanings = {
             key: " ".join(meaning.split())
             for keys, meaning in _DESCRIBED.findall(details)
-            for key in keys.split(", ")
+            for key in keys.replace("`", "").split(", ")
         }
         settings = {
             key: {"default": parameter.default, "meaning": meanings.get(key, "")}
@@ -104,7 +104,7 @@ def _plugin_behind(player: PluginPlayer) -> Agent:
 
 def _find(name: str, settings: dict[str, Any]) -> Agent:
     if name.lower() in BUILT_INS:
-        return _build(name, _constructor(_built_in_class(name.lower())), settings)
+        return _build(name, _constructor(built_in_class(name.lower())), settings)
     if found := class_named(name):
         return ClassPlugin(*found, settings)
     path = Path(name).expanduser()

@@ -1,6 +1,7 @@
 """Advice on any position: each move's chance of winning, from the champion's play-outs."""
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,18 @@ def advise(
     *,
     record: Record | str | os.PathLike[str] | None = None,
     rules: RulesLike = None,
-    **table: Any,
+    draw: int | None = None,
+    call: bool = False,
+    players: int | None = None,
+    seat: int = 0,
+    dealer: int | None = None,
+    scores: Sequence[int] | None = None,
+    discarded: Cards | None = None,
+    drawn: Mapping[int, Sequence[int]] | None = None,
+    announced: Mapping[int, Sequence[str | None]] | None = None,
+    shown: Mapping[int, Cards] | None = None,
+    caller: int | None = None,
+    played: Cards | None = None,
 ) -> dict[str, Any]:
     """Rank the moves of a position by the chance of winning the game after each.
 
@@ -130,7 +142,20 @@ def advise(
     a game. The first question ever also compiles `champion`, and the first for each set of rules
     and number of players builds its tables.
     """
-    described = Table(**table)
+    described = Table(
+        draw,
+        call,
+        players,
+        seat,
+        dealer,
+        scores,
+        discarded,
+        drawn,
+        announced,
+        shown,
+        caller,
+        played,
+    )
     if (record is None) == (cards is None) or (
         record is not None and (rules or described != Table())
     ):
@@ -209,7 +234,7 @@ def _view_at_the_end(source: Record | str | os.PathLike[str]) -> View:
     for view in (view for view in record.views if view.moves):
         return view
     raise ValueError(
-        "nobody is to move at this record's end; cut it short, as docs/records.md tells"
+        "nobody is to move at this record's end; cut it short, as help(chicago_env.Record) tells"
     )
 
 

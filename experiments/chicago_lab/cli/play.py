@@ -25,7 +25,7 @@ place in your hand, not a rank. A refused move is explained, and you are asked a
 | play a card | `As`, `play As`, `5`; Enter plays a forced card |
 | roll the dice | Enter, `roll`, `r` |
 | get a hint | `hint`, `h` |
-| see the score sheet, the table, this round's events, the rules | `scores`, `table`, `log`, `rules` |
+| see the scores, the table, this round's events, the rules | `scores`, `table`, `log`, `rules` |
 | list the commands | `help`, `?` |
 | save and leave | `quit`, `q`, Ctrl-C, or the end of input |
 

@@ -124,7 +124,7 @@ class Selection(Section):
         "best", description="`best` or `last`. With few games, the best may only be the luckiest."
     )
     exploitability: bool = Field(
-        True, description="In a [small game](small-games.md), also measure each one exactly."
+        True, description="In a small game, also measure each one exactly."
     )
 
 

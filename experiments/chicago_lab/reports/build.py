@@ -32,15 +32,35 @@ def report(
     overwrite: bool = False,
     workers: int = 1,
 ) -> Path:
-    """Write `report.html` with its plots and tables, and give its path.
+    """Write `report.html` with its plots and tables, and return its path.
 
     The folder of one tournament, run or sweep gets its own report again. Several folders, a folder
     of runs, or any with `out`, become one study in a new folder, and are only read.
 
-    Each trained policy, and each variant of a study, is watched in so many fresh `games`: 1,000 by
-    default, and fewer if it is slow. A study compares its moves with those of `against`, which is
-    a variant's name or an agent's, and by default `champion`. `overwrite` replaces the study that
-    is in `out`.
+    - `folder`, `more`: finished runs or sweeps, or folders that hold them.
+    - `out`: the study's folder; by default, a new one under `studies/`.
+    - `games`: the fresh games in which each run's policy is watched, or 0 for none. The default is
+      1,000, and fewer for a slow policy.
+    - `against`: the variant or agent with whose moves the others' are compared; by default,
+      `champion`. The report of a single run makes this comparison only if you name one.
+    - `overwrite`: replace the study that is in `out`.
+
+    ### A study's files
+
+    A sweep's folder has the same ones.
+
+    - `table.csv`: a row for each variant and rival, with a column for each factor.
+    - `table.tex`: the same table for `\\input`, which needs only `booktabs`. Labels in other
+      scripts than Latin need XeLaTeX or LuaLaTeX.
+    - `effects.csv`: each level of each factor against its first level, with the interval.
+    - `runs.csv`: a row for each run and rival.
+    - `plots/`: each figure as a PDF, with its data as CSV.
+    - `results.json`: `standings` has each variant's estimate and `ci95`, its `rivals`, `runs` and
+      `levels`. `differences` pairs the variants that met the same rivals on the same deals, or
+      beyond eight variants each with the first. `factors` and `effects` are as in the table, and
+      `cautions` says what was left out or cannot be compared.
+
+    Only the first 49 variants are watched.
     """
     folders = [Path(one).expanduser() for one in (folder, *more)]
     for one in folders:

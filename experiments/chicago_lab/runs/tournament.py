@@ -1,10 +1,12 @@
 """`chicago tournament`: agents in, a folder with results and a report out."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Never
 
+from chicago_env.cards.rules import RulesLike
+from chicago_env.dice.rules import DiceRules
 from chicago_env.jit.helper import meanwhile
 from chicago_lab.storage import layout
 from chicago_lab.storage.folders import claim_folder
@@ -18,7 +20,7 @@ from chicago_lab.tournaments.run import (
     play_tournament,
     rehearse,
 )
-from chicago_lab.tournaments.settings import checked_settings
+from chicago_lab.tournaments.settings import TournamentSettings, checked_settings
 
 
 def play_into(plan: Plan, out: str | os.PathLike, how: Execution, report: bool = True) -> Played:
@@ -38,6 +40,22 @@ def play_into(plan: Plan, out: str | os.PathLike, how: Execution, report: bool =
 def tournament(
     agents: Sequence[Any],
     *,
+    game: str = "cards",
+    players: int = 2,
+    rules: RulesLike | DiceRules = None,
+    games: int | None = None,
+    seed: int = 0,
+    format: str = "auto",
+    duplicate: bool = True,
+    sequential: bool | Mapping[str, float] | None = None,
+    anchor: str | None = None,
+    time_limit: float | None = None,
+    forfeit: bool = False,
+    retries: int = 0,
+    fallback: Any = None,
+    skip_forced: bool = False,
+    adjust_luck: bool = False,
+    records: int = 0,
     out: str | os.PathLike | None = None,
     resume: bool = False,
     accept_changes: bool = False,
@@ -46,7 +64,7 @@ def tournament(
     batch_size: int | None = None,
     progress: bool = False,
     concurrency: int = 1,
-    **settings: Any,
+    **unknown: Never,
 ) -> dict[str, Any]:
     """Play agents against each other, and return the results.
 
@@ -127,9 +145,10 @@ def tournament(
     - `version`, `game`, `players`, `rules`, `seed`, `format`, `duplicate`, `anchor`: the file
       format's version, and the settings.
     """
+    settings = {k: v for k, v in locals().items() if k in TournamentSettings.model_fields}
     how = Execution(resume, accept_changes, workers, ray, batch_size, progress, False, concurrency)
-    with meanwhile(rehearse, str(settings.get("game", "cards"))):
-        plan = Plan(checked_settings(agents=agents, **settings))
+    with meanwhile(rehearse, str(game)):
+        plan = Plan(checked_settings(**settings, **unknown))
         if out is not None:
             return play_into(plan, out, how).results
         if resume or plan.settings.records:

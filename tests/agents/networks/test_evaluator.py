@@ -131,7 +131,7 @@ def test_parameters_and_keywords_mean_what_they_do_in_torch(change):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda net, x: net.norm(x), "cannot play 'layernorm'.*docs/networks.md"),
+        (lambda net, x: net.norm(x), "cannot play 'layernorm'.*docs/how-to/networks.md"),
         (lambda net, x: net.no_bias(x), "this use of 'linear'"),
         (lambda net, x: x.addmm(x, net.mix, beta=0.1), "other out than torch"),
         (lambda net, x: x + net.layer(net.in_place(x)), "other out than torch"),

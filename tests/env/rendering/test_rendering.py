@@ -108,10 +108,10 @@ def test_every_move_changes_the_picture(game):
     assert len({frame.tobytes() for frame in frames}) == len(moments)
 
 
-def test_the_readme_s_picture_is_what_the_environment_draws():
-    drawn = runpy.run_path(str(IMAGES / "draw_table.py"))["table"]()
-    kept = Image.open(IMAGES / "table.png").convert("RGB")
-    # Versions of Pillow smooth edges a little differently.
+def test_the_tutorial_s_picture_is_what_the_environment_draws():
+    drawn = runpy.run_path(str(IMAGES / "draw_round.py"))["sheet"]()
+    kept = Image.open(IMAGES / "round.jpg").convert("RGB")
+    # JPEG blurs edges, and versions of Pillow smooth them a little differently.
     assert (np.abs(np.array(drawn, int) - np.array(kept, int)).max(axis=2) > 60).mean() < 0.004
 
 
