@@ -150,7 +150,7 @@ def test_a_bot_that_was_edited_between_runs_is_not_pooled(tmp_path):
 
 
 def test_models_that_their_runs_store_under_one_name_are_told_apart(tmp_path):
-    for seed, sample in enumerate(("run-v1", "model-v4")):
+    for seed, sample in enumerate(("run-v1", "policy-iteration-run-v3")):
         with warnings.catch_warnings(action="ignore"):  # they were trained under other rules
             play(tmp_path / f"in/{seed}", seed, ["basic", str(SAMPLES / sample)], games=4)
     results, _ = study(tmp_path, tmp_path / "in")
