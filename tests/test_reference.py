@@ -12,7 +12,7 @@ import pytest
 import chicago_lab
 from chicago_agents.envs.gymnasium_env import SingleSeatEnv, SingleSeatVectorEnv
 from chicago_agents.envs.single_seat import SETTINGS, SingleSeatGames
-from chicago_env import BatchEnv, DiceRules, DiceView, Rules, Step
+from chicago_env import BatchEnv, DiceRules, DiceView, Rules, Step, View
 from chicago_lab.analysis.question import Table
 from chicago_lab.tournaments.settings import TournamentSettings
 
@@ -76,6 +76,12 @@ def test_a_function_s_docstring_names_each_argument(public):
 def test_a_class_s_docstring_names_each_field(kind):
     names = [field.name for field in dataclasses.fields(kind) if field.name[0] != "_"]
     assert [name for name in names if f"`{name}`" not in kind.__doc__] == []
+
+
+def test_every_member_of_the_view_is_on_its_page():
+    entry = (DOCS / "reference/chicago_env.md").read_text("utf-8").split("### Members of `View`")[1]
+    listed = re.findall(r"(?m)^- \*\*`(\w+)", entry.split("\n## ")[0])
+    assert set(listed) == {name for name in dir(View) if name[0] != "_"}
 
 
 def test_a_steps_arrays_are_as_listed():

@@ -2,7 +2,6 @@
 
 import ast
 import dataclasses
-import functools
 import importlib
 import inspect
 import textwrap
@@ -43,7 +42,7 @@ def members(kind):
     found = {}
     for base in reversed(kind.__mro__):
         for name, member in vars(base).items() if base.__module__.startswith("chicago_") else ():
-            if isinstance(member, property | functools.cached_property):
+            if type(member).__name__ in ("property", "cached_property"):
                 shown, text = name, member.__doc__
             elif inspect.isfunction(function := getattr(member, "__func__", member)):
                 shown, text = None, function.__doc__

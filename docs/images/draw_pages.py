@@ -4,8 +4,9 @@ import io
 import tempfile
 from pathlib import Path
 
-from draw_table import in_256_colours
+import numpy as np
 from PIL import Image
+from scipy.spatial import KDTree
 
 from chicago_agents import make
 from chicago_lab import write_replay
@@ -14,6 +15,16 @@ from support.browser import chromium
 from support.web_server import planted, running
 
 RIVALS, SEED, ROUND = ["champion", "heuristic", "odds"], 5, 3
+
+
+def in_256_colours(picture: Image.Image) -> Image.Image:
+    """A small file. One part of the palette suits the cards, and the other the felt's shading."""
+    varied = picture.quantize(170, Image.Quantize.MAXCOVERAGE, kmeans=20).getpalette()
+    palette = varied + picture.quantize(86).getpalette()
+    _, nearest = KDTree(np.reshape(palette, (-1, 3))).query(np.array(picture))
+    small = Image.fromarray(nearest.astype(np.uint8))
+    small.putpalette(palette)
+    return small
 
 
 def choice_late_in_a_trick() -> Match:

@@ -7,8 +7,11 @@ appear, they mean the same:
 - `resume`: go on with the stopped work in the folder `out`.
 - `accept_changes`: resume although an agent or a part of the lab now behaves differently.
 - `workers`: how many processes to work in. This never changes a result.
-- `ray`: the address of a Ray cluster to work on. This never changes a result either.
+- `ray`: the address of a Ray cluster to work on, with all its cores unless `workers` is above 1.
+  This never changes a result either.
 - `progress`: show the progress on standard error.
+
+On a Mac, import this package before NumPy or torch, or results can depend on their threads.
 """
 
 import importlib

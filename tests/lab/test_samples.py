@@ -147,4 +147,6 @@ def test_a_report_plots_the_curve_of_a_training_file_of_version_2(tmp_path):
     folder = copy_of("policy-iteration-run-v3", tmp_path)
     shutil.copy(SAMPLES / "training-v2.json", folder / "training.json")
     chicago_lab.report(folder, games=0)
-    assert "300032,policy_iteration,0.6," in (folder / "plots" / "learning-curve.csv").read_text("utf-8")
+    assert "300032,policy_iteration,0.6," in (folder / "plots" / "learning-curve.csv").read_text(
+        "utf-8"
+    )

@@ -17,8 +17,8 @@ class Champion(ValueAgent):
     - `temperature`: in points; above 0 it samples its moves. At 0.5, a move that is half a point
       worse is e times less likely.
 
-    It is the strongest built-in, and needs the full deck and hands of five. Version 2 makes any
-    move that can be proved best before it asks its networks.
+    It is the strongest built-in, and needs the full deck and hands of five. Version 2 makes a
+    few forced wins, which are best whatever the rivals hold, before it asks its networks.
 
     In a search, the networks play the round out. Their own estimate counts for 100 samples, so only
     clear evidence overturns it. Both versions sample the hidden cards by a fixed model of the

@@ -8,10 +8,12 @@ class Ppo(PolicyAgent):
     """An imitation of a champion: a small network for 2 to 4 players, then polished by PPO.
 
     - `temperature`: 0 plays its best move, and 1 samples moves as in training.
-    - `proofs`: if true, it makes any move that can be proved best whatever the rivals hold, in
+    - `proofs`: if true, it makes the forced wins, which are best whatever the rivals hold, in
       place of the network's choice.
     - `version`: 2 imitates `champion(version=1)`; 1 is the first release's, whose teacher never
       shipped.
+
+    It learned under the standard rules, and plays less well under others.
     """
 
     name = "ppo"

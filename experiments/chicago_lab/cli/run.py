@@ -5,7 +5,8 @@ chicago run quickstart --out runs/short --set train.steps=1e5
 ```
 
 The value of `--set` is YAML, and a number in its [key](config.md#keys) picks an item of a list, as
-in `train.opponents.0.weight=5`. In Python it is `chicago_lab.run`.
+in `train.opponents.0.weight=5`. A path there may start at the config or at the working folder. In
+Python it is `chicago_lab.run`.
 """
 
 from chicago_lab.cli import run_options as options

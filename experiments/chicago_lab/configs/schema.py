@@ -72,7 +72,9 @@ class Network(Section):
         "`file.py:Class`, whose settings the other keys then are.",
     )
     hidden: one_or_more(Width, MAX_LAYERS) = Field([128, 64], description="The trunk's widths.")
-    card_width: Width = Field(32, description="The width of the card scorer's two layers.")
+    card_width: Width = Field(
+        32, description="The card scorer's width; at most 256 in policy iteration."
+    )
     activation: _choice("relu", "tanh") = Field("relu", description="`relu` or `tanh`.")
     history: bool = Field(
         False,

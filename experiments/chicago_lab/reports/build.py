@@ -60,6 +60,10 @@ def report(
       beyond eight variants each with the first. `factors` and `effects` are as in the table, and
       `cautions` says what was left out or cannot be compared.
 
+    Variants that can be paired share a `group`. Each of the `differences` has a `difference` and
+    its `ci95`, and also `ci95_deals`, for these very policies, and `ci95_seeds`, for these very
+    deals. Under the rule `rounds`, the same keys with `points_` before them give the mean return.
+
     Only the first 49 variants are watched.
     """
     folders = [Path(one).expanduser() for one in (folder, *more)]

@@ -84,10 +84,10 @@ def tournament(
       that it names a winner between equal agents; `beta` (0.05), the most often that it calls
       agents equal that differ by the margin; and `margin` (0.02, which is 51% against 49%). A test
       that ended undecided can be resumed with more `games`.
-    - `anchor`: the entrant whose rating is zero.
+    - `anchor`: the entrant whose rating is zero; by default, the field's weighted mean is.
     - `time_limit`: the seconds that each call of a plug-in may take.
     - `forfeit`: if true, a plug-in's fault loses it the game, and play goes on. Otherwise a fault
-      raises `TournamentStopped`.
+      raises `TournamentStopped`, and the command exits with 2.
     - `retries`: how often a plug-in is asked again after a fault.
     - `fallback`: the agent that then moves for it.
     - `skip_forced`: do not ask a plug-in when it has only one legal move.
@@ -131,7 +131,8 @@ def tournament(
       `win_rate`, `ci95`, `truncated`, `forfeits`, `variance_removed` (by the duplicate deals) and
       `entrant` (its place among the agents given). With their settings, it also has `retries`,
       `fallbacks` and `adjusted`. Under the rule `rounds`, `points` and `points_ci95` give the mean
-      return.
+      return, and `tied` counts level games. `adjusted` holds `win_rate` (or `points`), `ci95` and
+      the `loss` by kind of decision.
     - `head_to_head`: the `agents`, and a `matrix` with the `share` and `ci95` of the row's agent
       against the column's, or `None` where no game was decided.
     - `ratings`: each `agent`'s `elo` and its `ci95`.
@@ -144,6 +145,9 @@ def tournament(
     - `games`, `deals`, `truncated`, `forfeited`, `mean_rounds`: figures for the whole tournament.
     - `version`, `game`, `players`, `rules`, `seed`, `format`, `duplicate`, `anchor`: the file
       format's version, and the settings.
+
+    The folder's `games.csv` has each game's `game` and `deal` numbers, its agents and scores by
+    seat, and its `rounds`, `winner_seat`, `winner` and `outcome`.
     """
     settings = {k: v for k, v in locals().items() if k in TournamentSettings.model_fields}
     how = Execution(resume, accept_changes, workers, ray, batch_size, progress, False, concurrency)

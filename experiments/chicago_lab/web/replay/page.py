@@ -95,6 +95,8 @@ def write_replay(
 ) -> Path:
     """Write a game as one HTML page, which needs no server or network, and return its path.
 
+    The whole game is in the page, so its reader can open every hand, whatever `seat` is.
+
     - `record`: a `Record`, or the file of a record or a saved game.
     - `out`: the page to write. An earlier replay page there is replaced.
     - `seat`: open on this seat's view, and review only its moves. By default it is your own seat in
