@@ -96,7 +96,7 @@ def test_signatures_spell_out_the_settings_that_they_pass_on():
     fields = TournamentSettings.model_fields
     tournament = {name: field.default for name, field in fields.items() if name != "agents"}
     assert tournament.items() <= defaults(chicago_lab.tournament).items()
-    assert list(vars(Table()).items()) == list(defaults(chicago_lab.advise).items())[3:]
+    assert vars(Table()).items() <= defaults(chicago_lab.advise).items()
     settings = {name: defaults(SingleSeatGames)[name] for name in SETTINGS}
     for kind in (SingleSeatEnv, SingleSeatVectorEnv, SB3VecEnv):
         assert settings.items() <= defaults(kind.__init__).items()

@@ -96,6 +96,7 @@ def observations():
         "(clubs, diamonds, hearts, spades). Slot 0 is the lowest card, and the slots close up as "
         "cards are played.",
         actions(),
+        "The action mask has a 1 for each of the 39 actions that is legal.",
         "## The card observation",
         "The observation is relative to the seat, and every value lies between −8 and 8. Given the "
         "rules, it holds all that the view does about the round, beside features that a plain MLP "

@@ -10,6 +10,7 @@ def from_page(page):
     text = page.read_text(encoding="utf-8")
     # A notebook is often copied out alone, where links to the other pages would lead nowhere.
     text = re.sub(r"(?<!!)\[([^]]+)\]\(([\w/-]+\.md)[^)]*\)", r"\1 (`docs/\2`)", text)
+    text = text.replace("[the notebook](tutorial.ipynb)", "the notebook")
     notebook = jupytext.reads(text, "md")
     notebook.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     for number, cell in enumerate(notebook.cells):

@@ -9,8 +9,8 @@ import chicago_env
 
 # By the number of moves made so far.
 CAPTIONS = {
-    0: "1. The deal. South draws first.",
-    4: "2. North scores a flush at the second draw.",
+    0: "1. South (player_0) draws first, against North.",
+    4: "2. After two draws, North has scored a flush.",
     6: "3. South has drawn for the tricks, and will call.",
     16: "4. North cannot follow suit, so even a three wins.",
 }
@@ -25,7 +25,7 @@ def frames():
         if moves in CAPTIONS:
             frame = Image.fromarray(env.render())
             frame.thumbnail((WIDTH, WIDTH))
-            yield frame, CAPTIONS[moves].replace("South", "South (seat 0)", moves == 0)
+            yield frame, CAPTIONS[moves]
         env.step(bot.act(env.unwrapped.view(env.agent_selection)))
 
 

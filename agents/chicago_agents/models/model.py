@@ -157,7 +157,9 @@ def load_model(path: Path) -> Model:
             "SB3 model, load it in Python and call chicago_agents.export(model, 'mine.safetensors')"
         )
     tensors, description = read_tensors(path, "model", MODEL_VERSION)
-    if (version := description.get("observation_version")) not in tuple(SIZES):
+    if "observation_version" not in description:
+        raise ValueError(f"{path} holds no model; give a run's folder or its model.safetensors")
+    if (version := description["observation_version"]) not in tuple(SIZES):
         raise ValueError(
             f"{path} was trained on observation version {version}, and this release has up "
             f"to version {max(SIZES)}; upgrade chicago-lab"

@@ -143,18 +143,18 @@ def advise(
     and number of players builds its tables.
     """
     described = Table(
-        draw,
-        call,
-        players,
-        seat,
-        dealer,
-        scores,
-        discarded,
-        drawn,
-        announced,
-        shown,
-        caller,
-        played,
+        draw=draw,
+        call=call,
+        players=players,
+        seat=seat,
+        dealer=dealer,
+        scores=scores,
+        discarded=discarded,
+        drawn=drawn,
+        announced=announced,
+        shown=shown,
+        caller=caller,
+        played=played,
     )
     if (record is None) == (cards is None) or (
         record is not None and (rules or described != Table())

@@ -82,7 +82,8 @@ def report(
             )
     if _is_study(target) and not overwrite:
         raise ValueError(
-            f"{target} already holds a study; choose another folder, or add --overwrite"
+            f"{target} already holds a study; choose another folder, or add --overwrite "
+            "(in Python, overwrite=True)"
         )
     results = study_results(find_runs(folders), target)
     Watcher(study.folders_of(target, results), against=against)  # a wrong name leaves no folder

@@ -49,8 +49,10 @@ def claim_folder(
         if not (folder / marker).is_file():
             _refuse_other_files(folder)
         elif not resume:
-            advice = ", or pass --resume to go on with them" if resumable else ""
-            raise ValueError(f"{folder} already holds results; choose another folder{advice}")
+            advice = "choose another folder, or delete this one to start again"
+            if resumable:
+                advice += ". To go on with them, pass --resume (in Python, resume=True)"
+            raise ValueError(f"{folder} already holds results; {advice}")
         for partial in list(folder.rglob(PARTIALS)):  # left by a process that was killed
             remove(partial)
         yield folder

@@ -127,6 +127,7 @@ def flipped(path):
         (lambda path: safetensors.numpy.save_file({"a": np.ones(1)}, path), "not a Chicago model"),
         (lambda path: rewritten(path, version=9), "version 9 model.*upgrade"),
         (lambda path: rewritten(path, observation_version=7), "observation version 7"),
+        (lambda path: write_tensors(path, {}, {"version": 1}), "holds no model"),
         (lambda path: rewritten(path, graph={"sizes": {}}), "graph is missing"),
         (
             lambda path: rewritten(path, graph={"sizes": {"head.bias": [9]}, "nodes": [[]]}),
