@@ -182,7 +182,7 @@ def advise(
         games = games_that_fit(questions, described, champion)
         view = view_of(games, 0, question["seat"], game_rules)
         gone = tuple(CARDS[n] for n in sorted(question["discards"][: question["discard_count"]]))
-    scores = games["public"]["scores"][:, : len(view.scores)]
+    possible_scores = games["public"]["scores"][:, : len(view.scores)]
     seen = names_of(question["seen"]) if record is None else seen_elsewhere(view)
     moves, outcomes = (
         _discards(view, games, champion, (*gone, *seen))
@@ -202,8 +202,8 @@ def advise(
         "players": len(view.scores),
         "seat": view.seat,
         "dealer": view.dealer,
-        "scores": scores.min(axis=0).tolist(),
-        "scores_known": bool((scores == scores[0]).all()),
+        "scores": possible_scores.min(axis=0).tolist(),
+        "scores_known": bool((possible_scores == possible_scores[0]).all()),
         "assumption": assumption(question, games) if record is None else None,
         "discarded": list(gone),
         "moves": moves,
