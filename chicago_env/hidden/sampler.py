@@ -20,6 +20,8 @@ from chicago_env.hidden.history import (
     OUT,
     REFUSED,
     STAGES,
+    Clues,
+    SeatHistory,
     deal_at_random,
     judge,
     read_clues,
@@ -34,7 +36,15 @@ from chicago_env.rng import below, subkey, uniform
 
 # `trial` equals `history` between steps.
 CHAIN = np.dtype(
-    [("clues", CLUES), ("history", HISTORY), ("trial", HISTORY), ("key", "i8")], align=True
+    [
+        ("clues", CLUES),
+        ("history", HISTORY),
+        ("trial", HISTORY),
+        ("key", "i8"),
+        # Released agents keep their moves, and so two proposals that are not quite symmetric.
+        ("as_released", "i8"),
+    ],
+    align=True,
 )
 Chain: TypeAlias = Any
 
@@ -118,6 +128,16 @@ def end_trial(chain: Chain, touched: int, accepted: bool) -> None:
         touched &= touched - 1
 
 
+@inlined
+def _arrivals(clues: Clues, guess: SeatHistory, seat: int, cut: int, before: bool) -> int:
+    """The cards that came to a seat before the reshuffle at the time `cut`, or else since."""
+    cards = 0
+    for stage in range(STAGES):
+        if (time_of(clues, seat, stage) < cut) == before:
+            cards |= guess.cards[IN, stage]
+    return cards
+
+
 @compiled
 def propose(know: Knowledge, chain: Chain, repairing: bool) -> int:
     """Change the trial. Unless `repairing`, each change is as likely as the one that undoes it."""
@@ -141,7 +161,11 @@ def propose(know: Knowledge, chain: Chain, repairing: bool) -> int:
             reshuffled_pile(know, chain.clues, chain.history, stock),
             chain.clues.stock_times[stock],
         )
-        first = second & guess.held
+        # A swap must leave as many cards to pick from, or undoing it would have other odds.
+        arrivals = _arrivals(chain.clues, guess, seat, cut, kind == _OLD_PILE)
+        first = second & (guess.held if chain.as_released else arrivals)
+    elif kind in (_WHOLE_RANK, _WHOLE_RANK_OR_SUIT) and not chain.as_released:
+        second = deck  # a free card would favour the ranks of which fewer cards are pinned
     elif kind >= _MEND_FROM_DECK and repairing and guess.faults:
         first = guess.misplaced if guess.misplaced else guess.held
         within = kind >= _MEND_WITHIN_SEAT and first & ~chain.clues.barred[seat] != 0
@@ -199,11 +223,17 @@ def walk(know: Knowledge, chain: Chain, steps: int) -> None:
 
 @compiled
 def start_chain(
-    know: Knowledge, opponent_model: int, recall: bool, key: int, tries: int, chain: Chain
+    know: Knowledge,
+    opponent_model: int,
+    recall: bool,
+    as_released: bool,
+    key: int,
+    tries: int,
+    chain: Chain,
 ) -> bool:
     """Make a `CHAIN` ready to sample, unless `tries` attempts find no history that fits."""
     read_clues(know, opponent_model, recall, chain.clues)
-    chain.key = subkey(key, 0)
+    chain.key, chain.as_released = subkey(key, 0), as_released
     for _ in range(tries):
         deal_at_random(know, next_key(chain), chain.clues, chain.history)
         faults = _judge_all(know, chain, False)
@@ -220,6 +250,7 @@ def start_chain(
 def start_chain_at(know: Knowledge, seats: np.ndarray, chain: Chain) -> None:
     """Put a `CHAIN` at the real history, which the knowledge of all the `seats` tells."""
     read_clues(know, 0, True, chain.clues)
+    chain.as_released = False
     deal_at_random(know, 0, chain.clues, chain.history)  # which finds when each stock ran out
     for seat in range(know.public.players):
         cards, real = chain.history.seats[seat].cards, seats[seat]
@@ -243,7 +274,9 @@ def _fill(know: Knowledge, opponent_model: int, recall: bool, key: int, games: n
     chain = scratch_record(CHAIN)
     for row in range(len(games)):
         fresh = row % _SAMPLES_OF_A_CHAIN == 0
-        if fresh and not start_chain(know, opponent_model, recall, subkey(key, row), _TRIES, chain):
+        if fresh and not start_chain(
+            know, opponent_model, recall, False, subkey(key, row), _TRIES, chain
+        ):
             return False
         next_game(know, chain, games[row])
     return True

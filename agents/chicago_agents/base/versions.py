@@ -12,6 +12,8 @@ VALUE_MODEL = "model of values"  # any but those of the first networks
 POLICY_SEARCH = "search under a policy"  # any agent whose samples come from `beliefs/`
 LUCK = "taking the luck out"
 
+_EVEN_RANKS = "no longer favours the ranks of which it has seen fewer cards, in guessing a hand"
+
 # By part, what each version after the first does differently. An agent's part is its class's name.
 # New weights are no change to it: they are another `version` of the agent, beside the old one.
 CHANGES: dict[str, list[str]] = {
@@ -35,10 +37,10 @@ CHANGES: dict[str, list[str]] = {
     "search": [],
     "ppo": [],
     "champion": [],
-    "best_response": [],
+    "best_response": [_EVEN_RANKS],
     "model": [],
     VALUE_MODEL: [],
-    POLICY_SEARCH: [],
+    POLICY_SEARCH: [_EVEN_RANKS],
     LUCK: [],
 }
 

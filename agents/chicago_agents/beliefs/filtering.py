@@ -57,7 +57,7 @@ def _start(know: Knowledge, size: int, key: int, particles: np.ndarray) -> bool:
     chain = scratch_record(CHAIN)
     for row in range(len(particles)):
         fresh = row % size % _PARTICLES_OF_A_CHAIN == 0
-        if fresh and not start_chain(know, 0, True, subkey(key, row), _TRIES, chain):
+        if fresh and not start_chain(know, 0, True, False, subkey(key, row), _TRIES, chain):
             return False
         walk(know, chain, _THINNING)
         copy_record(particles[row].chain, chain)

@@ -134,6 +134,7 @@ class Search(PerRulesAgent):
         rollout["rivals"] = self._rivals.policy_for(rules, players)
         search["samples"] = self.settings["samples"]
         rollout["for_points"] = self.settings["goal"] == "points"
+        search["as_released"] = self._version == 1
         if self.settings["beliefs"] and self._version == 1:
             search["opponent_model"] = opponent_model_for(rules, players)
         elif self.samples_posterior and not self._rivals.searches:

@@ -222,6 +222,7 @@ class ValueAgent(ModelAgent, PerRulesAgent):
             search["sampler"] = self._sampler(seated, parts, rules, players)
         elif self.searches:
             search["opponent_model"] = opponent_model_for(rules, players)
+            search["as_released"] = True
         return settings, (seated, lineup, parts)
 
     def _sampler(

@@ -21,6 +21,7 @@ LOOKAHEAD = np.dtype(
         ("sampler", POLICY),  # from `sampler_under`, for beliefs under the rivals' policy
         # Without that: the address of the legacy `OPPONENT_MODEL`, or 0 for uniform samples.
         ("opponent_model", "i8"),
+        ("as_released", "i8"),  # as in `CHAIN`
         ("samples", "i8"),
     ],
     align=True,
@@ -125,7 +126,13 @@ def look_ahead(
         world = worlds[sample % len(worlds)]
         if not sampler.function:
             if sample % _SAMPLES_OF_A_CHAIN == 0 and not start_chain(
-                know, search.opponent_model, False, sample_key, _TRIES, chain
+                know,
+                search.opponent_model,
+                False,
+                search.as_released != 0,
+                sample_key,
+                _TRIES,
+                chain,
             ):
                 break
             next_game(know, chain, world)

@@ -152,7 +152,7 @@ def _play_draft(
 @compiled
 def _sample(question: Question, outline: Outline, key: int, games: np.ndarray) -> int:
     chain, draft, count = scratch_record(CHAIN), scratch_record(GAME), 0
-    if start_chain(outline.know, 0, False, key, 1, chain):
+    if start_chain(outline.know, 0, False, False, key, 1, chain):
         for sample in range(_SAMPLES_OF_AN_OUTLINE):
             if count < len(games):
                 next_game(outline.know, chain, draft)

@@ -1,11 +1,15 @@
 import random
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from chicago_agents import sample_games
 from chicago_env import Rules, dice_env, hand_category, hand_strength
 from chicago_env.cards.notation import CARDS
+from chicago_env.cards.state import GAME
+from chicago_env.cards.view import knowledge_in
+from chicago_env.hidden.sampler import CHAIN, next_game, start_chain
 from support.card_tables import random_positions
 from support.positions import dealt, play, positions, to_move
 
@@ -123,3 +127,17 @@ def test_bad_arguments():
     dice.reset(seed=0)
     with pytest.raises(ValueError, match="card game"):
         sample_games(to_move(dice), 1)
+
+
+@pytest.mark.parametrize("as_released", [False, True])
+def test_a_rank_is_no_rarer_for_the_cards_of_it_that_the_seat_holds(as_released):
+    """The released proposals are the planted fault, which the same check must find."""
+    view = dealt("Kc Kd Ac", "Jc Jd Jh", rules="mini").view("player_0")
+    know, chain, game = knowledge_in(view)[0], np.zeros(1, CHAIN)[0], np.zeros(1, GAME)[0]
+    assert start_chain(know, 0, False, as_released, 1, 100, chain)
+    last_king, samples, held = CARDS.index("Kh"), 60_000, 0
+    for _ in range(samples):
+        next_game(know, chain, game)
+        held += int(game["seats"][1]["hand"]) >> last_king & 1
+    standard_errors = abs(held / samples - 3 / 9) / (2 / 9 / samples) ** 0.5
+    assert standard_errors > 6 if as_released else standard_errors < 3

@@ -137,7 +137,10 @@ def test_a_stored_attack_goes_on_and_is_reported():
     then = json.loads(Path("out/results.json").read_bytes())
     assert search("heuristic", games=4, resume=True) == then
     assert "Leaks" in Path("out/report.html").read_text(encoding="utf-8")
-    assert search("heuristic", games=5, resume=True)["best_response"]["games"] == 5
+    with pytest.raises(ValueError, match="no longer favours the ranks"):
+        search("heuristic", games=5, resume=True)
+    longer = search("heuristic", games=5, resume=True, accept_changes=True)
+    assert longer["best_response"]["games"] == 5
     assert (
         Path("out/games.jsonl")
         .read_bytes()
