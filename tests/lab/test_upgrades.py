@@ -167,9 +167,20 @@ def test_a_saved_game_goes_on_with_its_search(version, rival):
     assert load_game(SAMPLES / f"records/saved-search-game-v{version}.json").rivals == (rival,)
 
 
-@pytest.mark.parametrize("version", [3, 4])
-def test_a_stored_run_and_its_tournament_go_on_with_their_search(capfd, version):
-    sample = SAMPLES / f"search-run-v{version}"
+def test_a_run_of_the_search_with_uneven_beliefs_goes_on_once_the_change_is_accepted():
+    shutil.copytree(SAMPLES / "search-run-v4", "run", ignore=shutil.ignore_patterns("results.json"))
+    with pytest.raises(ValueError, match="no longer favours the ranks"):
+        chicago_lab.run("run", resume=True)
+    results = chicago_lab.run("run", resume=True, accept_changes=True)
+    stored = json.loads((SAMPLES / "search-run-v4/results.json").read_bytes())
+    assert (results["games"], results["rules"]) == (stored["games"], stored["rules"])
+    assert {row["agent"] for row in results["standings"]} == {
+        row["agent"] for row in stored["standings"]
+    }
+
+
+def test_a_stored_run_and_its_tournament_go_on_with_their_search(capfd):
+    sample = SAMPLES / "search-run-v3"
     shutil.copytree(sample, "run", ignore=shutil.ignore_patterns("results.json"))
     only_the_tournament = shutil.ignore_patterns("results.json", "run.json", "config.yaml")
     shutil.copytree(sample, "tournament", ignore=only_the_tournament)

@@ -37,7 +37,7 @@ def command(
     ] = False,
     workers: Annotated[int, typer.Option(metavar="N", help="Processes that watch them.")] = 1,
 ) -> None:
-    """Compare finished runs in one study, or build one folder's report.html again."""
+    """Compare finished runs in a study, or rebuild one report."""
     from chicago_lab.reports.build import report
     from chicago_lab.storage.results import read_results
     from chicago_lab.terminal.runs import print_run

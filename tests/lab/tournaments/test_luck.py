@@ -158,7 +158,7 @@ def test_prices_agree_with_the_real_cards_which_those_of_wrong_beliefs_do_not(mo
 def test_on_the_full_deck_the_rows_add_up_and_the_loss_lies_where_the_agent_differs():
     champion = "champion(version=2)"
     agent = f"mixed(discard={champion}, call={champion}, trick=random)"
-    results = chicago_lab.tournament([agent, champion], games=8, adjust_luck=True)
+    results = chicago_lab.tournament([agent, champion], games=24, adjust_luck=True)
     own, rival = (row_of(results, entrant)["adjusted"] for entrant in (0, 1))
     assert own["win_rate"] + rival["win_rate"] == pytest.approx(1, abs=1e-4)
     assert (own["loss"]["discard"], own["loss"]["call"], own["loss"]["beside"]) == (0, 0, champion)
