@@ -1,6 +1,7 @@
 """How much `--adjust-luck` saves, what it costs, and how often its interval holds the truth.
 
 python benchmarks/luck.py [--games N] [--seed S] [AGENT...]
+python benchmarks/luck.py --bias
 
 Each agent meets champion(version=2) on duplicate deals. Their estimate is held against a large
 counted tournament, for its bias. Small tournaments are then drawn from them with replacement, and
@@ -13,6 +14,8 @@ import time
 import numpy as np
 
 import chicago_lab
+from chicago_agents.search import luck
+from chicago_env import Rules
 from chicago_lab.tournaments.dealer import Dealer
 from chicago_lab.tournaments.luck import UNIT, adjusted_figure
 from chicago_lab.tournaments.plan import Plan
@@ -56,12 +59,29 @@ def row(agent, games, seed):
     return [*cells, *(coverage(deals, size, rng) for size in (20, 100))]
 
 
+def bias():
+    """Games that are quick enough to show a bias of half a percentage point."""
+    agents = ["heuristic(boldness=30)", "basic"]
+    race = Rules.preset("mini", rounds=None, target=6, chicago_points=4, max_rounds=5)
+    luck._ROUNDS, luck._SAMPLES = 24, (8, 8, 8)  # a bias would show at any number of samples
+    for games, seed, adjust in ((2_000_000, 13, False), (30_000, 12, True)):
+        found = chicago_lab.tournament(
+            agents, rules=race, games=games, seed=seed, adjust_luck=adjust
+        )
+        own = next(row for row in found["standings"] if row["entrant"] == 0)
+        own = own["adjusted"] if adjust else own
+        print("adjusted" if adjust else "counted", own["win_rate"], own["ci95"], flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agents", nargs="*", default=AGENTS)
     parser.add_argument("--games", type=int, default=300)
     parser.add_argument("--seed", type=int, default=2310)
+    parser.add_argument("--bias", action="store_true")
     given = parser.parse_args()
+    if given.bias:
+        raise SystemExit(bias())
     print("| agent | counted | adjusted | times fewer games | CPU a game | 20 games | 100 games |")
     for place, name in enumerate(given.agents):  # each on deals of its own
         print(f"| {' | '.join(row(name, given.games, given.seed + 2 * place))} |", flush=True)
