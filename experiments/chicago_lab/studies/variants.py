@@ -38,7 +38,6 @@ class Variant:
         self.conditions["deal_seeds"] = list(dict.fromkeys(run.results["seed"] for run in runs))
         self.stakes: Stakes | None = stakes_of(self.conditions["rules"])
         self.likeness = json.dumps([self.conditions, self.entrants[1:]])
-        self.samples: dict[Measure, list[Sample]] = {}  # against all rivals
         self._deals = [run.deals for run in runs]
         against = self._lineups_by_rivals()
         overall, self.samples = self._measured(sorted(itertools.chain(*against.values())))
@@ -49,7 +48,7 @@ class Variant:
             {"rival": rival} | (overall if len(against) == 1 else self._measured(lineups)[0])
             for rival, lineups in against.items()
         ]
-        self._by_run = [self._by_rival(index, against) for index in range(len(runs))]
+        self._by_rival = {rival: self._by_run(lineups) for rival, lineups in against.items()}
 
     @property
     def equal_result(self) -> float:
@@ -60,8 +59,9 @@ class Variant:
         runs = [
             {"seed": run.seed, "folder": _way_to(run.folder, top)}
             | first_estimates(run.results)
-            | {"deal_seed": run.results["seed"], "rivals": rivals}
-            for run, rivals in zip(self.runs, self._by_run, strict=True)
+            | {"deal_seed": run.results["seed"]}
+            | {"rivals": [{"rival": rival} | rows[index] for rival, rows in self._by_rival.items()]}
+            for index, run in enumerate(self.runs)
         ]
         described = self.conditions | {"trained": self.is_trained} | self._mishaps()
         return self._figures | described | {"runs": runs}
@@ -80,20 +80,13 @@ class Variant:
         sums = [one.totals[measure][:, lineups, 0].sum(axis=1) for one in self._deals]
         return sums, schedule.orders * int(schedule.copies[lineups, 0].sum())
 
-    def _by_rival(self, index: int, against: dict[str, list[int]]) -> list[Row]:
-        rows = []
-        for rival, lineups in against.items():
-            wins, seats = self._sums(WIN_RATE, lineups)
-            row = {
-                "rival": rival,
-                "games": seats * len(wins[index]),
-                "wins": int(wins[index].sum()),
-            }
-            for measure in measures_in(self.rows[0]):
-                row[measure.key] = float(
-                    self._sums(measure, lineups)[0][index].sum() / row["games"]
-                )
-            rows.append(row)
+    def _by_run(self, lineups: list[int]) -> list[Row]:
+        """Each run's own figures in these line-ups."""
+        wins, seats = self._sums(WIN_RATE, lineups)
+        rows: list[Row] = [{"games": seats * len(own), "wins": int(own.sum())} for own in wins]
+        for measure in measures_in(self.rows[0]):
+            for row, own in zip(rows, self._sums(measure, lineups)[0], strict=True):
+                row[measure.key] = float(own.sum() / row["games"])
         return rows
 
     def _measured(self, lineups: list[int]) -> tuple[Row, dict[Measure, list[Sample]]]:
