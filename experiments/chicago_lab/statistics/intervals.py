@@ -1,7 +1,8 @@
 """95% intervals in which all the games of one deal count as a single sample."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -102,3 +103,8 @@ def points_interval(returns: ArrayLike, games_per_deal: float, stakes: Stakes) -
     mean = float(samples.mean())
     squares = float(((samples - mean) ** 2).sum())
     return Estimate(mean, *points_bounds(mean, squares, len(samples), games_per_deal, stakes))
+
+
+def rounded(values: Sequence[Any] | np.ndarray) -> list[float]:
+    """Without the last bits, in which machines may differ."""
+    return (np.round(np.array(values, float), 8) + 0.0).tolist()

@@ -7,11 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from chicago_lab.statistics.intervals import Stakes, difference_bounds, points_bounds, student
+from chicago_lab.statistics.intervals import (
+    Stakes,
+    difference_bounds,
+    points_bounds,
+    rounded,
+    student,
+)
 from chicago_lab.statistics.measures import POINTS, measure_of
 from chicago_lab.statistics.seeds import Contrast, Sample, across_seeds, spread_of
 from chicago_lab.studies.factors import Factor, matched_pairs
-from chicago_lab.studies.variants import Variant, rounded
+from chicago_lab.studies.variants import Variant
 
 Row = dict[str, Any]
 

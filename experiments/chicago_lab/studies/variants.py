@@ -4,13 +4,12 @@ import itertools
 import json
 import os
 from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from chicago_lab.statistics.intervals import Stakes, points_bounds, rate_bounds
+from chicago_lab.statistics.intervals import Stakes, points_bounds, rate_bounds, rounded
 from chicago_lab.statistics.measures import POINTS, WIN_RATE, Measure, measure_of, measures_in
 from chicago_lab.statistics.seeds import Sample, across_seeds, spread_of
 from chicago_lab.studies.runs import AgentNames, Run
@@ -20,11 +19,6 @@ from chicago_lab.tournaments.returns import stakes_of
 Row = dict[str, Any]
 
 _CONDITIONS = ("game", "players", "rules", "format", "duplicate")
-
-
-def rounded(values: Sequence[Any]) -> list[float]:
-    """Without the last bits, in which machines may differ."""
-    return (np.round(np.array(values, float), 8) + 0.0).tolist()
 
 
 class Variant:

@@ -12,7 +12,7 @@ from chicago_agents.bots.reference import judge_of, reference_for
 from chicago_agents.search.luck import Judge, WithoutLuck
 from chicago_env.cards.rules import Rules
 from chicago_env.records import Record
-from chicago_lab.statistics.intervals import Stakes, points_bounds
+from chicago_lab.statistics.intervals import Stakes, points_bounds, rounded
 from chicago_lab.statistics.measures import POINTS, WIN_RATE
 
 # Figures are tallied in whole numbers of this size, which add up alike in any order.
@@ -62,12 +62,12 @@ def adjusted_figure(
     bounds = points_bounds(mean, spread, deals, games, stakes or STAKES_OF_A_RACE)
     # Only the interval is cut at 0 and 1, since a mean that is cut would be biased.
     low, high = bounds if stakes else np.clip(bounds, 0, 1)
-    figures = (np.round([mean, min(low, mean), max(high, mean)], 8) + 0.0).tolist()
+    figures = rounded([mean, min(low, mean), max(high, mean)])
     return {(POINTS if stakes else WIN_RATE).key: figures[0], "ci95": figures[1:]}
 
 
 def losses_figure(losses: np.ndarray, games: int, rules: Rules) -> dict[str, Any]:
     """What a seat's moves cost in a game, by decision, and beside whose."""
-    means = (np.round(losses / games, 8) + 0.0).tolist()
+    means = rounded(losses / games)
     beside = reference.name if (reference := reference_for(rules)) else "its rival"
     return {"beside": beside, "games": games} | dict(zip(DECISIONS, means, strict=True))
