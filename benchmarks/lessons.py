@@ -1,6 +1,6 @@
 """What the champion teaches, and what open cards would bring.
 
-python benchmarks/lessons.py calls pairs lead lock searching open
+python benchmarks/lessons.py calls pairs lead lock mixes searching open
 """
 
 import argparse
@@ -9,13 +9,20 @@ import time
 import numpy as np
 
 from chicago_agents import make
+from chicago_agents.base.batches import Batch
 from chicago_agents.base.compiled import CompiledAgent
 from chicago_agents.base.playing import finish_round, next_action
 from chicago_agents.estimates.winning import win_chance
 from chicago_env import Rules
 from chicago_env.cards import core
 from chicago_env.cards.hands import PAIR, category_of, matched_cards, strength
-from chicago_env.cards.knowledge import actions_open, copy_knowledge, unseen_cards
+from chicago_env.cards.knowledge import (
+    actions_open,
+    copy_knowledge,
+    knowledge_of,
+    legal_masks,
+    unseen_cards,
+)
 from chicago_env.cards.rules import rules_record
 from chicago_env.cards.sets import cards_in_slots, higher_in_suit
 from chicago_env.cards.state import (
@@ -29,6 +36,7 @@ from chicago_env.cards.state import (
     LAST_TRICK,
     PASS,
     ROUND_OVER,
+    TRICK,
 )
 from chicago_env.jit import compiled
 from chicago_env.jit.intrinsics import copy_record, count_bits, highest_bit, scratch_record
@@ -58,7 +66,7 @@ def percent(values, sign=""):
 @compiled
 def collect(rules, players, policy, phase, games):
     """Fill `games` with positions of a phase, or ends of rounds, from games between copies."""
-    game, filled, number = scratch_record(GAME), 0, 0
+    game, filled, number, moves = scratch_record(GAME), 0, 0, 0
     while True:
         number += 1
         core.set_up(game, rules, players, subkey(ROOT, number))
@@ -66,7 +74,8 @@ def collect(rules, players, policy, phase, games):
             if game.public.phase == ROUND_OVER:
                 core.deal(game)
             else:
-                core.apply(game, next_action(game, policy, subkey(number, filled)))
+                moves += 1
+                core.apply(game, next_action(game, policy, subkey(number, moves)))
             if game.public.phase == phase:
                 copy_record(games[filled], game)
                 filled += 1
@@ -91,11 +100,11 @@ def try_calls(games, policy, model, out):
             held = (know.own.hand >> card) & 1
             out[row, 0] += held and not higher_in_suit(card) & unseen_cards(know)
         out[row, 1] = core.first_leader(game.public, seat) == seat
-        out[row, 2] = next_action(game, policy, 0) == CHICAGO
+        out[row, 2] = next_action(game, policy, subkey(ROOT, row)) == CHICAGO
         for action in (PASS, CHICAGO):
             copy_record(trial, game)
             core.apply(trial, action)
-            finish_round(trial, seat, policy, policy, 0)
+            finish_round(trial, seat, policy, policy, row)
             out[row, 4] = win_chance(model, trial.public, seat) - out[row, 4]
         out[row, 3] = trial.public.best_seat == seat
 
@@ -135,7 +144,8 @@ def look_at_pairs(games, policy, out):
         if category_of(strength(hand)) == PAIR:
             pair = matched_cards(hand)
             out[row, 0] = highest_bit(pair) >> 2
-            out[row, 1] = cards_in_slots(hand, next_action(games[row], policy, 0)) & pair != 0
+            action = next_action(games[row], policy, subkey(ROOT, row))
+            out[row, 1] = cards_in_slots(hand, action) & pair != 0
 
 
 def pairs():
@@ -176,7 +186,7 @@ def play_from(rules, own, rival, policy, wins):
         game.public.scores[0], game.public.scores[1] = own, rival
         while game.public.phase != GAME_OVER:
             core.deal(game)
-            finish_round(game, 0, policy, policy, number)
+            finish_round(game, 0, policy, policy, subkey(number, game.public.round))
         wins[number] = game.public.winner == 0
 
 
@@ -186,6 +196,33 @@ def lock():
         for own in (40, 45, 46, 47, 49, 51):
             play_from(rules_record(RULES), own, rival, agent.policy, wins)
             print(f"{own} against {rival}: {percent(wins)}%")
+
+
+def mixes():
+    """Among the decisions with a choice, by its own probabilities."""
+    agent = ready("champion", 2)
+    for phase in (DISCARD, CALL, TRICK):
+        games = positions("champion", 2, phase, 60_000)
+        public = games["public"]
+        known = knowledge_of(games, np.arange(len(games)), public["turn"].astype(int))
+        best = agent.action_probabilities(Batch(known, RULES)).max(axis=1)
+        choice, leads = legal_masks(known).sum(axis=1) > 1, public["play_count"] % 2 == 0
+        called = public["caller"] >= 0
+        cases = {
+            DISCARD: {f"draw {draw}": public["draw"] == draw for draw in (1, 2, 3)},
+            CALL: {"a call": choice},
+            TRICK: {
+                "a lead, nobody called": leads & ~called,
+                "a reply, nobody called": ~leads & ~called,
+                "a card after a call": called,
+            },
+        }
+        for name, rows in cases[phase].items():
+            own = best[rows & choice]
+            print(
+                f"{name}: n {len(own)}, another move than its likeliest {percent(1 - own)}%, "
+                f"no move has 90% in {percent(own < 0.9)}%"
+            )
 
 
 @compiled
@@ -203,7 +240,7 @@ def compare(rules, searcher, networks, rivals, model, gains):
             for sign in range(-1, 2 if searched != usual else -1, 2):
                 copy_record(trial, game)
                 core.apply(trial, searched if sign > 0 else usual)
-                finish_round(trial, 0, networks, rivals, 0)
+                finish_round(trial, 0, networks, rivals, moves)
                 gains[number] += sign * win_chance(model, trial.public, 0)
             core.step(game, usual)
     return moves
@@ -212,7 +249,7 @@ def compare(rules, searcher, networks, rivals, model, gains):
 def searching():
     """Summing what each changed move gains is far more precise than counting games won."""
     for samples, games in ((16, 1500), (128, 1000), (512, 300)):
-        for rival in ("basic", "champion(version=1)", "champion"):
+        for rival in ("basic", "champion(version=2)", "champion"):
             agents = [ready(name, 2) for name in (f"champion({samples=})", "champion", rival)]
             policies = (agent.policy for agent in agents)
             table = (rules_record(RULES), *policies, learned_chances(agents[1], 2))
@@ -258,7 +295,8 @@ def open_cards():
 
 
 if __name__ == "__main__":
-    lessons = {f.__name__: f for f in (calls, pairs, lead, lock, searching)} | {"open": open_cards}
+    lessons = {f.__name__: f for f in (calls, pairs, lead, lock, mixes, searching)}
+    lessons["open"] = open_cards
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lessons", nargs="+", choices=list(lessons))
     for name in parser.parse_args().lessons:

@@ -1,6 +1,6 @@
 """Win rates of `champion` and its parts, on duplicate deals.
 
-python benchmarks/strength.py targets others presets search styles parts thinking --workers 2
+python benchmarks/strength.py second scripted earlier presets search styles parts thinking
 """
 
 import argparse
@@ -11,14 +11,23 @@ import chicago_lab
 # No training or tuning used this seed.
 SEED = 20_261_225
 ROLLOUT = "search(beliefs=false, playout=basic, discards=basic, goal=points, version=1)"
-FIRST, SEATS = "champion(version=1)", (2, 3, 4)
+FIRST, SECOND, SEATS = "champion(version=1)", "champion(version=2)", (2, 3, 4)
 
 # The challenger, the rival whose copies fill the other seats, the seats, the games, and any preset.
 MATCHES = {
-    "targets": [("champion", rival, n, 24_000) for rival in (FIRST, "basic") for n in SEATS],
-    "others": [("champion", r, n, 12_000) for r in ("heuristic", "odds", "ppo") for n in SEATS],
+    "second": [
+        *(("champion", SECOND, n, 24_000) for n in SEATS),
+        ("champion(temperature=0)", SECOND, 2, 24_000),
+    ],
+    "scripted": [
+        (agent, rival, n, 12_000)
+        for rival in ("basic", "heuristic", "odds")
+        for n in SEATS
+        for agent in ("champion", SECOND)
+    ],
+    "earlier": [("champion", rival, n, 6000) for rival in (FIRST, "ppo") for n in SEATS],
     "presets": [
-        ("champion", FIRST, n, 6000, name) for name in ("swedish", "swedish-club") for n in SEATS
+        ("champion", SECOND, n, 6000, name) for name in ("swedish", "swedish-club") for n in SEATS
     ],
     "search": [("champion", "search(version=1)", n, 4000 if n == 2 else 3000) for n in (2, 3, 4)],
     "styles": [

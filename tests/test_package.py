@@ -53,7 +53,7 @@ def test_an_installed_copy_runs_the_quickstart_from_another_folder(source, tmp_p
     install = ["-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", site]
     python(*install, source(tmp_path))
     assert all((site / package / "py.typed").exists() for package in PACKAGES)
-    assert (site / "chicago_agents" / "bots" / "weights" / "champion-2.safetensors").exists()
+    assert (site / "chicago_agents" / "bots" / "weights" / "champion-3.safetensors").exists()
 
     script = (
         f"import {', '.join(PACKAGES)}, chicago_lab.cli\n"

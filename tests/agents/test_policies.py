@@ -31,7 +31,8 @@ from support.own_code import NETWORK, SAMPLING_ALGORITHM, with_algorithm, with_n
 from support.positions import dealt, every_phase, first_view, played_views, to_move
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-DETERMINISTIC = ["basic", "heuristic", "odds", "ppo", "champion", "champion(version=1)"]
+DETERMINISTIC = ["basic", "heuristic", "odds", "ppo", "champion(temperature=0)"]
+DETERMINISTIC += ["champion(version=1)", "champion(version=2)"]
 MIXING = [
     "random",
     "ppo(temperature=2)",
@@ -67,6 +68,13 @@ def test_a_mixing_agent_plays_by_its_probabilities(name):
     probabilities, masks = agent.action_probabilities(views), [v.action_mask for v in views]
     assert (probabilities * masks).sum(axis=1) == pytest.approx(1) and probabilities.min() == 0
     assert (probabilities.max(axis=1) < 0.9).sum() > 10
+    assert misfit(agent, views, probabilities) > 1e-3
+
+
+def test_champion_mixes_by_default_but_only_moves_that_are_close():
+    agent, views = make("champion", seed=0), every_phase()[:60]
+    probabilities = agent.action_probabilities(views)
+    assert 0 < (probabilities.max(axis=1) < 0.9).sum() < 20
     assert misfit(agent, views, probabilities) > 1e-3
 
 

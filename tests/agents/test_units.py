@@ -57,6 +57,11 @@ def test_the_scripted_bots_play_alike_and_their_first_versions_keep_their_fault(
         assert results(first, None) != results(first, TIMES_TEN)
 
 
+def test_champion_plays_alike_and_has_no_warning_to_give():
+    with warnings.catch_warnings(action="error"):
+        assert results("champion", None) == results("champion", TIMES_TEN)
+
+
 @pytest.mark.slow
 def test_search_plays_alike():
     assert results("search(samples=8)", None, 8) == results("search(samples=8)", TIMES_TEN, 8)

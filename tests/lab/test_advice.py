@@ -305,7 +305,7 @@ def test_a_rival_holds_a_hand_with_which_it_would_have_called_or_passed(move):
     table = {"seat": 1, "scores": [20, 20]}
     table |= {"caller": 0, "played": "Kd"} if move == "chicago" else {"call": True}
     questions = questions_of("2c 3d 5h 7c 9d", Table(**table), Rules())
-    champion = Champion()
+    champion = Champion(temperature=0)
     games = games_that_fit(questions, Table(**table), champion.seated(Rules(), 2))
     asked = knowledge_of(games, np.arange(len(games)), np.zeros(len(games), int))
     public, asked["own"]["hand"] = asked["public"], asked["own"]["poker_hand"]

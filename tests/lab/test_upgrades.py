@@ -157,9 +157,10 @@ def test_a_stored_search_for_a_best_response_goes_on_with_its_champion():
     assert all(reply in found["known_replies"] for reply in then["known_replies"])
 
 
-@pytest.mark.parametrize(("version", "rival"), [(1, "champion(version=1)"), (2, "champion")])
-def test_a_saved_game_goes_on_with_its_champion(version, rival):
-    assert load_game(SAMPLES / f"records/saved-champion-game-v{version}.json").rivals == (rival,)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_saved_game_goes_on_with_its_champion(version):
+    saved = load_game(SAMPLES / f"records/saved-champion-game-v{version}.json")
+    assert saved.rivals == (f"champion({version=})",)
 
 
 @pytest.mark.parametrize(("version", "rival"), [(2, "search(version=1)"), (3, "search")])

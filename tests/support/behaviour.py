@@ -166,7 +166,9 @@ PLAYTHROUGHS = {
     "champion": lambda: (
         agent("champion(version=1)")() + agent("champion(version=1, samples=16)", games=6)()
     ),
-    "model of values": lambda: agent("champion")() + agent("champion(samples=16)", games=6)(),
+    "model of values": lambda: (
+        agent("champion(version=2)")() + agent("champion(version=2, samples=16)", games=6)()
+    ),
     "model": lambda: totals(
         [{"agent": SAMPLES / "run-v1", "temperature": 1, "label": "model"}, "basic"],
         200,

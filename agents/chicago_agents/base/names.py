@@ -21,7 +21,7 @@ BUILT_INS = {
     "mixed": "bots.mixed:NamedMixed",
 }
 # The latest of each that takes a `version`.
-VERSIONS = {"ppo": 2, "champion": 2, "search": 2, "heuristic": 2, "odds": 2}
+VERSIONS = {"ppo": 2, "champion": 3, "search": 2, "heuristic": 2, "odds": 2}
 
 _SETTING = re.compile(r"\s*([A-Za-z_]\w*)\s*=(.*)", re.DOTALL)
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|(?<==)\s*'[^']*'|[()\[\]{},]""")

@@ -10,7 +10,7 @@ from typing import Any
 from chicago_agents.base.agent import DECISIONS, Resolve
 from chicago_agents.base.mixed import Mixed
 from chicago_agents.beliefs.asking import AskedPolicy, refuse_unaskable
-from chicago_agents.bots.reference import chance_of_winning, reference, reference_for
+from chicago_agents.bots.reference import chance_of_winning, guide_against, reference_for
 from chicago_agents.plugins.agents import Plugin
 from chicago_agents.search.response import Guide, Searcher
 from chicago_env.cards.moves import move_name
@@ -67,7 +67,7 @@ class BestResponse(Plugin):
 
     def identity(self) -> dict[str, Any]:
         settings = {"samples": self.samples, "decisions": self.decisions}
-        return settings | {"target": self.target, "guide": reference()}
+        return settings | {"target": self.target, "guide": guide_against(self.target)}
 
     def files(self) -> list[Path]:
         return self.target.files()
@@ -93,7 +93,8 @@ class BestResponse(Plugin):
         """With a copy of the target of its own, so it shares no random numbers with a rival."""
         target, guide = AskedPolicy(self.target, rules, players, seed), None
         winning = chance_of_winning(rules, players)
-        if champion := reference_for(rules):
+        if reference_for(rules):
+            champion = guide_against(self.target)
             own = Mixed(*(champion if d in self.decisions else self.target for d in DECISIONS))
             evaluate = functools.partial(champion.network_values, rules, players)
             guide = Guide(AskedPolicy(own, rules, players, seed), evaluate)

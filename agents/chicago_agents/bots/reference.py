@@ -9,6 +9,7 @@ from chicago_agents.base.agent import Agent
 from chicago_agents.beliefs.asking import AskedPolicy
 from chicago_agents.bots.champion import Champion
 from chicago_agents.estimates.winning import WIN_MODEL, WinModel, win_model
+from chicago_agents.models.value_agent import ValueAgent
 from chicago_agents.search.luck import Judge
 from chicago_env.cards.rules import Rules, has_full_size
 
@@ -18,6 +19,17 @@ def reference() -> Champion:
     champion = Champion(version=2)  # a fixed one, so that stored figures reproduce
     champion.name = "champion(version=2)"
     return champion
+
+
+@functools.cache
+def _reference_with_history() -> Champion:
+    return Champion(version=3, temperature=0)
+
+
+def guide_against(target: Agent) -> Champion:
+    """An attack starts from its guide's moves, so a weaker guide would flatter the target."""
+    shapes = [part.shape for part in target.parts() if isinstance(part, ValueAgent)]
+    return _reference_with_history() if any(shape.history for shape in shapes) else reference()
 
 
 def reference_for(rules: Rules) -> Champion | None:

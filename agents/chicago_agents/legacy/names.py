@@ -4,7 +4,7 @@ from chicago_agents.base.names import join_name, split_name
 
 # By release, the version that a plain name meant, where there has since been a later one.
 _SCRIPTED = {"search": 1, "heuristic": 1, "odds": 1}
-_MEANT = {1: _SCRIPTED | {"ppo": 1, "champion": 1}, 2: _SCRIPTED}
+_MEANT = {1: _SCRIPTED | {"ppo": 1, "champion": 1}, 2: _SCRIPTED | {"champion": 2}}
 # By format, the release of each earlier version.
 _RELEASES = {
     "config": {1: 1, 2: 1, 3: 2},

@@ -276,18 +276,13 @@ def _check_training(draft: Draft, experiment: Experiment, train: Train) -> None:
     except ValueError as error:
         raise draft.error(("train", "start"), error) from None
     try:
-        network = train.network and (
-            is_class(train.network.kind) or train.learner.shape(train.network, rules)
-        )
+        if train.network and not is_class(train.network.kind):
+            train.learner.shape(train.network, rules)
     except ValueError as error:
         raise draft.error(("train", "network"), error) from None
-    if start and network:
-        shape = start.model.shape
-        is_users = shape.kind == "network"
-        if network != (is_users or train.learner.shape_of_run(train.network, start.model, rules)):
-            why = f"the starting model has another network, {shape}"
-            why += "; leave this key out, or set it to null"
-            raise draft.error(("train", "network"), why)
+    if start and train.network and not train.learner.fits(train.network, start.model, rules):
+        why = f"the starting model has another network, {start.model.shape}"
+        raise draft.error(("train", "network"), f"{why}; leave this key out, or set it to null")
     out_of_reach = (rules.chicago_minimum or 0) >= rules.target and not rules.win_at_round_end
     never = {"discard": rules.no_draw_from == 0, "call": out_of_reach, "trick": False}
     if all(never[decision] for decision in train.decisions):

@@ -15,7 +15,10 @@ from chicago_lab.tournaments.run import play_tournament
 from chicago_lab.tournaments.settings import checked_settings
 
 COPY = "a copy"
-BUILT_INS = ("champion", "champion(version=1)", "ppo", "search", "odds", "heuristic", "basic")
+BUILT_INS = (
+    *("champion", "champion(version=2)", "champion(version=1)"),
+    *("ppo", "search", "odds", "heuristic", "basic"),
+)
 # By version, since a search takes a hundred times as long over a game as the others do, or more.
 _SHARE_OF_A_SEARCH = {1: 0.2, 2: 0.02}
 

@@ -97,3 +97,17 @@ def test_a_small_deck_with_many_discards_does_not_branch_without_end(monkeypatch
     view = first_view(rules=rules)
     assert make("best_response(target=basic, samples=200)", seed=0).act(view) in view.moves
     assert 32 * 200 < max(sizes) <= 128 * 200
+
+
+@pytest.mark.parametrize(
+    ("target", "guide"),
+    [
+        ("heuristic", "champion(version=2)"),
+        ("champion(version=2)", "champion(version=2)"),
+        ("champion", "champion(version=3, temperature=0)"),
+        ("mixed(trick=champion)", "champion(version=3, temperature=0)"),
+    ],
+)
+def test_its_guide_sees_as_much_of_the_round_as_its_target(target, guide):
+    attacker = resolve(f"best_response(target={target})")
+    assert attacker.identity()["guide"].fingerprint() == resolve(guide).fingerprint()

@@ -4,6 +4,7 @@ import chicago_lab
 from chicago_agents import make
 from chicago_agents.bots.shipped import shipped_file
 from chicago_agents.champion import training
+from chicago_lab.configs.experiment import checked, drafted
 from support.positions import dealt, play, positions, to_move
 
 
@@ -38,6 +39,19 @@ def test_it_does_not_take_points_that_would_cost_it_the_draws():
     view = play(env, *["keep"] * 4)
     assert view.scores == (45, 30)
     assert {"8c", "8d"} & set(make("champion", seed=0).act(view).split())
+
+
+@pytest.mark.parametrize("rival", [0, 7, 14])
+def test_it_keeps_four_aces_that_win_the_game(rival):
+    view = to_move(dealt("Ac Ad Ah As Kd", "2c 3d 4h 7c 9d", scores=[45, rival]))
+    chances = make("champion").move_probabilities(view)
+    assert not any("A" in move for move, chance in chances.items() if chance)
+
+
+def test_its_weights_are_those_of_its_config():
+    train, model = checked(drafted("champion")).config.train, make("champion").model
+    assert model.shape.hidden == tuple(train.network.hidden) and model.shape.history
+    assert model.temperature == train.policy_iteration.temperature[-1]  # so the run had ended
 
 
 def test_without_samples_it_needs_no_beliefs_to_move(monkeypatch):

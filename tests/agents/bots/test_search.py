@@ -101,7 +101,7 @@ def test_its_estimates_are_chances(name):
 
 @pytest.mark.parametrize("name", LOOKING_AHEAD[1:])
 def test_the_champions_move_has_its_highest_estimate(name):
-    acting, estimating = make(name, seed=2), make(name, seed=2)
+    acting, estimating = (make(name, seed=2, temperature=0) for _ in range(2))
     for env in positions("heuristic", 2, seed=6, count=70):
         if values := estimating.move_values(to_move(env)):
             assert values[acting.act(to_move(env))] == max(values.values())
@@ -146,9 +146,8 @@ def test_it_takes_a_caller_to_hold_a_callers_hand_and_its_first_version_does_not
         make("search(version=1, rivals=basic)")
 
 
-def test_a_new_model_samples_under_its_own_policy_and_a_released_one_by_habits(tmp_path):
-    make("champion").model.save(tmp_path / "new.safetensors")
-    new, old = make(tmp_path / "new.safetensors", samples=32), make("champion", samples=32)
+def test_a_new_model_samples_under_its_own_policy_and_a_released_one_by_habits():
+    new, old = make("champion", samples=32), make("champion", samples=32, version=2)
     searches = [agent.prepared(Rules(), 2)[0]["search"] for agent in (new, old)]
     assert [bool(search["sampler"]["function"]) for search in searches] == [True, False]
     assert [bool(search["opponent_model"]) for search in searches] == [False, True]

@@ -213,6 +213,13 @@ def test_a_run_of_the_first_networks_resumes_from_its_weights(tmp_path):
         assert 0 < abs(after.tensors[name][:rows] - before.tensors[name][:rows]).max() < 0.05
 
 
+def test_it_keeps_the_history_of_the_model_that_it_starts_from(tmp_path):
+    network = {"hidden": [192, 128], "card_width": 64}
+    config = tiny_iteration(start="champion", network=network, steps=64, checkpoints=1)
+    chicago_lab.run(config | {"rules": "standard"}, tmp_path)
+    assert load_model(tmp_path).shape.history
+
+
 def test_it_may_add_the_history_to_the_model_that_it_starts_from(tmp_path):
     start = chicago_agents.make("champion(version=2)")
     network = {"hidden": [192, 128], "card_width": 64, "history": True}

@@ -14,8 +14,8 @@ RULES = {"changes": {"target": 15}}
 
 def test_the_sentence_adds_up():
     assert Luck(0.3, -0.3, 0.054, -0.01, 0.16).sentence() == (
-        "Luck lowered your chance of winning by about 30 percentage points. Beside champion's, "
-        "your moves cost 20: discards 5, calls -1, cards 16."
+        "Luck lowered your chance of winning by about 30 percentage points. Beside version 2 of "
+        "champion, your moves cost 20: discards 5, calls -1, cards 16."
     )
 
 

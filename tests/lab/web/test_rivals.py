@@ -7,7 +7,9 @@ import re
 import pytest
 
 from chicago_lab.play.saved import SavedGame, load_game
+from chicago_lab.web.serve.history import History
 from chicago_lab.web.serve.menu import Menu
+from chicago_lab.web.serve.table import Table
 from support.models import random_model
 from support.playthroughs import played
 from support.web_server import Visitor, planted, running
@@ -72,6 +74,18 @@ def test_an_earlier_release_s_game_goes_on_with_the_built_in_as_it_was(tmp_path)
     menu = Menu([], "basic", None)
     (name,) = menu.seated_in(load_game(path))
     assert menu.agent(name).name == "heuristic(version=1)"
+
+
+def test_an_earlier_release_s_finished_game_counts_against_the_champion_of_its_time(tmp_path):
+    menu, record = Menu([], "basic", None), played(names=["You", "champion"])
+    today = menu.note_on(SavedGame(record, 0, 0, ("champion",), "."), ["champion"])
+    for name, note in {"then": "", "now": today}.items():
+        (tmp_path / f"{name}.json").write_text(dataclasses.replace(record, note=note).to_json())
+    counted = {game.name: game.rivals[0].name for game in History(tmp_path).games()[0]}
+    assert counted == {"then": "champion(version=2)", "now": "champion"}
+    for name, rival in counted.items():
+        saved = Table(tmp_path / f"{name}.json", menu, None).saved
+        assert [agent.name for agent in menu.unchanged_rivals(saved)] == [rival]
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from chicago_agents.models.model import Model
 from chicago_agents.plugins.classes import UserClass
 from chicago_env.cards.rules import Rules
 from chicago_env.memory import require_memory
-from chicago_lab.configs.fields import Mistake, Section
+from chicago_lab.configs.fields import Mistake, Section, is_class
 
 LEARNERS: dict[str, "Learner"] = {}
 
@@ -45,6 +45,12 @@ class Learner(abc.ABC):
     def shape_of_run(self, network: Any, start: Model | None, rules: Rules) -> Any:
         """A run that goes on from a model keeps that model's shape."""
         return self.shape(start.shape if start else network, rules)
+
+    def fits(self, network: Any, start: Model, rules: Rules) -> bool:
+        """Whether the config's section `network` describes a run that goes on from this model."""
+        if is_class(network.kind) or start.shape.kind == "network":
+            return is_class(network.kind) and start.shape.kind == "network"
+        return bool(self.shape(network, rules) == self.shape_of_run(network, start, rules))
 
     def check(self, train: Any, rules: Rules) -> None:  # noqa: B027
         """Raise `Mistake` for a config that it cannot train."""

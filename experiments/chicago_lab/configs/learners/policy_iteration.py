@@ -83,6 +83,11 @@ class PolicyIterationLearner(Learner):
         shape = super().shape_of_run(network, start, rules)
         return dataclasses.replace(shape, history=True) if network and network.history else shape
 
+    def fits(self, network: Any, start: Model, rules: Rules) -> bool:
+        """The history is kept if the model has it, since a config's default is to have none."""
+        own = dataclasses.replace(self.shape(network, rules), history=False)
+        return own == dataclasses.replace(self.shape(start.shape, rules), history=False)
+
     def check(self, train: Any, rules: Rules) -> None:
         for index, other in enumerate(map(as_rules, train.policy_iteration.more_rules)):
             if (has_full_size(other), not other.rounds) != (has_full_size(rules), not rules.rounds):

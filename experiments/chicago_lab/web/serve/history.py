@@ -18,7 +18,7 @@ from chicago_lab.play.saved import persons_seat
 from chicago_lab.statistics.intervals import Estimate, rate_interval
 from chicago_lab.tournaments.luck import adjusted_figure
 from chicago_lab.web.serve.luck import LuckCache, has_luck
-from chicago_lab.web.serve.rivals import Rival
+from chicago_lab.web.serve.rivals import Rival, as_played
 
 # These sentences stand in a record's note, and so outlast the saved game.
 HINTED, GIVEN_UP = "Played with hints.", "Given up."
@@ -60,10 +60,13 @@ def _read(path: Path, modified: float) -> PastGame:
     else:
         raise ValueError("a record that stops short cannot go on")
     scores = [int(score) for score in result["scores"]]
+    rivals = [printable(name) for name in names[:seat] + names[seat + 1 :]]
+    if outcome != "unfinished":
+        rivals = [as_played(name, note) for name in rivals]
     return PastGame(
         name=path.stem,
         played=datetime.datetime.fromtimestamp(modified),
-        rivals=tuple(Rival.noted(printable(n), note) for n in names[:seat] + names[seat + 1 :]),
+        rivals=tuple(Rival.noted(name, note) for name in rivals),
         rules=as_rules(record["rules"]),
         scores=(scores.pop(seat), *scores),
         rounds=len(record["rounds"]),

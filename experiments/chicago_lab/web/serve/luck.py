@@ -35,7 +35,7 @@ class Luck(NamedTuple):
         discards, calls, cards = (cost if sum(costs) >= 0 else -cost for cost in costs)
         return (
             f"Luck {'raised' if luck >= 0 else 'lowered'} your chance of winning by about "
-            f"{abs(luck)} percentage points. Beside champion's, your moves {verb} "
+            f"{abs(luck)} percentage points. Beside version 2 of champion, your moves {verb} "
             f"{abs(sum(costs))}: discards {discards}, calls {calls}, cards {cards}."
         )
 

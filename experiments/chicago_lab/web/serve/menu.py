@@ -15,7 +15,13 @@ from chicago_env.checks import listed, one_of
 from chicago_env.rendering.guide import preset_name
 from chicago_lab.play.bots import can_play, is_compiled
 from chicago_lab.play.saved import SavedGame, earlier_names
-from chicago_lab.web.serve.rivals import FINGERPRINT_DIGITS, Rival, fingerprint_note, plain_name
+from chicago_lab.web.serve.rivals import (
+    FINGERPRINT_DIGITS,
+    Rival,
+    fingerprint_note,
+    has_new_version,
+    plain_name,
+)
 
 OWN_RULES = "house"
 
@@ -52,15 +58,14 @@ class Menu:
 
     def __init__(self, agents: Sequence[Any], hint: Any, rules: Any) -> None:
         self.agents = {agent.name: agent for agent in map(resolve, agents)}
-        # A built-in's name says what it is.
+        for name in _BUILT_INS:
+            self.agents.setdefault(name, resolve(name))
         self._fingerprints = {
             name: agent.fingerprint()[:FINGERPRINT_DIGITS]
             for name, agent in self.agents.items()
-            if name not in _BUILT_INS
+            if name not in _BUILT_INS or has_new_version(name)
         }
         self._earlier: dict[str, Agent] = {}
-        for name in _BUILT_INS:
-            self.agents.setdefault(name, resolve(name))
         self.adviser = resolve(hint)
         first = as_rules(rules)
         self.rules = {preset_name(first) or OWN_RULES: first}

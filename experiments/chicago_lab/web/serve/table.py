@@ -24,7 +24,7 @@ from chicago_lab.web.serve.history import GIVEN_UP, HINTED
 from chicago_lab.web.serve.luck import Luck
 from chicago_lab.web.serve.menu import Menu
 from chicago_lab.web.serve.question import DEAL, question
-from chicago_lab.web.serve.rivals import Rival
+from chicago_lab.web.serve.rivals import Rival, as_played
 from chicago_lab.web.serve.thinkers import TIME_LIMIT_SECONDS, Thinkers
 from chicago_lab.web.serve.thinking import Thinker, is_quick
 from chicago_lab.web.steps import Step, estimates, pieces, steps_of
@@ -63,7 +63,8 @@ def _as_saved(game: SavedGame | Record) -> SavedGame:
     seat = persons_seat(record.names)
     if seat is None or not (record.finished or GIVEN_UP in record.note):
         raise ValueError("it is neither a saved game nor the record of a person's")
-    return SavedGame(record, 0, seat, record.names[:seat] + record.names[seat + 1 :], "")
+    rivals = record.names[:seat] + record.names[seat + 1 :]
+    return SavedGame(record, 0, seat, tuple(as_played(name, record.note) for name in rivals), "")
 
 
 class Table:
