@@ -222,9 +222,9 @@ def test_a_record_is_advised_for_the_seat_to_move(capfd, tmp_path):
 
 
 def test_a_chance_holds_at_scores_that_the_champion_misjudges(full_effort):
-    # The round ends at 50 to 48. The champion guesses 59% from there, and wins 65.4% of 40,000.
+    # The round ends at 50 to 48. The champion guesses 62% from there, and wins 65.5% of 40,000.
     advice = advise("7d", scores=[50, 43], played="2c Ac Kc 3c Qc 4c Jc 5c 9h")
-    assert chances(advice) == {"play 7d": pytest.approx(0.654, abs=0.025)}
+    assert chances(advice) == {"play 7d": pytest.approx(0.655, abs=0.025)}
 
 
 def test_only_the_scores_that_fared_otherwise_are_corrected_and_never_a_finished_game():
@@ -243,7 +243,8 @@ def test_the_points_of_an_announced_hand_are_in_the_scores(full_effort):
     table = {"announced": {1: ["flush"]}, "drawn": {1: [1]}}
     advice = advise("As Ad 7c 7h 2s", **table)
     assert (advice["scores"], advice["scores_known"]) == ([0, 5], True)
-    assert advice["moves"][0]["win_chance"] == pytest.approx(0.368, abs=0.02)
+    # The share of 12,000 whole games that the champion wins from here.
+    assert advice["moves"][0]["win_chance"] == pytest.approx(0.376, abs=0.02)
     assert advice == advise("As Ad 7c 7h 2s", scores=[0, 5], **table)
 
 
