@@ -107,7 +107,9 @@ def test_an_illegal_action_is_refused_and_changes_nothing():
     np.testing.assert_equal(env.step([1, 2, 3]), twin.step([1, 2, 3]))
 
 
-@pytest.mark.parametrize("name", ["basic", "odds", "ppo", "champion", "mixed(call=heuristic)"])
+@pytest.mark.parametrize(
+    "name", ["basic", "odds", "ppo", "champion(temperature=0)", "mixed(call=heuristic)"]
+)
 def test_a_built_in_answers_for_a_batch_as_it_does_for_each_view(name):
     bot, batch, seen = make(name), chicago_env.BatchEnv(8, 3, seed=0), collections.Counter()
     step = batch.reset()
