@@ -258,4 +258,4 @@ def test_exploit_starts_from_the_best_known_model_and_never_reports_less_than_a_
         )
         assert rates["best_response"] == best["win_rate"] >= least > rates["trained"]
         assert chicago_agents.make(tmp_path / agent).model.shape.kind == "values"
-        assert len(results["known_replies"]) == 8
+        assert len(results["known_replies"]) == 9

@@ -14,14 +14,8 @@ from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.checks import listed, one_of
 from chicago_env.rendering.guide import preset_name
 from chicago_lab.play.bots import can_play, is_compiled
-from chicago_lab.play.saved import SavedGame, earlier_names
-from chicago_lab.web.serve.rivals import (
-    FINGERPRINT_DIGITS,
-    Rival,
-    fingerprint_note,
-    has_new_version,
-    plain_name,
-)
+from chicago_lab.play.saved import SavedGame, earlier_names, without_fingerprint
+from chicago_lab.web.serve.rivals import FINGERPRINT_DIGITS, Rival, fingerprint_note, plain_name
 
 OWN_RULES = "house"
 
@@ -60,10 +54,11 @@ class Menu:
         self.agents = {agent.name: agent for agent in map(resolve, agents)}
         for name in _BUILT_INS:
             self.agents.setdefault(name, resolve(name))
+        # A built-in's name says what it is, unless it has had a new version.
         self._fingerprints = {
             name: agent.fingerprint()[:FINGERPRINT_DIGITS]
             for name, agent in self.agents.items()
-            if name not in _BUILT_INS or has_new_version(name)
+            if name not in _BUILT_INS or without_fingerprint(name) != name
         }
         self._earlier: dict[str, Agent] = {}
         self.adviser = resolve(hint)

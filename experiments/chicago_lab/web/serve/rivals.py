@@ -7,14 +7,13 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from chicago_agents.legacy.names import as_released
 from chicago_env.records.record import checked_names
 from chicago_env.rendering.labels import short_labels
+from chicago_lab.play.saved import without_fingerprint
 
 FINGERPRINT_DIGITS = 12
 _DIGITS_SHOWN = 6
 LABEL_WIDTH = 32
-_LAST_RELEASE_WITHOUT_FINGERPRINTS = 2
 
 
 def _opening(name: str) -> str:
@@ -26,19 +25,9 @@ def fingerprint_note(name: str, fingerprint: str) -> str:
     return f"{_opening(name)}{fingerprint}."
 
 
-def has_new_version(name: str) -> bool:
-    """Whether it meant another agent in the games that have no fingerprints."""
-    return as_released(name, _LAST_RELEASE_WITHOUT_FINGERPRINTS) != name
-
-
 def as_played(name: str, note: str) -> str:
     """The rival of a finished game, whose record does not say which release played it."""
-    if Rival.noted(name, note).fingerprints:
-        return name
-    try:
-        return as_released(name, _LAST_RELEASE_WITHOUT_FINGERPRINTS)
-    except ValueError:  # a record may name its players anything
-        return name
+    return name if Rival.noted(name, note).fingerprints else without_fingerprint(name)
 
 
 @functools.lru_cache(maxsize=1000)
