@@ -79,14 +79,13 @@ class PolicyIterationLearner(Learner):
         return ValueShape(network.hidden, network.card_width, history=network.history)
 
     def shape_of_run(self, network: Any, start: Model | None, rules: Rules) -> ValueShape:
-        """It may add the history to a model that lacks it."""
+        """It keeps a model's history, and may add it to a model that lacks it."""
         shape = super().shape_of_run(network, start, rules)
         return dataclasses.replace(shape, history=True) if network and network.history else shape
 
     def fits(self, network: Any, start: Model, rules: Rules) -> bool:
-        """The history is kept if the model has it, since a config's default is to have none."""
-        own = dataclasses.replace(self.shape(network, rules), history=False)
-        return own == dataclasses.replace(self.shape(start.shape, rules), history=False)
+        run = self.shape_of_run(network, start, rules)
+        return dataclasses.replace(self.shape(network, rules), history=run.history) == run
 
     def check(self, train: Any, rules: Rules) -> None:
         for index, other in enumerate(map(as_rules, train.policy_iteration.more_rules)):
