@@ -22,6 +22,7 @@ from chicago_env.rendering.guide import house_rules
 from chicago_lab.analysis.explaining import explain_hint
 from chicago_lab.play.bots import STAND_IN, check_game
 from chicago_lab.play.match import Match, advice, new_game, resumed_game
+from chicago_lab.play.rivals import EARLIER_RIVALS, fingerprints_of, newcomers
 from chicago_lab.play.saved import (
     DEFAULT_FILE,
     GameFile,
@@ -96,9 +97,12 @@ def play_game(
         for agent in dict.fromkeys(agents):
             check_game(agent, saved.record.rules, saved.record.players)
         match = Match(saved, agents, gap="..")
+    # The browser counts past games by these, and knows an earlier release's rivals by name.
+    fingerprints = fingerprints_of(a for a in agents if a.name not in EARLIER_RIVALS)
     if resume is None and save is None and _is_saved_game(DEFAULT_FILE):
         print(f"(An earlier game waits: chicago play --resume {DEFAULT_FILE})")
-    _Session(match, file, Screen(match.record.labels, match.seat, colour), hint, pause).run()
+    screen = Screen(match.record.labels, match.seat, colour)
+    _Session(match, file, screen, hint, pause, newcomers(fingerprints, match.record.note)).run()
     return match.record
 
 
@@ -139,8 +143,10 @@ class _Leaving(Exception):
 
 class _Session:
     def __init__(
-        self, match: Match, file: GameFile, screen: Screen, hint: Any, pause: float
+        self, match: Match, file: GameFile, screen: Screen, hint: Any, pause: float, note: str
     ) -> None:
+        """The record gains `note` with the next move, so a look at a game leaves it as it was."""
+        self._note = note
         self._match, self._file, self._screen, self._adviser = match, file, screen, hint
         # Moves that come through a pipe need no pauses, and must not be spent on them.
         self._attended = sys.stdin.isatty() and sys.stdout.isatty()
@@ -200,6 +206,8 @@ class _Session:
                 self._read("Press Enter for the next deal> ")
         else:
             time.sleep(self._pause)
+        if not self._have_moved:
+            match.add_note(self._note)
         first_move = view.turn not in self._have_moved and not view.moves
         self._have_moved.add(view.turn)
         with _explaining_a_wait("Thinking") if first_move else contextlib.nullcontext():

@@ -19,11 +19,11 @@ from chicago_env.events import in_a_list, printable
 from chicago_env.records.documents import check_fields, parse_document
 from chicago_env.rendering import guide as wording
 from chicago_env.rendering.labels import short_labels
+from chicago_lab.play.rivals import LABEL_WIDTH, Rival, rival_labels
 from chicago_lab.web.pages import render
 from chicago_lab.web.serve.address import way_to_root
 from chicago_lab.web.serve.history import PastGame, standings
 from chicago_lab.web.serve.menu import Menu
-from chicago_lab.web.serve.rivals import LABEL_WIDTH, Rival, rival_labels
 from chicago_lab.web.serve.room import Room
 from chicago_lab.web.serve.table import Table
 from chicago_lab.web.steps import table_data

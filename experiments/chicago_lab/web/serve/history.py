@@ -14,11 +14,11 @@ import numpy as np
 from chicago_env.cards.rules import Rules, as_rules
 from chicago_env.events import printable
 from chicago_env.records.documents import read_document
+from chicago_lab.play.rivals import Rival, as_played
 from chicago_lab.play.saved import persons_seat
 from chicago_lab.statistics.intervals import Estimate, rate_interval
 from chicago_lab.tournaments.luck import adjusted_figure
 from chicago_lab.web.serve.luck import LuckCache, has_luck
-from chicago_lab.web.serve.rivals import Rival, as_played
 
 # These sentences stand in a record's note, and so outlast the saved game.
 HINTED, GIVEN_UP = "Played with hints.", "Given up."

@@ -14,13 +14,18 @@ from chicago_env.cards.state import MAX_PLAYERS
 from chicago_env.checks import listed, one_of
 from chicago_env.rendering.guide import preset_name
 from chicago_lab.play.bots import can_play, is_compiled
-from chicago_lab.play.saved import SavedGame, earlier_names, without_fingerprint
-from chicago_lab.web.serve.rivals import FINGERPRINT_DIGITS, Rival, fingerprint_note, plain_name
+from chicago_lab.play.rivals import (
+    BUILT_IN_RIVALS,
+    EARLIER_RIVALS,
+    Rival,
+    fingerprints_of,
+    newcomers,
+    plain_name,
+)
+from chicago_lab.play.saved import SavedGame
 
 OWN_RULES = "house"
 
-# The first is the one that the page advises a newcomer to try.
-_BUILT_INS = ("basic", "champion", "search", "odds", "heuristic", "ppo", "random")
 # Some agents build tables for each set of rules, so a visitor may not invent values.
 _USUAL_VALUES: dict[str, tuple[Any, ...]] = {
     "target": (15, 30, 52, 100),
@@ -52,14 +57,9 @@ class Menu:
 
     def __init__(self, agents: Sequence[Any], hint: Any, rules: Any) -> None:
         self.agents = {agent.name: agent for agent in map(resolve, agents)}
-        for name in _BUILT_INS:
+        for name in BUILT_IN_RIVALS:
             self.agents.setdefault(name, resolve(name))
-        # A built-in's name says what it is, unless it has had a new version.
-        self._fingerprints = {
-            name: agent.fingerprint()[:FINGERPRINT_DIGITS]
-            for name, agent in self.agents.items()
-            if name not in _BUILT_INS or without_fingerprint(name) != name
-        }
+        self._fingerprints = fingerprints_of(self.agents.values())
         self._earlier: dict[str, Agent] = {}
         self.adviser = resolve(hint)
         first = as_rules(rules)
@@ -113,8 +113,8 @@ class Menu:
 
     def _offered_as(self, rival: Rival) -> str:
         same = [name for name, own in self._fingerprints.items() if own in rival.fingerprints[-1:]]
-        earlier = [old for name in _BUILT_INS for old in earlier_names(name)]
-        alike = [n for n in (*self.agents, *earlier) if plain_name(n) == plain_name(rival.name)]
+        names = (*self.agents, *EARLIER_RIVALS)
+        alike = [name for name in names if plain_name(name) == plain_name(rival.name)]
         if not (same or alike):
             raise LookupError(rival.name)
         return (same or alike)[0]
@@ -134,12 +134,8 @@ class Menu:
 
     def note_on(self, saved: SavedGame, seated: Sequence[str]) -> str:
         """What the game's note does not yet say of the agents that now have its seats."""
-        return " ".join(
-            fingerprint_note(name, own)
-            for name, offered in dict(zip(saved.rivals, seated, strict=True)).items()
-            if (own := self._fingerprints.get(offered))
-            and own not in Rival.noted(name, saved.record.note).fingerprints[-1:]
-        )
+        seats = zip(saved.rivals, map(self._fingerprints.get, seated), strict=True)
+        return newcomers({name: own for name, own in seats if own}, saved.record.note)
 
     def chosen_rules(self, name: Any, changes: Any) -> Rules:
         rules = self.rules[one_of("rules", name, self.rules)]

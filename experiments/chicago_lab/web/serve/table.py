@@ -19,12 +19,12 @@ from chicago_env.rendering.captions import headline
 from chicago_env.rendering.labels import short_labels
 from chicago_lab.play.bots import move_text
 from chicago_lab.play.match import Match
+from chicago_lab.play.rivals import Rival, as_played
 from chicago_lab.play.saved import GameFile, SavedGame, load_game, persons_seat
 from chicago_lab.web.serve.history import GIVEN_UP, HINTED
 from chicago_lab.web.serve.luck import Luck
 from chicago_lab.web.serve.menu import Menu
 from chicago_lab.web.serve.question import DEAL, question
-from chicago_lab.web.serve.rivals import Rival, as_played
 from chicago_lab.web.serve.thinkers import TIME_LIMIT_SECONDS, Thinkers
 from chicago_lab.web.serve.thinking import Thinker, is_quick
 from chicago_lab.web.steps import Step, estimates, pieces, steps_of
