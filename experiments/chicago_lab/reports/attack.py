@@ -48,7 +48,8 @@ def sentences(results: Row) -> list[str]:
     ]
     if beliefs["searches"]:
         said.append(
-            f"It changed {results['changes_per_game']:.1f} moves a game. A search had "
+            f"It made {results['changes_per_game']:.1f} moves a game that the agent does not "
+            "always make. A search had "
             f"{count(results['samples'], 'sample')}, whose effective number had a median of "
             f"{beliefs['median_effective_size']:,.0f} and was under "
             f"{beliefs['tenth_percentile_effective_size']:,.0f} one time in ten."

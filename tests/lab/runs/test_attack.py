@@ -107,6 +107,13 @@ def test_the_leaks_add_up_and_the_costliest_positions_can_be_replayed(capfd):
         assert f'href="{name}.html#' in page and Path(f"out/{name}.html").is_file()
 
 
+def test_the_report_does_not_call_a_move_changed_that_a_mixing_agent_may_make(capfd):
+    options = ["--rules", "tiny", "--method", "search", "--samples", 64, "--games", 4]
+    told = " ".join(chicago(capfd, "exploit", "random", *options, "--out", "out").out.split())
+    moves = json.loads(Path("out/results.json").read_bytes())["changes_per_game"]
+    assert f"It made {moves:.1f} moves a game that the agent does not always make" in told
+
+
 def test_it_can_be_limited_to_some_decisions(capfd):
     options = ["--rules", "tiny", "--method", "search", "--samples", 64, "--games", 20, "--json"]
     results = json.loads(chicago(capfd, "exploit", "random", *options, "--decisions", "call").out)
