@@ -8,27 +8,15 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from chicago_agents.base.agent import Agent
-from chicago_agents.legacy.names import as_released, earlier_meanings
 from chicago_env.records.record import checked_names
 from chicago_env.rendering.labels import short_labels
+from chicago_lab.play.saved import earlier_names, without_fingerprint
 
 # The first is the one that the browser advises a newcomer to try.
 BUILT_IN_RIVALS = ("basic", "champion", "search", "odds", "heuristic", "ppo", "random")
-# What those are called once an earlier release's saved game has been read.
-EARLIER_RIVALS = tuple(
-    old for name in BUILT_IN_RIVALS for old in earlier_meanings(name) if old != name
-)
+EARLIER_RIVALS = {old for name in BUILT_IN_RIVALS for old in earlier_names(name)}
 LABEL_WIDTH = 32
 _DIGITS_NOTED, _DIGITS_SHOWN = 12, 6
-_LAST_RELEASE_WITHOUT_FINGERPRINTS = 2
-
-
-def _without_fingerprint(name: str) -> str:
-    """What the rival `name` meant when a finished game did not yet note its fingerprint."""
-    try:
-        return as_released(name, _LAST_RELEASE_WITHOUT_FINGERPRINTS)
-    except ValueError:  # a record may name its players anything
-        return name
 
 
 def fingerprints_of(agents: Iterable[Agent]) -> dict[str, str]:
@@ -36,7 +24,7 @@ def fingerprints_of(agents: Iterable[Agent]) -> dict[str, str]:
     return {
         agent.name: agent.fingerprint()[:_DIGITS_NOTED]
         for agent in agents
-        if agent.name not in BUILT_IN_RIVALS or _without_fingerprint(agent.name) != agent.name
+        if agent.name not in BUILT_IN_RIVALS or without_fingerprint(agent.name) != agent.name
     }
 
 
@@ -55,7 +43,7 @@ def newcomers(fingerprints: Mapping[str, str], note: str) -> str:
 
 def as_played(name: str, note: str) -> str:
     """The rival of a finished game, whose record does not say which release played it."""
-    return name if Rival.noted(name, note).fingerprints else _without_fingerprint(name)
+    return name if Rival.noted(name, note).fingerprints else without_fingerprint(name)
 
 
 @functools.lru_cache(maxsize=1000)

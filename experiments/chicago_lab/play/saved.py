@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from chicago_agents.legacy.names import as_stored
+from chicago_agents.legacy.names import as_released, as_stored, earlier_meanings
 from chicago_env.checks import listed, whole_number
 from chicago_env.files import claim_file, write_atomically
 from chicago_env.records import Record
@@ -16,6 +16,7 @@ from chicago_env.records.documents import check_fields, check_format, document_t
 FORMAT, VERSION = "chicago-saved-game", 3
 DEFAULT_FILE = Path("chicago-game.json")
 PERSON = "You"
+_LAST_RELEASE_WITHOUT_FINGERPRINTS = 2
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,6 +50,19 @@ class SavedGame:
         seed = whole_number("seed", document["seed"], 0)
         seat = whole_number("seat", document["seat"], 0, record.players - 1)
         return cls(record, seed, seat, rivals, str(document["folder"]))
+
+
+def earlier_names(name: str) -> set[str]:
+    """What the rival `name` is called once an earlier release's saved game has been read."""
+    return set(earlier_meanings(name)) - {name}
+
+
+def without_fingerprint(name: str) -> str:
+    """What the rival `name` meant when a finished game did not yet note its fingerprint."""
+    try:
+        return as_released(name, _LAST_RELEASE_WITHOUT_FINGERPRINTS)
+    except ValueError:  # a record may name its players anything
+        return name
 
 
 def persons_seat(names: Sequence[str]) -> int | None:
