@@ -16,7 +16,7 @@ SETTINGS = {
     "tiny": [],
     "mini": [
         "rules=mini",
-        "train.steps=3e6",
+        "train.steps=1e7",
         "train.network={hidden: [128, 64], card_width: 32, history: true}",
         "train.policy_iteration.batch=2048",
         "train.policy_iteration.learning_rate=[6e-3, 0]",

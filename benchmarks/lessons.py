@@ -1,10 +1,9 @@
 """What the champion teaches, and what open cards would bring.
 
-python benchmarks/lessons.py calls pairs lead lock mixes searching open
+python benchmarks/lessons.py calls pairs lead lock mixes open
 """
 
 import argparse
-import time
 
 import numpy as np
 
@@ -226,46 +225,6 @@ def mixes():
 
 
 @compiled
-def compare(rules, searcher, networks, rivals, model, gains):
-    """Seat 0 plays the networks' moves. Where the search differs, both moves are played out."""
-    game, trial, moves = scratch_record(GAME), scratch_record(GAME), 0
-    for number in range(len(gains)):
-        core.set_up(game, rules, 2, subkey(ROOT, number))
-        core.deal(game)
-        while game.public.phase != GAME_OVER:
-            own = game.public.turn == 0
-            usual = next_action(game, networks if own else rivals, moves)
-            searched = next_action(game, searcher, moves) if own else usual
-            moves += own
-            for sign in range(-1, 2 if searched != usual else -1, 2):
-                copy_record(trial, game)
-                core.apply(trial, searched if sign > 0 else usual)
-                finish_round(trial, 0, networks, rivals, moves)
-                gains[number] += sign * win_chance(model, trial.public, 0)
-            core.step(game, usual)
-    return moves
-
-
-def searching():
-    """Summing what each changed move gains is far more precise than counting games won."""
-    for samples, games in ((16, 1500), (128, 1000), (512, 300)):
-        for rival in ("basic", "champion(version=2)", "champion"):
-            agents = [ready(name, 2) for name in (f"champion({samples=})", "champion", rival)]
-            policies = (agent.policy for agent in agents)
-            table = (rules_record(RULES), *policies, learned_chances(agents[1], 2))
-            gains = np.zeros(games)
-            compare(*table, gains[:0])
-            started = time.process_time()
-            moves = compare(*table, gains)
-            seconds = time.process_time() - started
-            print(
-                f"{samples} samples against {rival}, {games} games: {percent(gains, '+')} points "
-                f"of win rate, {1000 * seconds / moves:.2f} ms a move",
-                flush=True,
-            )
-
-
-@compiled
 def play_open(rules, players, policy, rivals, model, wins):
     """Seat 0 tries every move on the real game, stock and all, and takes the best outcome."""
     game, trial, know = scratch_record(GAME), scratch_record(GAME), scratch_record(KNOWLEDGE)
@@ -295,7 +254,7 @@ def open_cards():
 
 
 if __name__ == "__main__":
-    lessons = {f.__name__: f for f in (calls, pairs, lead, lock, mixes, searching)}
+    lessons = {f.__name__: f for f in (calls, pairs, lead, lock, mixes)}
     lessons["open"] = open_cards
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lessons", nargs="+", choices=list(lessons))
