@@ -98,7 +98,7 @@ def play_game(
             check_game(agent, saved.record.rules, saved.record.players)
         match = Match(saved, agents, gap="..")
     # The browser counts past games by these, and knows an earlier release's rivals by name.
-    fingerprints = fingerprints_of(a for a in agents if a.name not in EARLIER_RIVALS)
+    fingerprints = fingerprints_of(a for a in dict.fromkeys(agents) if a.name not in EARLIER_RIVALS)
     if resume is None and save is None and _is_saved_game(DEFAULT_FILE):
         print(f"(An earlier game waits: chicago play --resume {DEFAULT_FILE})")
     screen = Screen(match.record.labels, match.seat, colour)
