@@ -10,8 +10,13 @@ import chicago_env
 from chicago_agents.plugins.errors import PluginError
 from chicago_env.records import Record
 from chicago_lab import play_game
-from chicago_lab.play.saved import load_game
+from chicago_lab.play.rivals import Rival
+from chicago_lab.play.saved import SavedGame, load_game
+from chicago_lab.web.serve.history import History
+from chicago_lab.web.serve.menu import Menu
 from support.customs import before_four_aces
+from support.playthroughs import played
+from support.web_server import planted
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "records" / "saved-game-v1.json"
 SHORT = {"target": 20, "chicago_minimum": None}
@@ -150,6 +155,24 @@ def test_a_game_goes_on_from_another_folder_or_with_other_rivals(play, folder, m
     with pytest.raises(ValueError, match="name them along with --resume"):
         play(resume=path)
     assert play("basic", resume=path, prompts=1).names == ("You", "basic")
+
+
+def test_its_games_count_against_the_same_rivals_as_the_browser_s(play, folder):
+    def counted(path, *rivals, **options):
+        assert play(*rivals, save=path, **options).finished
+        return next(game for game in History(folder).games()[0] if game.name == path.stem).rivals
+
+    saved = SavedGame(played(moves=0, names=["You", "heuristic"]), 0, 0, ("heuristic",), ".")
+    today = Rival.noted("heuristic", Menu([], "basic", None).note_on(saved, saved.rivals))
+    assert today.fingerprints
+    assert counted(folder / "new.json", "heuristic", seed=1) == (today,)
+
+    path = folder / f"{planted(folder, played(moves=0, names=['You', 'basic']))}.json"
+    assert counted(path, "heuristic", resume=path) == (today,)
+
+    path = folder / f"{planted(folder, saved.record)}.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
+    assert counted(path, resume=path) == (Rival("heuristic(version=1)", ()),)
 
 
 def test_no_file_is_overwritten_unasked(play, capsys):

@@ -1,14 +1,11 @@
 """Who a game's rivals are from one start of the server to the next, and what they warn of."""
 
-import builtins
 import dataclasses
 import json
 import re
 
 import pytest
 
-from chicago_lab import play_game
-from chicago_lab.play.rivals import Rival
 from chicago_lab.play.saved import SavedGame, load_game
 from chicago_lab.web.serve.history import History
 from chicago_lab.web.serve.menu import Menu
@@ -89,33 +86,6 @@ def test_an_earlier_release_s_finished_game_counts_against_the_champion_of_its_t
     for name, rival in counted.items():
         saved = Table(tmp_path / f"{name}.json", menu, None).saved
         assert [agent.name for agent in menu.unchanged_rivals(saved)] == [rival]
-
-
-def finish_in_the_terminal(monkeypatch, path, *rivals, **options):
-    def first_move(prompt):
-        if prompt != "play> ":
-            return "keep" if prompt == "discard> " else "n"
-        return next(iter(load_game(path).record.views[0].moves))
-
-    monkeypatch.setattr(builtins, "input", first_move)
-    assert play_game(rivals, save=path, **options).finished
-    return next(game for game in History(path.parent).games()[0] if game.name == path.stem).rivals
-
-
-def test_the_terminal_s_games_count_against_the_same_rivals_as_the_browser_s(tmp_path, monkeypatch):
-    saved = SavedGame(played(moves=0, names=["You", "heuristic"]), 0, 0, ("heuristic",), ".")
-    today = Rival.noted("heuristic", Menu([], "basic", None).note_on(saved, saved.rivals))
-    assert today.fingerprints
-    new = finish_in_the_terminal(monkeypatch, tmp_path / "new.json", "heuristic", seed=1)
-    assert new == (today,)
-
-    path = tmp_path / f"{planted(tmp_path, played(moves=0, names=['You', 'basic']))}.json"
-    assert finish_in_the_terminal(monkeypatch, path, "heuristic", resume=path) == (today,)
-
-    path = tmp_path / f"{planted(tmp_path, saved.record)}.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
-    earlier = finish_in_the_terminal(monkeypatch, path, resume=path)
-    assert earlier == (Rival("heuristic(version=1)", ()),)
 
 
 @pytest.mark.slow
